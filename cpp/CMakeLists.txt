@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.21)
+project(eoc VERSION 0.1.0 LANGUAGES CXX)
+
+option(EOC_WERROR "Treat compiler warnings as errors" OFF)
+option(EOC_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+find_package(Eigen3 REQUIRED NO_MODULE PATH_SUFFIXES cmeel.prefix cmeel.prefix/share/eigen3/cmake)
+find_package(OpenMP COMPONENTS CXX)
+find_package(Threads REQUIRED)
+
+add_library(eoc_options INTERFACE)
+target_compile_features(eoc_options INTERFACE cxx_std_20)
+# A fused multiply-add rounds differently, which would break true ties between distances.
+target_compile_options(eoc_options INTERFACE -ffp-contract=off -fno-math-errno -Wall -Wextra
+                       $<$<BOOL:${EOC_WERROR}>:-Werror>)
+if(EOC_SANITIZE)
+  target_compile_options(eoc_options INTERFACE -fsanitize=address,undefined
+                         -fno-sanitize-recover=undefined -fno-omit-frame-pointer -g1)
+  target_link_options(eoc_options INTERFACE -fsanitize=address,undefined)
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/*.cpp)
+list(REMOVE_ITEM sources ${kernel_sources})
+
+add_library(eoc STATIC ${sources})
+add_library(eoc::eoc ALIAS eoc)
+target_include_directories(eoc PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
+target_compile_features(eoc PUBLIC cxx_std_20)
+target_compile_definitions(eoc PRIVATE EIGEN_DONT_PARALLELIZE)
+target_link_libraries(eoc PRIVATE $<BUILD_INTERFACE:eoc_options> $<BUILD_INTERFACE:Eigen3::Eigen>
+                      Threads::Threads)
+if(OpenMP_CXX_FOUND)
+  target_link_libraries(eoc PRIVATE OpenMP::OpenMP_CXX)
+endif()
+
+# Compiles every file of src/kernels once more, for one instruction set.
+function(eoc_add_isa isa)
+  string(TOUPPER ${isa} macro)
+  add_library(eoc_${isa} OBJECT ${kernel_sources})
+  target_include_directories(eoc_${isa} PRIVATE include src)
+  target_link_libraries(eoc_${isa} PRIVATE eoc_options)
+  target_compile_definitions(eoc_${isa} PRIVATE EOC_TARGET_${macro})
+  target_compile_options(eoc_${isa} PRIVATE ${ARGN})
+  target_sources(eoc PRIVATE $<TARGET_OBJECTS:eoc_${isa}>)
+endfunction()
+
+eoc_add_isa(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2_flags -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
+  eoc_add_isa(avx2 ${avx2_flags})
+  eoc_add_isa(avx512 ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni
+              -mavx512vpopcntdq -mprefer-vector-width=512)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  eoc_add_isa(neon -march=armv8.2-a+dotprod)
+endif()

@@ -1,0 +1,83 @@
+#include "eoc/encoding.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <string_view>
+#include <unordered_map>
+
+#include "eoc/checks.hpp"
+#include "eoc/parallel.hpp"
+#include "kernels/encoding.hpp"
+
+namespace eoc {
+namespace {
+
+constexpr Index kItemsPerTask = 1 << 16;
+
+// Columns stored apart are read a strip at a time, so that reads and writes both stay in cache.
+constexpr Index kStripRows = 512;
+
+class LabelEncoder {
+ public:
+  LabelEncoder(LabelKeys keys, Index item_size) : kernel_(kernels<EncodingKernels>()) {
+    const Index n_keys = std::ssize(keys.codes);
+    // A sparse table nearly always answers at the first probe, which keeps branches predictable.
+    int bits = 6;
+    while ((Index{1} << bits) < std::min<Index>(64 * n_keys, 4 * n_keys + 16384)) ++bits;
+    slots_.assign(Index{1} << bits, -1);
+    table_ = {keys.items, keys.codes.data(), n_keys, item_size, slots_.data(), 64 - bits, false};
+    kernel_.index_keys(&table_, slots_.data(), keys.integers);
+  }
+
+  bool encode(StridedView labels, ClassCode* codes, Index code_stride) const {
+    return kernel_.encode(table_, labels, codes, code_stride);
+  }
+
+ private:
+  const EncodingKernels& kernel_;
+  std::vector<std::int32_t> slots_;
+  LabelTable table_;
+};
+
+}  // namespace
+
+std::vector<Index> encode_labels(StridedView labels, LabelKeys keys, MatrixView<ClassCode> codes) {
+  const LabelEncoder encoder(keys, labels.item_size);
+  std::unordered_map<std::string_view, Index> unknown;
+  std::mutex unknown_mutex;
+  std::atomic<bool> too_many = false;
+  const bool by_column = std::abs(labels.col_stride) > std::abs(labels.row_stride);
+  const Index grain =
+      std::max(kItemsPerTask / std::max<Index>(labels.cols, 1), by_column ? kStripRows : 1);
+  parallel_ranges(labels.rows, grain, [&](Index begin, Index end, int) {
+    if (too_many) return;
+    StridedView part = labels;
+    part.data = labels.item(begin, 0);
+    part.rows = end - begin;
+    if (encoder.encode(part, codes.row(begin), codes.cols)) return;
+    const std::lock_guard lock(unknown_mutex);
+    for (Index i = begin * labels.cols; i < end * labels.cols && !too_many; ++i) {
+      if (codes.data[i] != kUnknownLabel) continue;
+      const auto* item =
+          reinterpret_cast<const char*>(labels.item(i / labels.cols, i % labels.cols));
+      Index& first = unknown.try_emplace(std::string_view(item, labels.item_size), i).first->second;
+      first = std::min(first, i);
+      if (std::ssize(unknown) > kMaxClasses) too_many = true;
+    }
+  });
+  std::vector<Index> positions;
+  for (const auto& entry : unknown) positions.push_back(entry.second);
+  std::ranges::sort(positions);
+  return positions;
+}
+
+void decode_labels(VoteView codes, MatrixView<const std::byte> items, std::byte* labels) {
+  require_codes(codes, items.rows);
+  const auto& kernel = kernels<EncodingKernels>();
+  parallel_ranges(codes.size(), kItemsPerTask, [&](Index begin, Index end, int) {
+    kernel.decode(codes.data + begin, end - begin, items, labels + begin * items.cols);
+  });
+}
+
+}  // namespace eoc

@@ -1,0 +1,53 @@
+"""Ensembles of classifiers: build a pool, measure its diversity, prune it and fuse it."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from pkgutil import extend_path
+from typing import TYPE_CHECKING, Any
+
+# In a checkout this folder hides the installed package, which holds the compiled core.
+if find_spec("pyeoc._core") is None:
+    __path__ = extend_path(__path__, __name__)
+    if find_spec("pyeoc._core") is None:
+        raise ImportError(
+            "pyeoc's compiled core is not built. Run `pip install .` in the checkout."
+        )
+
+if TYPE_CHECKING:
+    from pyeoc import diversity, ecoc, fusion, pools, selection
+    from pyeoc.ecoc import ECOCClassifier
+    from pyeoc.ensemble import EnsembleClassifier
+    from pyeoc.persistence import load, save
+
+__version__ = "0.1.0.dev0"
+__all__ = [
+    "ECOCClassifier",
+    "EnsembleClassifier",
+    "diversity",
+    "ecoc",
+    "fusion",
+    "load",
+    "pools",
+    "save",
+    "selection",
+]
+
+_HOMES = {
+    "ECOCClassifier": "ecoc",
+    "EnsembleClassifier": "ensemble",
+    "load": "persistence",
+    "save": "persistence",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Names load on first use, because importing scikit-learn takes most of a second.
+    if name in _HOMES:
+        return getattr(import_module(f"pyeoc.{_HOMES[name]}"), name)
+    if name in __all__:
+        return import_module(f"pyeoc.{name}")
+    raise AttributeError(f"module 'pyeoc' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,60 @@
+"""Checks of parameters. Each raises a ValueError with the allowed values and the one seen."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+_LARGEST_COUNT = 2**31 - 1
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"Unknown {name} {value!r}; the valid names are: {', '.join(choices)}.")
+    return value
+
+
+def check_count(name: str, value: Any, low: int = 1, high: int = _LARGEST_COUNT) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        unbounded = high == _LARGEST_COUNT and not (isinstance(value, int) and value > high)
+        allowed = f"of at least {low}" if unbounded else f"between {low} and {high}"
+        raise ValueError(f"{name} must be an integer {allowed}; got {value!r}.")
+    return int(value)
+
+
+def check_number(name: str, value: Any, low: float = 0.0, high: float = np.inf) -> float:
+    if not isinstance(value, Real) or not (
+        np.isfinite(float(value)) and low <= float(value) <= high
+    ):
+        allowed = f"of at least {low:g}" if high == np.inf else f"between {low:g} and {high:g}"
+        raise ValueError(f"{name} must be a finite number {allowed}; got {value!r}.")
+    return float(value)
+
+
+def check_weights(name: str, weights: ArrayLike | None, length: int) -> NDArray[np.float64] | None:
+    """A private copy of `length` finite, non-negative weights, not all zero. None stays None."""
+    if weights is None:
+        return None
+    values = np.array(np.asarray(weights), dtype=np.float64)
+    if values.ndim == 0:
+        values = np.full(length, values)
+    if values.shape != (length,):
+        raise ValueError(f"{name} must have shape ({length},); got {values.shape}.")
+    if not (np.isfinite(values).all() and (values >= 0).all()):
+        raise ValueError(f"{name} must be finite and not negative.")
+    if not values.any():
+        raise ValueError(f"{name} must contain at least one non-zero weight; all are zero.")
+    return values
+
+
+def draw_seed(random_state: Any) -> int:
+    """A seed for the core, from None, an integer, a RandomState or a Generator."""
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**32))
+    if isinstance(random_state, Integral):
+        return check_count("random_state", random_state, 0, 2**63 - 1)
+    from sklearn.utils import check_random_state
+
+    return int(check_random_state(random_state).randint(2**32, dtype=np.int64))
