@@ -1,0 +1,16 @@
+"""Members' outputs, in every form that users hold them, as class codes for the stages."""
+
+from pyeoc.outputs.encoded import Kind, Outputs
+from pyeoc.outputs.encoding import encode_fitted, encode_outputs
+from pyeoc.outputs.labels import Codes, decode_labels, encode_known, encode_target
+
+__all__ = [
+    "Codes",
+    "Kind",
+    "Outputs",
+    "decode_labels",
+    "encode_fitted",
+    "encode_known",
+    "encode_outputs",
+    "encode_target",
+]

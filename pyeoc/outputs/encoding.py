@@ -1,0 +1,201 @@
+"""What a user's outputs mean: votes or probabilities, and of which classes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pyeoc import _core
+from pyeoc.outputs.containers import RawOutputs, unpack
+from pyeoc.outputs.encoded import Kind, Outputs
+from pyeoc.outputs.labels import (
+    Codes,
+    check_labels,
+    encode_known,
+    encode_target,
+    factorize,
+    recode,
+    show_labels,
+    sorted_classes,
+)
+
+# Wide enough for probabilities that were rounded to two decimals.
+_SUM_TOLERANCE = 0.05
+_ITEMS_PER_SCAN = 1 << 14
+
+
+def encode_outputs(
+    X: Any, y: ArrayLike | None, classes: ArrayLike | None = None
+) -> tuple[Outputs, Codes]:
+    """Outputs and their true labels, encoded on the same classes."""
+    if isinstance(X, Outputs):
+        target, named = encode_target(y, X.classes if classes is None else classes)
+        _check_lengths(X.n_samples, target)
+        return _on_classes(X, named), target
+
+    raw = unpack(X)
+    target, known = encode_target(y, classes)
+    _check_lengths(len(raw.values), target)
+    if _holds_probabilities(raw.values):
+        named = known if classes is not None else _with_column_labels(known, raw.class_axis)
+        return _encode_probabilities(raw, named), recode(target, known.tolist(), named)
+    if classes is not None:
+        return Outputs(encode_known(raw.values, known, "X"), known, raw.names), target
+
+    votes, labels = factorize(raw.values, known)
+    if len(labels) == len(known):
+        return Outputs(votes, known, raw.names), target
+    _check_strangers(votes, labels, known)
+    union = sorted_classes(labels, known.dtype)
+    outputs = Outputs(recode(votes, labels, union), union, raw.names)
+    return outputs, recode(target, known.tolist(), union)
+
+
+def encode_fitted(
+    X: Any,
+    classes: NDArray[Any],
+    n_members: int,
+    names: ArrayLike | None = None,
+    *,
+    kind: Kind = "votes",
+    owner: str = "The fitted model",
+) -> Outputs:
+    """New outputs for a stage that was fitted on outputs of this `kind`.
+
+    Named members are matched by name. A label outside `classes` is an error.
+    """
+    if isinstance(X, Outputs):
+        outputs = _on_classes(X, classes)
+    else:
+        raw = unpack(X)
+        if _holds_probabilities(raw.values) or (
+            kind == "probabilities" and _all_certain(raw.values, classes)
+        ):
+            outputs = _encode_probabilities(raw, classes)
+        else:
+            outputs = Outputs(encode_known(raw.values, classes, "X"), classes, raw.names)
+    if names is not None and outputs.names is not None:
+        return _match_members(outputs, tuple(np.asarray(names).tolist()))
+    if outputs.n_members != n_members:
+        raise ValueError(
+            f"X has {outputs.n_members} features, but {owner} is expecting {n_members} features "
+            "as input, one for each member."
+        )
+    return outputs
+
+
+def _check_lengths(n_samples: int, target: Codes) -> None:
+    if n_samples != len(target):
+        raise ValueError(
+            f"Inconsistent numbers of samples: the outputs have {n_samples} and y has "
+            f"{len(target)}. Outputs are samples first, then members."
+        )
+
+
+def _match_members(outputs: Outputs, names: tuple[str, ...]) -> Outputs:
+    if outputs.names == names:
+        return outputs
+    position = {name: i for i, name in enumerate(outputs.member_names)}
+    if missing := [name for name in names if name not in position]:
+        raise ValueError(f"X lacks members that were seen at fit time: {show_labels(missing)}.")
+    return outputs.take_members([position[name] for name in names])
+
+
+def _on_classes(outputs: Outputs, classes: NDArray[Any]) -> Outputs:
+    if outputs.classes is classes or outputs.classes.tolist() == classes.tolist():
+        return outputs
+    if outputs.kind == "probabilities":
+        raw = RawOutputs(outputs.values, outputs.names, outputs.classes)
+        return Outputs(_align_class_axis(raw, classes), classes, outputs.names)
+    encode_known(outputs.classes, classes, "X")
+    return Outputs(
+        recode(outputs.values, outputs.classes.tolist(), classes), classes, outputs.names
+    )
+
+
+def _holds_probabilities(values: NDArray[Any]) -> bool:
+    if values.ndim == 3:
+        return True
+    if values.dtype.kind != "f":
+        return False
+    step = max(1, _ITEMS_PER_SCAN // values.shape[1])
+    parts = (values[start : start + step] for start in range(0, len(values), step))
+    return any((np.floor(part) < part).any() for part in parts)
+
+
+def _all_certain(values: NDArray[Any], classes: NDArray[Any]) -> bool:
+    """Whether a table without fractions still reads as the positive class's probability."""
+    return values.dtype.kind == "f" and len(classes) == 2 and bool(np.isin(values, (0, 1)).all())
+
+
+def _check_strangers(votes: Codes, labels: list[Any], known: NDArray[Any]) -> None:
+    """Refuse votes whose labels outside `y` suggest a mistake, not a class that `y` lacks."""
+    check_labels(labels[len(known) :], "X")
+    used = np.zeros(len(labels), dtype=bool)
+    used[votes] = True
+    voted = [label for label, is_used in zip(labels, used, strict=True) if is_used]
+    if set(voted) <= set(range(len(known))):
+        problem = "look like class indices"
+    elif not used[: len(known)].any():
+        problem = "share no label with y"
+    else:
+        return
+    raise ValueError(
+        f"The votes ({show_labels(voted)}) {problem}; y has {show_labels(known)}. Give votes in "
+        "y's labels or, if these are real labels, list every class in classes=."
+    )
+
+
+def _with_column_labels(known: NDArray[Any], class_axis: NDArray[Any] | None) -> NDArray[Any]:
+    if class_axis is None or not set(class_axis.tolist()) & set(known.tolist()):
+        return known
+    return sorted_classes(list({*known.tolist(), *class_axis.tolist()}), known.dtype)
+
+
+def _align_class_axis(raw: RawOutputs, classes: NDArray[Any]) -> NDArray[Any]:
+    axis = raw.class_axis
+    if axis is None or axis.tolist() == classes.tolist():
+        return raw.values
+    # Column labels read from a text file are strings even where the classes are numbers.
+    spelled = classes.astype(str)
+    known = spelled if set(axis.tolist()) <= set(spelled.tolist()) else classes
+    aligned = np.zeros((*raw.values.shape[:2], len(classes)), dtype=raw.values.dtype)
+    aligned[:, :, encode_known(axis, known, "The probabilities' header")] = raw.values
+    return aligned
+
+
+def _encode_probabilities(raw: RawOutputs, classes: NDArray[Any]) -> Outputs:
+    values = _align_class_axis(raw, classes)
+    if values.dtype.kind not in "biufO":
+        raise ValueError(f"Probabilities must be real numbers; got {values.dtype}.")
+    if values.ndim == 2:
+        if len(classes) != 2:
+            raise ValueError(
+                "X holds fractions, which are never votes. A 2-D table of probabilities needs two "
+                f"classes, and there are {len(classes)}; pass (samples, members, classes)."
+            )
+        values = np.stack([1 - values, values], axis=2)
+    if values.shape[2] != len(classes):
+        raise ValueError(
+            f"The probabilities have {values.shape[2]} columns for {len(classes)} classes "
+            f"({show_labels(classes)}). Name the class axis with classes=."
+        )
+    values = np.require(
+        values, np.float32 if values.dtype == np.float32 else np.float64, ["C", "A", "E"]
+    )
+    outputs = Outputs(values, classes, raw.names)
+    position = _core.find_improper_probabilities(values, _SUM_TOLERANCE)
+    if position is not None:
+        sample, member = divmod(position, outputs.n_members)
+        row = values[sample, member]
+        if not np.isfinite(row).all():
+            problem = "contain NaN or infinity"
+        else:
+            problem = (
+                "are negative or above 1" if row.min() < 0 else f"sum to {row.sum():.4g}, not 1"
+            )
+        raise ValueError(
+            f"The probabilities of member {raw.names[member] if raw.names else member} {problem} "
+            f"at sample {sample}."
+        )
+    return outputs

@@ -1,0 +1,168 @@
+"""Users' labels to class codes and back. The work on whole tables is native and sorts nothing."""
+
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pyeoc import _core
+
+Codes = NDArray[np.uint16]
+
+_NO_CODES = np.empty(0, dtype=np.uint16)
+_PEEKED_ITEMS = 2048
+
+
+def show_labels(labels: Iterable[Any]) -> str:
+    shown = [repr(label) for label in np.asarray(labels, dtype=object).tolist()]
+    return ", ".join(shown if len(shown) <= 8 else [*shown[:6], "...", shown[-1]])
+
+
+def as_label_array(labels: Any) -> NDArray[Any]:
+    values = np.asarray(labels)
+    # Variable-width strings live outside the array, so their bytes cannot be compared.
+    return values.astype(object) if values.dtype.kind == "T" else values
+
+
+def is_fraction(label: Any) -> bool:
+    return isinstance(label, float | np.floating) and np.isfinite(label) and label % 1 != 0
+
+
+def factorize(table: NDArray[Any], expected: NDArray[Any]) -> tuple[Codes, list[Any]]:
+    """Codes into a list of labels: the `expected` ones, then any others that the table holds."""
+    code_of = {label: code for code, label in enumerate(expected.tolist())}
+
+    def codes_for(items: NDArray[Any]) -> Codes:
+        try:
+            codes = [code_of.setdefault(label, len(code_of)) for label in items.tolist()]
+        except TypeError as error:
+            raise ValueError(f"Labels must be numbers or strings ({error}).") from None
+        if len(code_of) > _core.MAX_CLASSES:
+            raise ValueError(f"There are more than {_core.MAX_CLASSES:,} different labels.")
+        return np.array(codes, dtype=np.uint16)
+
+    keys = _likely_keys(table, expected)
+    codes, unknown = _core.encode_labels(table, keys, codes_for(keys))
+    if len(unknown) > _core.MAX_CLASSES:
+        # Equal strings that are separate objects cannot be told by their addresses.
+        codes = codes_for(table.ravel()).reshape(table.shape)
+    elif len(unknown):
+        keys = np.concatenate([keys, table.flat[unknown]], dtype=table.dtype)
+        codes, _ = _core.encode_labels(table, keys, codes_for(keys))
+    return codes, list(code_of)
+
+
+def _likely_keys(table: NDArray[Any], expected: NDArray[Any]) -> NDArray[Any]:
+    """Labels in the table's own type that should cover it, so that one pass is enough."""
+    comparable = {table.dtype.kind, expected.dtype.kind}
+    if len(expected) and (comparable <= set("biuf") or comparable == {"U"}):
+        with np.errstate(invalid="ignore", over="ignore"):
+            keys = expected.astype(table.dtype)
+        return keys[keys == expected]
+    peeked = table[:: max(1, table.size // _PEEKED_ITEMS)]
+    _, first = _core.encode_labels(peeked, np.empty(0, table.dtype), _NO_CODES)
+    return np.asarray(peeked.flat[first])
+
+
+def check_labels(labels: list[Any], what: str) -> None:
+    for label in labels:
+        if isinstance(label, str | bytes | int | np.integer | np.bool_):
+            continue
+        if label is None or ((label == label) is not True and not isinstance(label, np.floating)):
+            raise ValueError(f"{what} contains a missing label ({label!r}, NaN or None).")
+        if isinstance(label, Real) and not np.isfinite(float(label)):
+            raise ValueError(f"{what} contains a missing label (NaN or infinity).")
+        if isinstance(label, complex):
+            raise ValueError(f"Complex data not supported: {what} contains {label!r}.")
+        if is_fraction(label):
+            raise ValueError(
+                f"Unknown label type: {what} is continuous (it contains {label!r}); "
+                "labels must be whole numbers, strings or booleans."
+            )
+
+
+def sorted_classes(labels: list[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
+    """The labels in order, in `dtype` if that holds them all."""
+    try:
+        ordered = sorted(labels)
+    except TypeError:
+        raise ValueError(f"Labels mix strings and numbers: {show_labels(labels)}.") from None
+    natural = np.array(ordered)
+    if dtype.kind == "O" and natural.dtype.kind in "biuf":
+        return natural
+    with np.errstate(invalid="ignore", over="ignore"):
+        typed = natural.astype(dtype)
+    return typed if typed.tolist() == ordered else natural
+
+
+def recode(codes: Codes, labels: list[Any], classes: NDArray[Any]) -> Codes:
+    """Codes into `labels` as codes into `classes`, which holds them all."""
+    code_of = {label: code for code, label in enumerate(classes.tolist())}
+    mapping = [code_of[label] for label in labels]
+    if mapping == list(range(len(mapping))):
+        return codes
+    return decode_labels(codes, np.array(mapping, dtype=np.uint16))
+
+
+def check_classes(classes: ArrayLike) -> NDArray[Any]:
+    """The user's `classes=`, in the user's order."""
+    values = as_label_array(classes)
+    if values.ndim != 1 or not 1 <= len(values) <= _core.MAX_CLASSES:
+        raise ValueError(
+            f"classes must list 1 to {_core.MAX_CLASSES:,} labels; got shape {values.shape}."
+        )
+    check_labels(values.tolist(), "classes")
+    if len(set(values.tolist())) < len(values):
+        raise ValueError(f"classes names a label twice: {show_labels(values)}.")
+    return values.copy()
+
+
+def encode_known(labels: ArrayLike, classes: NDArray[Any], what: str) -> Codes:
+    """Codes of a vector or table of labels, each of which must be in `classes`."""
+    values = as_label_array(labels)
+    codes, found = factorize(
+        values.reshape(len(values), -1) if values.size else values.reshape(0, 1), classes
+    )
+    if unknown := found[len(classes) :]:
+        check_labels(unknown, what)
+        raise ValueError(
+            f"{what} contains labels that are not among the classes: {show_labels(unknown)}. "
+            f"The classes are {show_labels(classes)}; name all of them with classes=."
+        )
+    return codes.reshape(values.shape)
+
+
+def encode_target(
+    y: ArrayLike | None, classes: ArrayLike | None = None
+) -> tuple[Codes, NDArray[Any]]:
+    """The codes of `y`, and its classes: `classes` if given, else the sorted labels."""
+    if y is None:
+        raise ValueError("This requires y to be passed, but the target y is None.")
+    values = as_label_array(y)
+    if values.ndim == 2 and values.shape[1] == 1:
+        from sklearn.utils import column_or_1d
+
+        values = column_or_1d(values, warn=True)
+    if values.ndim != 1:
+        raise ValueError(f"y should be a 1d array of labels; got shape {values.shape}.")
+    if not len(values):
+        raise ValueError("y is empty: found 0 samples, and at least 1 is required.")
+    if classes is not None:
+        named = check_classes(classes)
+        return encode_known(values, named, "y"), named
+    if values.dtype.kind == "f":
+        check_labels(values[:16].tolist(), "y")
+    codes, labels = factorize(values[:, None], values[:0])
+    check_labels(labels, "y")
+    found = sorted_classes(labels, values.dtype)
+    return recode(codes.ravel(), labels, found), found
+
+
+def decode_labels(codes: NDArray[Any], classes: NDArray[Any]) -> NDArray[Any]:
+    """`classes[codes]`, faster."""
+    if classes.dtype.hasobject or codes.dtype != np.uint16 or codes.size < 4096:
+        return classes.take(codes)
+    labels = _core.decode_labels(codes.reshape(1, -1), np.ascontiguousarray(classes))
+    return labels.reshape(codes.shape)
