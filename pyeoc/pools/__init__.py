@@ -1,0 +1,1 @@
+"""Pools: sets of member classifiers whose outputs the other stages read."""

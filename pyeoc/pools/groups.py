@@ -1,0 +1,31 @@
+"""Which training rows are left out together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A query may not use the training rows of its own group."""
+
+    training_groups: NDArray[np.int32]
+    query_groups: NDArray[np.int32]
+
+
+def encode_groups(groups: ArrayLike | None, n_samples: int) -> NDArray[np.int32]:
+    """Group numbers from 0. Without `groups`, each row is a group of its own."""
+    if groups is None:
+        return np.arange(n_samples, dtype=np.int32)
+    values = np.asarray(groups)
+    if values.shape != (n_samples,):
+        raise ValueError(f"groups must have shape ({n_samples},); got {values.shape}.")
+    try:
+        names, numbers = np.unique(values, return_inverse=True)
+        complete = not (names != names).any()
+    except TypeError:
+        complete = False
+    if not complete:
+        raise ValueError("groups contains missing values, or mixes strings and numbers.")
+    return numbers.astype(np.int32)
