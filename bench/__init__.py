@@ -1,0 +1,1 @@
+"""Comparisons with peers. Run a module as `python -m bench.<name>`."""
