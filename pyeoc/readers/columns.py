@@ -1,0 +1,120 @@
+"""What a table's columns hold: numbers, categories, labels or identifiers."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_float_dtype, is_numeric_dtype
+
+from pyeoc.outputs.labels import show_labels
+from pyeoc.readers.table import Table, counted, loosely
+
+_NUMBER = r"[-+]?([0-9]+{0}?[0-9]*|{0}[0-9]+)([eE][-+]?[0-9]+)?"
+_NUMBER_WITH_MARKS = r"[^\w]{0,3}\d[\d\s.,']*[^\w]{0,3}"
+_IDENTIFIER_NAME = re.compile(r"(?i:(.*[_ .-])?id|index|row(_?n\w*)?|unnamed: 0)|.*[a-z]I[dD]")
+_FEWEST_ROWS_TO_JUDGE = 20
+
+
+def as_feature(table: Table, name: str) -> pd.Series:
+    """The column as numbers if it is meant as such, else as text. A spoilt number is an error."""
+    column = table.frame[name]
+    if is_numeric_dtype(column) or isinstance(column.dtype, pd.CategoricalDtype):
+        return column
+    filled = column.dropna()
+    if filled.str.fullmatch("(?i)true|false").all():
+        return column.map(lambda text: float(text.lower() == "true"), na_action="ignore").astype(
+            float
+        )
+    mostly_numbers = filled.str.fullmatch(_NUMBER_WITH_MARKS).mean() > 0.5
+    return as_numbers(table, name) if mostly_numbers else column
+
+
+def as_numbers(table: Table, name: str) -> pd.Series:
+    column = table.frame[name]
+    if is_numeric_dtype(column):
+        return column
+    text = column.dropna().astype(str).replace({"(?i)^true$": "1", "(?i)^false$": "0"}, regex=True)
+    spoilt = ~text.str.fullmatch(_NUMBER.format(re.escape(table.decimal)))
+    if spoilt.any():
+        value = text[spoilt].iloc[0]
+        if re.fullmatch(r"[-+]?[0-9][0-9\s.,']*", value):
+            remedy = "Say how numbers are written, with --decimal and --thousands"
+        else:
+            remedy = "Correct it, or pass it to --na if it marks a missing value"
+        raise ValueError(
+            f"{value!r} is not a number ({table.first_cell(spoilt)}). {remedy}; or leave the "
+            f"column out with --drop {name!r}."
+        )
+    return text.str.replace(table.decimal, ".").astype(float).reindex(column.index)
+
+
+def check_finite(table: Table, frame: pd.DataFrame) -> None:
+    for _, column in frame.items():
+        if is_float_dtype(column) and np.isinf(column.to_numpy()).any():
+            raise ValueError(f"A value is infinite ({table.first_cell(np.isinf(column))}).")
+
+
+def as_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    """Complete columns of labels in one type: integers, text, or fractions as they came."""
+    columns = {name: _plain_labels(column) for name, column in frame.items()}
+    if not all(map(is_numeric_dtype, columns.values())):
+        columns = {name: column.astype(str) for name, column in columns.items()}
+    return pd.DataFrame(columns)
+
+
+def _plain_labels(column: pd.Series) -> pd.Series:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        text = column.astype(str)
+        return text.astype(np.int64) if text.str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all() else text
+    if is_float_dtype(column) and ((column % 1 == 0) & (column.abs() < 2**53)).all():
+        return column.astype(np.int64)
+    return column
+
+
+def check_votes(table: Table, votes: pd.DataFrame, y: pd.Series) -> None:
+    """Refuse a column that is no member and a misspelt vote; note other votes outside `y`."""
+    if any(map(is_float_dtype, votes.dtypes)):
+        return
+    classes = y.unique()
+    spellings = {loosely(str(label)): label for label in classes.tolist()}
+    strange = ~votes.isin(classes)
+    for name in votes.columns[strange.any()]:
+        if strange[name].all():
+            raise ValueError(
+                f"Column {name!r} shares no label with the target ({show_labels(classes)}). If it "
+                f"is not a member, pass --drop {name!r}."
+            )
+        for vote in votes.loc[strange[name], name].unique().tolist():
+            if loosely(str(vote)) in spellings:
+                raise ValueError(
+                    f"The vote {vote!r} ({table.first_cell(votes[name] == vote)}) is spelled "
+                    f"{spellings[loosely(str(vote))]!r} in the target. Spell both alike."
+                )
+    if n_strange := int(strange.to_numpy().sum()):
+        labels = show_labels(pd.unique(votes.to_numpy()[strange.to_numpy()]))
+        table.notes.append(f"{counted(n_strange, 'vote')} for labels outside the target: {labels}.")
+
+
+def check_no_identifier(frame: pd.DataFrame, kept: Collection[str]) -> None:
+    if len(frame) < _FEWEST_ROWS_TO_JUDGE:
+        return
+    for position, (name, column) in enumerate(frame.items()):
+        if name not in kept and _is_identifier(column, str(name), first=position == 0):
+            raise ValueError(
+                f"Column {name!r} looks like an identifier or row number, which can give the class "
+                f"away. Leave it out with --drop {name!r}, or use it with --keep {name!r}."
+            )
+
+
+def _is_identifier(column: pd.Series, name: str, first: bool) -> bool:
+    # The first rows settle it cheaply for nearly every real feature.
+    start = column.iloc[:1000].dropna()
+    if start.nunique() <= 0.85 * len(start) or start.empty:
+        return False
+    if not is_numeric_dtype(column):
+        return bool(column.nunique() > 0.85 * len(column))
+    if (start % 1 != 0).any():
+        return False
+    numbers_rows = column.is_unique and float(column.max()) - float(column.min()) == len(column) - 1
+    return first or numbers_rows or bool(_IDENTIFIER_NAME.fullmatch(name))

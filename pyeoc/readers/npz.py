@@ -1,0 +1,49 @@
+"""NumPy archives with an array X and vectors such as y, through NumPy."""
+
+import io
+import zlib
+from zipfile import BadZipFile
+
+import numpy as np
+import pandas as pd
+
+from pyeoc.outputs.labels import show_labels
+from pyeoc.readers.table import Dialect, Table, positional_name
+
+
+def read_npz(content: bytes, dialect: Dialect) -> Table:
+    try:
+        with np.lib.npyio.NpzFile(io.BytesIO(content)) as archive:
+            if "X" not in archive:
+                raise KeyError(archive.files)
+            X = archive["X"]
+            vectors = {"y": archive["y"]} if "y" in archive else {}
+    except KeyError as error:
+        raise ValueError(
+            f"An .npz file needs arrays called X and y; this has {show_labels(error.args[0])}."
+        ) from None
+    except (BadZipFile, EOFError, ValueError, zlib.error) as error:
+        raise ValueError(f"This is not a readable .npz file of plain arrays: {error}") from None
+    if X.ndim not in (2, 3) or not X.size:
+        raise ValueError(f"X must be a table of rows and columns; its shape is {X.shape}.")
+    flat = _native(X).reshape(len(X), -1)
+    frame = pd.DataFrame(
+        flat,
+        index=pd.RangeIndex(1, len(X) + 1),
+        columns=[positional_name(position) for position in range(1, flat.shape[1] + 1)],
+        copy=False,
+    )
+    for name, vector in vectors.items():
+        if vector.shape not in ((len(X),), (len(X), 1)):
+            raise ValueError(f"X has {len(X):,} rows, but {name} has shape {vector.shape}.")
+        frame[name] = _native(vector).ravel()
+    depth = X.shape[2] if X.ndim == 3 else 1
+    return Table(frame, target="y" if vectors else None, named=False, depth=depth)
+
+
+def _native(array: np.ndarray) -> np.ndarray:
+    if array.dtype.kind not in "biufSU":
+        raise ValueError(f"Arrays must hold real numbers or text; got {array.dtype}.")
+    return array.astype(
+        str if array.dtype.kind == "S" else array.dtype.newbyteorder("="), copy=False
+    )
