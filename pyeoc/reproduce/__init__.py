@@ -1,0 +1,1 @@
+"""Reruns of the published experiments, with our results beside the published figures."""
