@@ -53,7 +53,7 @@ def _doubled(images: NDArray[Any]) -> NDArray[np.float32]:
     return np.asarray(tall @ images.astype(np.float64) @ wide.T, dtype=np.float32)
 
 
-def _bands(inked: Masks, n_bands: int) -> NDArray[np.int32]:
+def _bands(inked: Any, n_bands: int) -> NDArray[np.int32]:
     """Each line's band within its image's span of ink, or -1 outside it."""
     first = inked.argmax(axis=0)
     span = len(inked) - inked[::-1].argmax(axis=0) - first

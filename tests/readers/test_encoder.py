@@ -1,6 +1,6 @@
 import numpy as np
 import pandas as pd
-from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 
 from pyeoc.readers.encoder import TableClassifier, TableEncoder
 from tests.support import assert_sklearn_compliant
@@ -20,4 +20,4 @@ def test_new_rows_are_encoded_as_the_training_rows_were():
 
 def test_estimator_checks():
     assert_sklearn_compliant(TableEncoder(scale=True))
-    assert_sklearn_compliant(TableClassifier(GaussianNB()))
+    assert_sklearn_compliant(TableClassifier(KNeighborsClassifier(1)))
