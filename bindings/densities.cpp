@@ -1,7 +1,96 @@
 #include "arrays.hpp"
+#include "eoc/densities/parzen.hpp"
+#include "eoc/densities/qdc.hpp"
 
 namespace eoc::bindings {
+namespace {
 
-void register_densities(py::module_&) {}
+using namespace densities;
+using Groups = std::optional<Array<std::int32_t>>;
+using Weights = std::optional<Array<double>>;
+
+std::vector<Subspace> as_subspaces(const std::vector<Array<Index>>& arrays) {
+  std::vector<Subspace> subspaces;
+  for (const auto& array : arrays) {
+    const auto features = as_span(array);
+    subspaces.emplace_back(features.begin(), features.end());
+  }
+  return subspaces;
+}
+
+template <class Pool, class... Settings>
+Pool make_pool(const py::array& rows, const Array<ClassCode>& codes, const Weights& weights,
+               Index n_classes, const std::vector<Array<Index>>& features, Settings... settings) {
+  const TrainingSet training{as_features(rows), as_span(codes), as_span(weights), n_classes};
+  const auto subspaces = as_subspaces(features);
+  return without_gil([&] { return Pool(training, subspaces, settings...); });
+}
+
+// Bandwidths are a Parzen pool's only further argument.
+template <class Pool, class... Bandwidths>
+void run(const Pool& pool, const Queries& queries, const Answers& answers,
+         const Bandwidths&... bandwidths) {
+  [&](auto... spans) {
+    without_gil([&] { pool.predict(queries, spans..., answers); });
+  }(as_span(bandwidths)...);
+}
+
+template <class Pool, class... Bandwidths>
+py::array member_outputs(const Pool& pool, const py::array& rows, bool probabilities,
+                         const Groups& groups, const Groups& training_groups,
+                         const Bandwidths&... bandwidths) {
+  const Queries queries{as_features(rows), as_span(groups), as_span(training_groups)};
+  const Index n_queries = queries.rows.rows;
+  if (!probabilities) {
+    auto votes = new_array<ClassCode>(n_queries, pool.n_members());
+    run(pool, queries, Answers::votes(as_mutable_matrix(votes)), bandwidths...);
+    return votes;
+  }
+  auto cube = new_array<double>(n_queries, pool.n_members(), pool.n_classes());
+  run(pool, queries,
+      Answers::probabilities({cube.mutable_data(), n_queries, pool.n_members(), pool.n_classes()}),
+      bandwidths...);
+  return cube;
+}
+
+template <class Pool, class... Bandwidths>
+Array<double> summed_outputs(const Pool& pool, const py::array& rows,
+                             const Array<double>& member_weights, const Bandwidths&... bandwidths) {
+  const Queries queries{as_features(rows)};
+  auto totals = new_array<double>(queries.rows.rows, pool.n_classes());
+  run(pool, queries, Answers::summed(as_mutable_matrix(totals), as_span(member_weights)),
+      bandwidths...);
+  return totals;
+}
+
+Array<double> choose_bandwidths(const ParzenPool& pool, const py::array& rows,
+                                const Array<ClassCode>& codes, const Array<double>& weights,
+                                const Groups& groups, const Groups& training_groups) {
+  const Queries probes{as_features(rows), as_span(groups), as_span(training_groups)};
+  const auto labels = as_span(codes);
+  const auto shares = as_span(weights);
+  return to_array(without_gil([&] { return pool.choose_bandwidths(probes, labels, shares); }));
+}
+
+}  // namespace
+
+void register_densities(py::module_& module) {
+  py::class_<QdcPool>(module, "QdcPool")
+      .def(py::init(&make_pool<QdcPool, double>), "rows"_a, "codes"_a, "weights"_a, "n_classes"_a,
+           "subspaces"_a, "regularization"_a, py::keep_alive<1, 2>())
+      .def("outputs", &member_outputs<QdcPool>, "rows"_a, "probabilities"_a, "groups"_a,
+           "training_groups"_a)
+      .def("summed", &summed_outputs<QdcPool>, "rows"_a, "member_weights"_a);
+
+  py::class_<ParzenPool>(module, "ParzenPool")
+      .def(py::init(&make_pool<ParzenPool>), "rows"_a, "codes"_a, "weights"_a, "n_classes"_a,
+           "subspaces"_a)
+      .def("choose_bandwidths", &choose_bandwidths, "rows"_a, "codes"_a, "weights"_a, "groups"_a,
+           "training_groups"_a)
+      .def("outputs", &member_outputs<ParzenPool, Array<double>>, "rows"_a, "probabilities"_a,
+           "groups"_a, "training_groups"_a, "bandwidths"_a)
+      .def("summed", &summed_outputs<ParzenPool, Array<double>>, "rows"_a, "member_weights"_a,
+           "bandwidths"_a);
+}
 
 }  // namespace eoc::bindings

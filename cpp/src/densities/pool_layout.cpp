@@ -1,0 +1,109 @@
+#include "densities/pool_layout.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "eoc/checks.hpp"
+#include "eoc/parallel.hpp"
+
+namespace eoc::densities {
+namespace {
+
+void check_training_set(const TrainingSet& training) {
+  const Index n_rows = training.rows.rows;
+  require(std::ssize(training.codes) == n_rows &&
+              (training.weights.empty() || std::ssize(training.weights) == n_rows),
+          "Each of the ", n_rows, " training rows needs one label and one weight.");
+  require_codes(training.codes, training.n_classes);
+  double total = training.weights.empty() ? static_cast<double>(n_rows) : 0;
+  for (const double weight : training.weights) {
+    require(weight >= 0, "Sample weights must not be negative or NaN.");
+    total += weight;
+  }
+  require(total > 0 && total < 1e100, "The training rows' weights must sum to a positive number ",
+          "below 1e100; got ", total, ".");
+}
+
+void check_groups(std::span<const std::int32_t> groups, Index n_rows, Index n_groups) {
+  require(std::ssize(groups) == n_rows, "Expected ", n_rows, " groups; got ", groups.size(), ".");
+  for (const Index group : groups) {
+    require(group >= 0 && group < n_groups, "Group number ", group, " is out of range.");
+  }
+}
+
+}  // namespace
+
+Buckets::Buckets(Index n_items, Index n_keys, const std::function<Index(Index)>& key_of)
+    : starts(n_keys + 1), items(n_items) {
+  for (Index i = 0; i < n_items; ++i) ++starts[key_of(i) + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<Index> next = starts;
+  for (Index i = 0; i < n_items; ++i) items[next[key_of(i)]++] = i;
+}
+
+PoolLayout::PoolLayout(const TrainingSet& training, const std::vector<Subspace>& subspaces)
+    : n_training_rows(training.rows.rows),
+      n_features(training.rows.cols),
+      n_classes(training.n_classes),
+      member_columns(subspaces) {
+  check_training_set(training);
+  const auto weight_of = [&](Index r) {
+    return training.weights.empty() ? 1 : training.weights[r];
+  };
+  Buckets by_class(n_training_rows, n_classes + 1, [&](Index r) {
+    return weight_of(r) > 0 ? Index{training.codes[r]} : n_classes;
+  });
+  class_starts.assign(by_class.starts.begin(), by_class.starts.end() - 1);
+  rows = std::move(by_class.items);
+  rows.resize(class_starts.back());
+  for (const Index r : rows) {
+    codes.push_back(training.codes[r]);
+    weights.push_back(weight_of(r));
+  }
+
+  require(!subspaces.empty(), "A pool needs at least one member.");
+  std::vector<Index> column_of(n_features, -1);
+  for (const Subspace& subspace : subspaces) {
+    require(!subspace.empty(), "Each member needs at least one feature.");
+    for (const Index feature : subspace) {
+      require(feature >= 0 && feature < n_features, "Feature ", feature, " is out of range for ",
+              n_features, " features.");
+      column_of[feature] = 0;
+    }
+  }
+  for (Index feature = 0; feature < n_features; ++feature) {
+    if (column_of[feature] < 0) continue;
+    column_of[feature] = n_columns();
+    features.push_back(feature);
+  }
+  for (Subspace& columns : member_columns) {
+    for (Index& column : columns) column = column_of[column];
+  }
+}
+
+void PoolLayout::check(const Queries& queries) const {
+  require(queries.rows.cols == n_features, "Expected ", n_features, " features; got ",
+          queries.rows.cols, ".");
+  if (queries.groups.empty()) return;
+  check_groups(queries.groups, queries.rows.rows, n_training_rows);
+  check_groups(queries.training_groups, n_training_rows, n_training_rows);
+}
+
+Buckets PoolLayout::positions_by_group(const Queries& queries) const {
+  if (queries.groups.empty()) return {};
+  return {n_positions(), n_training_rows,
+          [&](Index position) { return queries.training_groups[rows[position]]; }};
+}
+
+void for_each_block(Index n_blocks, Index n_members, const Answers& answers,
+                    const std::function<void(Index, Index, Index)>& task) {
+  if (n_blocks == 0) return;
+  const Index wanted = max_threads() == 1 ? 1 : ceil_div(4 * max_threads(), n_blocks);
+  const Index shares = answers.sums_members() ? 1 : std::min(n_members, wanted);
+  parallel_for(n_blocks * shares, [&](Index i, int) {
+    const Index share = i / n_blocks;
+    task(i % n_blocks, n_members * share / shares, n_members * (share + 1) / shares);
+  });
+}
+
+}  // namespace eoc::densities

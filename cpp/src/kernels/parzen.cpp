@@ -1,0 +1,119 @@
+#include "kernels/parzen.hpp"
+
+#include "kernels/simd_math.hpp"
+
+namespace eoc::densities {
+namespace {
+
+constexpr int kWide = kVectorRegisters / 8;
+constexpr int kQueriesAtOnce = 4;
+
+template <int n_queries, class Real>
+EOC_INLINE void block_distances(const Real* rows, const Index* columns, const Real* queries,
+                                Index size, Real* out, Index out_stride) {
+  Vec<Real> sums[n_queries][kWide] = {};
+  for (Index j = 0; j < size; ++j) {
+    const Real* column = rows + columns[j] * kPanelRows;
+#pragma GCC unroll 4
+    for (int q = 0; q < n_queries; ++q) {
+#pragma GCC unroll 4
+      for (int v = 0; v < kWide; ++v) {
+        const Vec<Real> gap = load(column + v * kLanes<Real>) - queries[q * size + j];
+        sums[q][v] = multiply_add(gap, gap, sums[q][v]);
+      }
+    }
+  }
+#pragma GCC unroll 4
+  for (int q = 0; q < n_queries; ++q) {
+#pragma GCC unroll 4
+    for (int v = 0; v < kWide; ++v) store(out + q * out_stride + v * kLanes<Real>, sums[q][v]);
+  }
+}
+
+template <class Real>
+void distances(Panels<Real> panels, const Index* columns, MatrixView<const Real> queries,
+               MatrixView<Real> out) {
+  for (Index row = 0; row < panels.n_panels * kPanelRows; row += kWide * kLanes<Real>) {
+    const Real* rows =
+        panels.values + row / kPanelRows * panels.n_columns * kPanelRows + row % kPanelRows;
+    Index q = 0;
+    for (; q + kQueriesAtOnce <= queries.rows; q += kQueriesAtOnce) {
+      block_distances<kQueriesAtOnce>(rows, columns, queries.row(q), queries.cols, &out(q, row),
+                                      out.cols);
+    }
+    for (; q < queries.rows; ++q) {
+      block_distances<1>(rows, columns, queries.row(q), queries.cols, &out(q, row), out.cols);
+    }
+  }
+}
+
+template <class Real>
+Real smallest(const Real* values, Index count) {
+  Vec<Real> even = load(values);
+  Vec<Real> odd = even;
+  for (Index i = 0; i < count; i += 2 * kLanes<Real>) {
+    even = min(even, load(values + i));
+    odd = min(odd, load(values + i + kLanes<Real>));
+  }
+  return min_lane(min(even, odd));
+}
+
+// exp(rate * gap) for gap <= 0, within 3e-6 of its value. Results below 2^-126 become 0.
+EOC_INLINE Vec<float> window(Vec<float> gap, float rate) {
+  constexpr double ln2 = 0.693147180559945309;
+  // The sum's low bits hold the nearest whole number as a biased exponent.
+  constexpr float shift = 0x1.8p23f + 127;
+  const Vec<float> twos = max(gap * (rate * static_cast<float>(1 / ln2)), splat(-127.0f));
+  const Vec<float> shifted = twos + shift;
+  const Vec<float> rest = twos - (shifted - shift);
+  constexpr double terms[] = {ln2 * ln2 * ln2 * ln2 / 24, ln2 * ln2 * ln2 / 6, ln2 * ln2 / 2, ln2,
+                              1};
+  Vec<float> series = splat(static_cast<float>(terms[0] * ln2 / 5));
+#pragma GCC unroll 5
+  for (const double term : terms)
+    series = multiply_add(series, rest, splat(static_cast<float>(term)));
+  return series * Vec<float>(Vec<std::uint32_t>(shifted) << 23);
+}
+
+EOC_INLINE Vec<double> window(Vec<double> gap, double rate) { return exp(gap * rate); }
+
+template <class Real>
+void add_windows(const WindowRows<Real>& rows, Real nearest, Real rate, double* sums) {
+  constexpr int lanes = kLanes<Real>;
+  Vec<Real> lane_numbers{};
+  for (int lane = 0; lane < lanes; ++lane) lane_numbers[lane] = static_cast<Real>(lane);
+  Index i = 0;
+  for (Index run = 0; run < rows.n_runs; ++run) {
+    const Index end = rows.ends[run];
+    Vec<Real> total{};
+    for (; i + lanes <= end; i += lanes) {
+      total = multiply_add(load(rows.weights + i), window(nearest - load(rows.distances + i), rate),
+                           total);
+    }
+    if (i < end) {
+      const Vec<Real> terms =
+          load(rows.weights + i) * window(nearest - load(rows.distances + i), rate);
+      total += lane_numbers < static_cast<Real>(end - i) ? terms : Vec<Real>{};
+    }
+    sums[run] += sum_lanes(total);
+    i = end;
+  }
+}
+
+template <class Real>
+constexpr ParzenKernels<Real> kTable{distances<Real>, smallest<Real>, add_windows<Real>};
+
+}  // namespace
+}  // namespace eoc::densities
+
+template <>
+const eoc::densities::ParzenKernels<float>&
+eoc::compiled_kernels<eoc::densities::ParzenKernels<float>, eoc::kTarget>() {
+  return densities::kTable<float>;
+}
+
+template <>
+const eoc::densities::ParzenKernels<double>&
+eoc::compiled_kernels<eoc::densities::ParzenKernels<double>, eoc::kTarget>() {
+  return densities::kTable<double>;
+}

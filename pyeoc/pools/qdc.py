@@ -1,0 +1,82 @@
+"""Quadratic discriminant classifiers in random subspaces."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pyeoc import _core
+from pyeoc._checks import check_number
+from pyeoc.outputs import Kind
+from pyeoc.pools.groups import LeftOut
+from pyeoc.pools.subspace_pool import SubspacePool
+
+
+class RandomSubspaceQDC(SubspacePool):
+    """Members that each fit one Gaussian per class, on a subset of the features.
+
+    Out-of-sample outputs leave a row or its group out by downdating the fitted Gaussians. Scaling
+    or shifting a feature changes nothing, and constant features are ignored.
+
+    Parameters
+    ----------
+    n_estimators : int
+        The number of members.
+    max_features : int or float
+        Each member's number of features, or its share of them.
+    regularization : float
+        A class's covariance is (scatter + r × D) / (rows + r), where D is diagonal and holds each
+        feature's variance. So r counts imagined rows, and matters most to small classes. Sample
+        weights count as rows too.
+    subspaces : list, optional
+        Each member's columns, in place of `n_estimators` random sets of `max_features`.
+    classes : array-like, optional
+        The classes, in order. By default, the sorted labels of `y`.
+    random_state : int, RandomState or Generator, optional
+        Draws the subspaces.
+
+    Attributes
+    ----------
+    estimators_features_ : list of arrays
+        Each member's column positions.
+    member_names_ : list of str
+    classes_ : array
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        max_features: int | float = 0.5,
+        *,
+        regularization: float = 1.0,
+        subspaces: Any = None,
+        classes: ArrayLike | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_features = max_features
+        self.regularization = regularization
+        self.subspaces = subspaces
+        self.classes = classes
+        self.random_state = random_state
+
+    def _fit_members(self) -> None:
+        self.regularization_ = check_number("regularization", self.regularization, 1e-6, 1e12)
+        self.member_names_ = [f"qdc_{i}" for i in range(len(self.estimators_features_))]
+
+    def _build_native(self) -> _core.QdcPool:
+        return _core.QdcPool(
+            self.training_rows_,
+            self.training_codes_,
+            self.training_weights_,
+            len(self.classes_),
+            self.estimators_features_,
+            self.regularization_,
+        )
+
+    def _predict(self, X: NDArray[Any], kind: Kind, left_out: LeftOut | None) -> NDArray[Any]:
+        groups = (left_out.query_groups, left_out.training_groups) if left_out else (None, None)
+        return self._native.outputs(X, kind == "probabilities", *groups)
+
+    def _summed_probabilities(self, X: Any, weights: NDArray[np.float64]) -> NDArray[np.float64]:
+        return self._native.summed(self._check_queries(X), weights)
