@@ -1,0 +1,144 @@
+"""How far apart a code's rows and columns are, and what that is worth if errors are independent."""
+
+from dataclasses import dataclass
+from math import ceil, sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pyeoc import _core
+from pyeoc._checks import check_count, check_number, draw_seed
+from pyeoc.ecoc.checks import Code, as_code, find_flaw, rows_per_block
+
+_Z_95 = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class CodeMeasures:
+    """Kuncheva's (2005) measures. A column's distance to another is to it or to its complement.
+
+    Attributes
+    ----------
+    min_row_distance, min_column_distance
+        H_c and H_L. They are whole numbers unless the code has zeros, which count a half.
+    mean_row_distance
+    row_diversity, column_diversity
+        D_c and D_L: the mean distances, as shares of the length.
+    usable
+        Whether a classifier can be built on the code.
+    """
+
+    min_row_distance: float
+    min_column_distance: float
+    mean_row_distance: float
+    row_diversity: float
+    column_diversity: float
+    usable: bool
+
+    @property
+    def hamming(self) -> float:
+        """H = H_c + H_L."""
+        return self.min_row_distance + self.min_column_distance
+
+    @property
+    def diversity(self) -> float:
+        """D = (D_c + D_L) / 2."""
+        return (self.row_diversity + self.column_diversity) / 2
+
+    @property
+    def correcting_power(self) -> int:
+        """The number of wrong columns that a code without zeros always survives."""
+        return max(0, ceil(self.min_row_distance / 2) - 1)
+
+
+def measure_code(code: ArrayLike) -> CodeMeasures:
+    """The separation of any code, usable or not. With one column, the column measures are 0."""
+    matrix = as_code(code)
+    n_classes, n_columns = matrix.shape
+    min_row, mean_row = _least_and_mean_distance(matrix, fold=False)
+    min_column, mean_column = _least_and_mean_distance(matrix.T, fold=True)
+    return CodeMeasures(
+        min_row_distance=min_row,
+        min_column_distance=min_column,
+        mean_row_distance=mean_row,
+        row_diversity=mean_row / n_columns,
+        column_diversity=mean_column / n_classes,
+        usable=find_flaw(matrix) is None,
+    )
+
+
+def row_distances(code: ArrayLike) -> NDArray[np.float64]:
+    """The distance between each two rows, of shape (classes, classes)."""
+    words = _as_floats(as_code(code))
+    _core.require_memory(16.0 * len(words) ** 2, "The matrix of row distances")
+    distances = (words.shape[1] - (words @ words.T).astype(np.float64)) / 2
+    np.fill_diagonal(distances, 0)
+    return distances
+
+
+def _as_floats(words: Code) -> NDArray[np.floating]:
+    """In the smallest type in which their dot products are exact."""
+    return words.astype(np.float32 if words.shape[1] < 2**24 else np.float64, order="C")
+
+
+def _least_and_mean_distance(code: Code, fold: bool) -> tuple[float, float]:
+    count, length = code.shape
+    if count < 2:
+        return 0, 0.0
+    words, step = _as_floats(code), rows_per_block(count)
+    largest, total = -length, 0.0
+    for start in range(1, count, step):
+        products = words[start : start + step] @ words[: start + step].T
+        earlier = np.tri(*products.shape, start - 1, dtype=bool)
+        products = np.abs(products[earlier]) if fold else products[earlier]
+        largest = max(largest, int(products.max()))
+        total += float(products.sum(dtype=np.float64))
+    doubled = length - largest
+    mean_product = total / (count * (count - 1) / 2)
+    return doubled / 2 if doubled % 2 else doubled // 2, (length - mean_product) / 2
+
+
+class SimulatedAccuracy(NamedTuple):
+    """An accuracy, and the ends of its 95% Wilson interval."""
+
+    accuracy: float
+    low: float
+    high: float
+
+
+def simulate_accuracy(
+    code: ArrayLike, error_rate: float = 0.2, n_samples: int = 10_000, random_state: Any = None
+) -> SimulatedAccuracy:
+    """The accuracy of Hamming decoding if each column errs independently at `error_rate`.
+
+    Classes are equally likely and ties are broken at random, as in Kuncheva (2005). A column that
+    leaves the true class out answers at random.
+    """
+    words = _as_floats(as_code(code))
+    error_rate = check_number("error_rate", error_rate, 0, 1)
+    n_samples = check_count("n_samples", n_samples)
+    rng = np.random.default_rng(draw_seed(random_state))
+    step = rows_per_block(max(words.shape))
+    n_right = sum(
+        _count_right(words, error_rate, min(step, n_samples - start), rng)
+        for start in range(0, n_samples, step)
+    )
+    centre = n_right + _Z_95**2 / 2
+    margin = _Z_95 * sqrt(n_right * (n_samples - n_right) / n_samples + _Z_95**2 / 4)
+    accuracy, scale = n_right / n_samples, n_samples + _Z_95**2
+    low, high = (centre - margin) / scale, (centre + margin) / scale
+    return SimulatedAccuracy(accuracy, min(max(low, 0.0), accuracy), max(min(high, 1.0), accuracy))
+
+
+def _count_right(
+    words: NDArray[np.floating], error_rate: float, n_samples: int, rng: np.random.Generator
+) -> int:
+    truth = rng.integers(len(words), size=n_samples)
+    sent = words[truth]
+    chance_of_plus = 0.5 + sent * np.float64(0.5 - error_rate)
+    received = 2 * (rng.random(sent.shape) < chance_of_plus).astype(words.dtype) - 1
+    agreement = received @ words.T
+    tied = agreement == agreement.max(axis=1, keepdims=True)
+    wins_the_draw = rng.random(n_samples) * tied.sum(axis=1) < 1
+    return int(np.count_nonzero(tied[np.arange(n_samples), truth] & wins_the_draw))
