@@ -79,7 +79,7 @@ class RandomSubspaceParzen(SubspacePool):
         else:
             check_number("bandwidth", self.bandwidth, 1e-150, 1e150)
         # An interrupted choice must not leave the bandwidths of an earlier fit in place.
-        vars(self).pop("bandwidths_", None)
+        self.__dict__.pop("bandwidths_", None)
         super().fit(X, y, sample_weight)
         if isinstance(self.bandwidth, str):
             self.bandwidths_ = self._choose_bandwidths(n_probes, groups)
