@@ -1,0 +1,48 @@
+// Rules whose class scores are a sum, over groups of members, of values looked up by their votes.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "eoc/fusion/cells.hpp"
+
+namespace eoc::fusion {
+
+// What a cell without entries gives: nothing, equal shares of 1 to the group's own votes, or such
+// shares to the most frequent of them.
+enum class UnseenCell { nothing, own_votes, leading_votes };
+
+struct TableRecipe {
+  Grouping grouping;
+  // A group's entries, ordered by cell. Called from several threads, each with its own scratch.
+  std::function<std::span<const CellEntry>(const Group&, CellScratch&)> entries;
+  UnseenCell unseen = UnseenCell::nothing;
+  ScoreScale scale = ScoreScale::linear;
+  // The classes' scores before any look-up. Empty means zeros.
+  std::vector<double> bias = {};
+};
+
+class CellStore;
+
+class VoteTable {
+ public:
+  explicit VoteTable(const TableRecipe& recipe);
+
+  void predict(VoteView votes, Decisions out) const;
+  const Grouping& grouping() const { return grouping_; }
+
+ private:
+  // Calls take(first, scores) for blocks of the rows whose votes are at row_at(i).
+  template <class RowAt, class Take>
+  void score(Index n_rows, RowAt row_at, Take take) const;
+  std::vector<Index> decisive_agreement() const;
+
+  Grouping grouping_;
+  ScoreScale scale_;
+  std::vector<double> bias_;
+  std::shared_ptr<const CellStore> store_;
+};
+
+}  // namespace eoc::fusion

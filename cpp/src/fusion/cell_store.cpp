@@ -1,0 +1,118 @@
+#include "fusion/cell_store.hpp"
+
+#include <string>
+
+#include "eoc/checks.hpp"
+#include "kernels/votes.hpp"
+
+namespace eoc::fusion {
+namespace {
+
+constexpr double kRunBytes = 1 << 17;
+constexpr double kDenseBudget = 1 << 28;
+
+Occupancy sample_occupancy(const TableRecipe& recipe) {
+  const Index groups = recipe.grouping.groups;
+  const Index samples = std::clamp<Index>(groups / 64, 1, 32);
+  CellScratch scratch;
+  Occupancy total;
+  for (Index i = 0; i < samples; ++i) {
+    const Group group = recipe.grouping.group((2 * i + 1) * groups / (2 * samples));
+    for_each_cell(recipe.entries(group, scratch), [&](std::span<const CellEntry> cell) {
+      total.cells += 1;
+      total.entries += static_cast<double>(cell.size());
+      total.mixed_cells += !is_certain(cell);
+    });
+    poll_interrupt();
+  }
+  return {total.cells / samples, total.entries / samples, total.mixed_cells / samples};
+}
+
+// Enough runs to keep several threads building, where there are that many groups.
+Index choose_run_length(Index groups, double bytes_per_group) {
+  const auto cached = static_cast<Index>(std::max(kRunBytes / bytes_per_group, 4.0));
+  return std::min({cached, CellStore::kMaxRun, std::max<Index>(groups / 4, 1)});
+}
+
+}  // namespace
+
+CellStore::CellStore(const TableRecipe& recipe, double bytes_per_group)
+    : grouping_(recipe.grouping),
+      unseen_(recipe.unseen),
+      run_length_(choose_run_length(grouping_.groups, bytes_per_group)),
+      highest_(unseen_ == UnseenCell::nothing ? 0 : 1) {
+  require_memory(2 * bytes_per_group * grouping_.groups,
+                 "The confusion matrices of " + std::to_string(grouping_.groups) +
+                     " groups of members, with as much again to work in,");
+  Group group = grouping_.group(0);
+  for (Index i = 0; i < grouping_.groups; i += run_length_) {
+    run_starts_.push_back(group);
+    for (Index step = 0; step < run_length_; ++step) grouping_.advance(group);
+  }
+}
+
+Index CellStore::padded_classes() const { return padded_width(grouping_.classes); }
+
+CellStore::Run CellStore::run(Index index, std::span<Group, kMaxRun> room) const {
+  const Index first = index * run_length_;
+  const auto groups = room.first(std::min(run_length_, grouping_.groups - first));
+  Group group = run_starts_[index];
+  for (Group& slot : groups) {
+    slot = group;
+    grouping_.advance(group);
+  }
+  return {index, first, groups};
+}
+
+void CellStore::build(
+    const TableRecipe& recipe,
+    const std::function<void(const Run&, Index, std::span<const CellEntry>)>& add_group) {
+  struct alignas(64) Worker {
+    CellScratch scratch;
+    double lowest = 0;
+    double highest = 0;
+  };
+  std::vector<Worker> workers(max_threads());
+  parallel_for(n_runs(), [&](Index index, int thread) {
+    Worker& worker = workers[thread];
+    Group room[kMaxRun];
+    const Run part = run(index, room);
+    for (Index i = 0; i < std::ssize(part.groups); ++i) {
+      const auto entries = recipe.entries(part.groups[i], worker.scratch);
+      for (const CellEntry& entry : entries) {
+        if (entry.value < worker.lowest) worker.lowest = entry.value;
+        if (entry.value > worker.highest) worker.highest = entry.value;
+      }
+      add_group(part, i, entries);
+      if (i % 8 == 7) poll_interrupt();
+    }
+  });
+  for (const Worker& worker : workers) {
+    lowest_ = std::min(lowest_, worker.lowest);
+    highest_ = std::max(highest_, worker.highest);
+  }
+}
+
+void CellStore::add_values(std::span<const ClassCode* const> rows,
+                           MatrixView<double> scores) const {
+  Group room[kMaxRun];
+  for (Index index = 0; index < n_runs(); ++index) {
+    add_run(run(index, room), rows, scores);
+    if (index % 16 == 15) poll_interrupt();
+  }
+}
+
+std::unique_ptr<CellStore> make_store(const TableRecipe& recipe) {
+  const Grouping& grouping = recipe.grouping;
+  const Occupancy occupancy = sample_occupancy(recipe);
+  const double dense = dense_bytes_per_group(grouping);
+  const double sparse = sparse_bytes_per_group(grouping, occupancy);
+  // Adding one listed entry costs about as much as adding a whole vector of classes.
+  const bool quick =
+      grouping.classes <= 16 || 8 * occupancy.entries >= occupancy.cells * grouping.classes;
+  const double allowance = dense * grouping.groups <= kDenseBudget ? 32 : 2;
+  return quick && dense <= allowance * sparse ? make_dense_store(recipe)
+                                              : make_sparse_store(recipe, occupancy);
+}
+
+}  // namespace eoc::fusion

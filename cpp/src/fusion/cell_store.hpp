@@ -1,0 +1,106 @@
+// A vote table's values, kept in whichever of two layouts suits them.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <span>
+
+#include "eoc/fusion/vote_table.hpp"
+#include "eoc/parallel.hpp"
+
+namespace eoc::fusion {
+
+// Means over a sample of the groups.
+struct Occupancy {
+  double cells = 0;
+  double entries = 0;
+  // The cells that are anything but one entry of 1.
+  double mixed_cells = 0;
+};
+
+// Consecutive groups are built, and read, in runs that fit in cache.
+class CellStore {
+ public:
+  static constexpr Index kMaxRun = 256;
+
+  virtual ~CellStore() = default;
+
+  // Adds every group's values to the scores of each row, in the order of the groups, so that the
+  // layout changes no result. `scores` has padded_classes() columns.
+  void add_values(std::span<const ClassCode* const> rows, MatrixView<double> scores) const;
+
+  Index padded_classes() const;
+  // No two values differ by more than this.
+  double spread() const { return highest_ - lowest_; }
+
+ protected:
+  struct Run {
+    Index index;
+    Index first;
+    std::span<const Group> groups;
+  };
+
+  CellStore(const TableRecipe& recipe, double bytes_per_group);
+
+  Index n_runs() const { return std::ssize(run_starts_); }
+  Run run(Index index, std::span<Group, kMaxRun> room) const;
+
+  // Calls add_group(run, position in the run, entries) for each group, a run to a thread.
+  void build(const TableRecipe& recipe,
+             const std::function<void(const Run&, Index, std::span<const CellEntry>)>& add_group);
+
+  virtual void add_run(const Run& run, std::span<const ClassCode* const> rows,
+                       MatrixView<double> scores) const = 0;
+
+  // Calls add(label, value) for each share of a cell that has no entries.
+  template <class Add>
+  void share_unseen(const ClassCode* votes, Add add) const {
+    if (unseen_ == UnseenCell::nothing) return;
+    const int order = grouping_.order;
+    if (order == 1 || (order == 2 && votes[0] == votes[1])) return add(votes[0], 1.0);
+    if (order == 2) return add(votes[0], 0.5), add(votes[1], 0.5);
+    const bool last_two_agree = votes[1] == votes[2];
+    if (!last_two_agree && votes[0] != votes[1] && votes[0] != votes[2]) {
+      return add(votes[0], 1.0 / 3), add(votes[1], 1.0 / 3), add(votes[2], 1.0 / 3);
+    }
+    const ClassCode twice = votes[last_two_agree];
+    const auto other = static_cast<ClassCode>(votes[0] ^ votes[1] ^ votes[2]);
+    if (unseen_ == UnseenCell::leading_votes || other == twice) return add(twice, 1.0);
+    add(twice, 2.0 / 3), add(other, 1.0 / 3);
+  }
+
+  Grouping grouping_;
+  UnseenCell unseen_;
+
+ private:
+  Index run_length_;
+  std::vector<Group> run_starts_;
+  double lowest_ = 0;
+  double highest_ = 0;
+};
+
+// One value for every cell and class.
+double dense_bytes_per_group(const Grouping& grouping);
+std::unique_ptr<CellStore> make_dense_store(const TableRecipe& recipe);
+
+// The occupied cells only.
+double sparse_bytes_per_group(const Grouping& grouping, Occupancy occupancy);
+std::unique_ptr<CellStore> make_sparse_store(const TableRecipe& recipe, Occupancy occupancy);
+
+std::unique_ptr<CellStore> make_store(const TableRecipe& recipe);
+
+// Calls visit(entries) for the entries of each cell in turn.
+template <class Entry, class Visit>
+void for_each_cell(std::span<Entry> entries, Visit visit) {
+  for (std::size_t begin = 0, end = 0; begin < entries.size(); begin = end) {
+    while (++end < entries.size() && entries[end].cell == entries[begin].cell) {
+    }
+    visit(entries.subspan(begin, end - begin));
+  }
+}
+
+inline bool is_certain(std::span<const CellEntry> cell) {
+  return cell.size() == 1 && cell[0].value == 1;
+}
+
+}  // namespace eoc::fusion

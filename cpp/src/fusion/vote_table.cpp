@@ -1,0 +1,119 @@
+#include "eoc/fusion/vote_table.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "eoc/buffer.hpp"
+#include "eoc/checks.hpp"
+#include "fusion/cell_store.hpp"
+#include "kernels/votes.hpp"
+
+namespace eoc::fusion {
+namespace {
+
+// Long blocks read the table less often; short ones keep scores and votes in cache.
+Index rows_per_block(Index rows, const Grouping& grouping) {
+  const Index row_bytes =
+      8 * padded_width(grouping.classes) + 2 * std::min<Index>(grouping.members, 64);
+  const Index cached = std::clamp<Index>((1 << 19) / row_bytes, 8, 2048);
+  const Index worth_a_thread = ceil_div(1 << 14, grouping.groups + grouping.classes);
+  const Index rounds = std::max<Index>(ceil_div(rows, cached * max_threads()), 1);
+  return std::max(ceil_div(rows, rounds * max_threads()), std::min(worth_a_thread, cached));
+}
+
+// Labels the rows on which at least needed[c] members vote for a class c; returns the others.
+std::vector<const ClassCode*> label_agreed_rows(VoteView votes, std::span<const Index> needed,
+                                                ClassCode* labels) {
+  const auto& kernel = kernels<VoteKernels>();
+  const Index grain = ceil_div(1 << 17, votes.cols + 16);
+  std::vector<std::vector<Index>> parts(ceil_div(votes.rows, grain));
+  parallel_ranges(votes.rows, grain, [&](Index begin, Index end, int) {
+    std::vector<Index> open(end - begin);
+    const Index n_open = kernel.label_agreed({votes.row(begin), end - begin, votes.cols},
+                                             needed.data(), labels + begin, open.data());
+    parts[begin / grain].assign(open.begin(), open.begin() + n_open);
+  });
+  std::vector<const ClassCode*> open;
+  for (Index part = 0; part < std::ssize(parts); ++part) {
+    for (const Index row : parts[part]) open.push_back(votes.row(part * grain + row));
+  }
+  return open;
+}
+
+}  // namespace
+
+VoteTable::VoteTable(const TableRecipe& recipe)
+    : grouping_(recipe.grouping), scale_(recipe.scale), bias_(recipe.bias) {
+  require(bias_.empty() || std::ssize(bias_) == grouping_.classes, "Expected one bias per class.");
+  store_ = make_store(recipe);
+  bias_.resize(store_->padded_classes());
+}
+
+void VoteTable::predict(VoteView votes, Decisions out) const {
+  require_votes(votes, grouping_.members, grouping_.classes);
+  out.require_shape(votes.rows, grouping_.classes);
+  if (out.labels == nullptr || votes.rows < 8 * grouping_.classes + 64) {
+    return score(
+        votes.rows, [&](Index i) { return votes.row(i); },
+        [&](Index first, MatrixView<const double> scores) { out.write(first, scores, scale_); });
+  }
+  const auto open = label_agreed_rows(votes, decisive_agreement(), out.labels);
+  std::vector<ClassCode> labels(open.size());
+  const Decisions rest{std::ssize(open), out.classes, labels.data()};
+  score(
+      rest.rows, [&](Index i) { return open[i]; },
+      [&](Index first, MatrixView<const double> scores) {
+        rest.write(first, scores, scale_);
+        for (Index i = first; i < first + scores.rows; ++i) {
+          out.labels[(open[i] - votes.data) / votes.cols] = labels[i];
+        }
+      });
+}
+
+template <class RowAt, class Take>
+void VoteTable::score(Index n_rows, RowAt row_at, Take take) const {
+  const Index width = std::ssize(bias_);
+  std::vector<Buffer<double>> sums(max_threads());
+  parallel_ranges(
+      n_rows, rows_per_block(n_rows, grouping_), [&](Index begin, Index end, int thread) {
+        std::vector<const ClassCode*> rows(end - begin);
+        sums[thread].resize(rows.size() * width);
+        const MatrixView<double> scores{sums[thread].data(), end - begin, width};
+        for (Index i = begin; i < end; ++i) rows[i - begin] = row_at(i);
+        std::ranges::copy(bias_, scores.data);
+        for (Index done = width; done < scores.size(); done *= 2) {
+          std::copy_n(scores.data, std::min(done, scores.size() - done), scores.data + done);
+        }
+        store_->add_values(rows, scores);
+        take(begin, scores);
+      });
+}
+
+// For each class, how many members must vote for it so that it wins whatever the others say. A
+// group with a dissenter can cut the lead that a unanimous vote has by twice the values' spread.
+std::vector<Index> VoteTable::decisive_agreement() const {
+  const Index classes = grouping_.classes;
+  const Index members = grouping_.members;
+  std::vector<ClassCode> unanimous(classes * members);
+  for (Index c = 0; c < classes; ++c) std::fill_n(&unanimous[c * members], members, c);
+  std::vector<Index> needed(classes, members + 1);
+  const auto find_needed = [&](Index c, const double* scores) {
+    double rival = -HUGE_VAL;
+    for (Index k = 0; k < classes; ++k) rival = std::max(rival, k == c ? rival : scores[k]);
+    const double rounding = 1e-8 * (1 + std::abs(scores[c]) + store_->spread() * grouping_.groups);
+    const auto wins = [&](Index agreeing) {
+      const double touched = grouping_.groups - grouping_.groups_among(agreeing);
+      return scores[c] - rival > 2 * store_->spread() * touched + rounding;
+    };
+    while (needed[c] > 1 && wins(needed[c] - 1)) --needed[c];
+  };
+  score(
+      classes, [&](Index c) { return &unanimous[c * members]; },
+      [&](Index first, MatrixView<const double> scores) {
+        for (Index i = 0; i < scores.rows; ++i) find_needed(first + i, scores.row(i));
+      });
+  return needed;
+}
+
+}  // namespace eoc::fusion

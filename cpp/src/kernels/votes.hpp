@@ -1,0 +1,32 @@
+#pragma once
+
+#include "kernels/dispatch.hpp"
+
+namespace eoc {
+
+// A dense table must be readable this far past its last value.
+inline constexpr Index kRowPadding = 8;
+
+// The columns that add_cells needs in a row of scores. Those past the classes get junk.
+EOC_INLINE constexpr Index padded_width(Index classes) {
+  return classes <= 2 ? 2 : classes <= 4 ? 4 : round_up(classes, kRowPadding);
+}
+
+// Groups x cells x classes. Each row of `groups` starts with the group's `order` members.
+struct DenseRun {
+  const double* values;
+  MatrixView<const std::int32_t> groups;
+  int order;
+  Index classes;
+};
+
+struct VoteKernels {
+  void (*transpose)(VoteView votes, ClassCode* columns, Index column_stride);
+  // Labels rows on which at least needed[c] members vote for class c. Lists the rest in `open`,
+  // which may include a few such rows, and returns their number.
+  Index (*label_agreed)(VoteView votes, const Index* needed, ClassCode* labels, Index* open);
+  // Adds to each row's scores the values of the cells that its votes choose.
+  void (*add_cells)(DenseRun table, const ClassCode* const* rows, MatrixView<double> scores);
+};
+
+}  // namespace eoc
