@@ -66,17 +66,7 @@ void register_decoder(py::module_& module) {
             without_gil([&] { decoder.predict_proba(view, sharpness, out); });
             return probabilities;
           },
-          "outputs"_a, "sharpness"_a)
-      .def(
-          "excess_losses",
-          [](const Decoder& decoder, const Array<double>& outputs) {
-            const auto view = as_matrix(outputs);
-            auto losses = new_array<double>(view.cols, decoder.n_classes());
-            const auto out = as_mutable_matrix(losses);
-            without_gil([&] { decoder.excess_losses(view, out); });
-            return losses;
-          },
-          "outputs"_a);
+          "outputs"_a, "sharpness"_a);
 }
 
 }  // namespace

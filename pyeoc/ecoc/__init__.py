@@ -1,5 +1,7 @@
 """Error-correcting output codes: make one, measure it, and classify with it."""
 
+from typing import TYPE_CHECKING, Any
+
 from pyeoc.ecoc.checks import check_code
 from pyeoc.ecoc.measures import (
     CodeMeasures,
@@ -18,8 +20,12 @@ from pyeoc.ecoc.standard import (
     ordinal_code,
 )
 
+if TYPE_CHECKING:
+    from pyeoc.ecoc.classifier import ECOCClassifier
+
 __all__ = [
     "CodeMeasures",
+    "ECOCClassifier",
     "EvolvedCode",
     "SimulatedAccuracy",
     "all_pairs_code",
@@ -36,3 +42,12 @@ __all__ = [
     "simulate_accuracy",
     "sparse_random_code",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # Only the classifier needs scikit-learn, which is slow to import.
+    if name == "ECOCClassifier":
+        from pyeoc.ecoc.classifier import ECOCClassifier
+
+        return ECOCClassifier
+    raise AttributeError(f"module 'pyeoc.ecoc' has no attribute {name!r}")

@@ -30,9 +30,11 @@ def sparse_random_code(
     the draw leaves two classes unopposed, the first ⌈log2 n⌉ columns are dense ones that mend it.
     """
     n_classes = check_n_classes(n_classes)
+    if check_number("density", density, 0, 1) == 1:
+        return random_code(n_classes, n_columns, random_state)
     n_distinct = (3**n_classes - 2 ** (n_classes + 1) + 1) // 2
     n_columns = min(check_length(n_classes, n_columns), n_distinct)
-    return _draw_usable(n_classes, n_columns, check_number("density", density, 0, 1), random_state)
+    return _draw_usable(n_classes, n_columns, density, random_state)
 
 
 def _draw_usable(n_classes: int, n_columns: int, density: float, random_state: Any) -> Code:

@@ -20,12 +20,6 @@ struct Tile {
   Buffer<double> terms;
   Buffer<double> losses;
   std::array<std::int64_t, kDecodingTile> winners;
-
-  void copy_losses_to(MatrixView<double> rows) const {
-    for (Index i = 0; i < count; ++i) {
-      for (Index c = 0; c < rows.cols; ++c) rows(first + i, c) = losses[c * kDecodingTile + i];
-    }
-  }
 };
 
 }  // namespace
@@ -90,17 +84,12 @@ void Decoder::predict_proba(MatrixView<const double> outputs, double sharpness,
           "The result has the wrong shape.");
   for_each_tile(outputs, [&](Tile& tile) {
     kernels<DecodingKernels>().exponentiate(tile.losses.data(), n_classes(), sharpness);
-    tile.copy_losses_to(probabilities);
     for (Index i = 0; i < tile.count; ++i) {
-      normalize_scores(std::span(probabilities.row(tile.first + i), n_classes()));
+      const std::span row(probabilities.row(tile.first + i), n_classes());
+      for (Index c = 0; c < n_classes(); ++c) row[c] = tile.losses[c * kDecodingTile + i];
+      normalize_scores(row);
     }
   });
-}
-
-void Decoder::excess_losses(MatrixView<const double> outputs, MatrixView<double> losses) const {
-  require(losses.rows == outputs.cols && losses.cols == n_classes(),
-          "The result has the wrong shape.");
-  for_each_tile(outputs, [&](const Tile& tile) { tile.copy_losses_to(losses); });
 }
 
 }  // namespace eoc

@@ -25,8 +25,6 @@ class Decoder {
   // Samples x classes, in proportion to exp(-sharpness x total loss).
   void predict_proba(MatrixView<const double> outputs, double sharpness,
                      MatrixView<double> probabilities) const;
-  // Samples x classes: how far each total loss is above the sample's least.
-  void excess_losses(MatrixView<const double> outputs, MatrixView<double> losses) const;
 
   Index n_classes() const { return std::ssize(starts_) - 1; }
 

@@ -1,0 +1,243 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from joblib import parallel_config
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.compose import make_column_transformer
+from sklearn.datasets import make_blobs
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
+from sklearn.model_selection import KFold
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+
+from pyeoc import ECOCClassifier, diversity
+from pyeoc.ecoc import choice
+from pyeoc.pools import base
+from tests.reference import ecoc as reference
+from tests.support import LABEL_KINDS, assert_sklearn_compliant, layouts
+
+X, Y = make_blobs(150, 4, centers=5, cluster_std=2.0, center_box=(-6, 6), random_state=0)
+DECODERS = ["hamming", "loss", "likelihood", "trained"]
+NAMES = "designed random sparse_random one_per_class one_vs_one all_pairs exhaustive ordinal"
+
+
+def quick(estimator=None, code="designed", decoder="likelihood", **parameters):
+    estimator = GaussianNB() if estimator is None else estimator
+    return ECOCClassifier(estimator, code, decoder=decoder, **({"random_state": 0} | parameters))
+
+
+class NearestMean(ClassifierMixin, BaseEstimator):
+    """Gives labels only, and records every fit."""
+
+    fits = []  # noqa: RUF012
+
+    def fit(self, X, y):
+        self.fits.append(X)
+        self.means_ = np.array([X[y == side].mean(axis=0) for side in (0, 1)])
+        return self
+
+    def predict(self, X):
+        return ((X[:, None] - self.means_) ** 2).sum(axis=2).argmin(axis=1)
+
+
+@pytest.fixture
+def fits():
+    NearestMean.fits.clear()
+    return NearestMean.fits
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        quick(LogisticRegression(max_iter=1000)),
+        quick(DecisionTreeClassifier(), "auto", "auto", cv=2, max_columns=3),
+    ],
+)
+def test_sklearn_checks(model):
+    reason = "Folds are dealt by row, and an unseeded tree breaks ties by its own draws."
+    checks = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
+    assert_sklearn_compliant(model, dict.fromkeys(checks, reason) if model.code == "auto" else None)
+
+
+@pytest.mark.parametrize("decoder", DECODERS)
+@pytest.mark.parametrize("code", NAMES.split())
+def test_every_code_and_decoder_classifies(code, decoder):
+    model = quick(DecisionTreeClassifier(min_samples_leaf=3), code, decoder).fit(X, Y)
+    probabilities = model.predict_proba(X)
+    assert (model.code_name_, model.decoder_name_, model.validation_) == (code, decoder, [])
+    assert len(model.estimators_) == model.code_.shape[1] and model.score(X, Y) > 0.8
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    assert np.array_equal(model.predict(X), probabilities.argmax(axis=1))
+
+
+@pytest.mark.parametrize("learner", [LogisticRegression(), GaussianNB(var_smoothing=1)])
+@pytest.mark.parametrize("code", ["designed", "one_vs_one"])
+def test_likelihood_is_the_product_of_the_columns_probabilities(learner, code):
+    model = quick(learner, code).fit(X / 5, Y)
+    plus = np.array([column.predict_proba(X / 5)[:, 1] for column in model.estimators_]).T
+    products = np.prod(0.5 + model.code_ * (plus[:, None] - 0.5), axis=2)
+    np.testing.assert_allclose(model.predict_proba(X / 5), products / products.sum(1)[:, None])
+
+
+@pytest.mark.parametrize(
+    "learner", [RidgeClassifier(), LinearSVC(fit_intercept=False), SGDClassifier(), SVC()]
+)
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_matrix, sparse.coo_array])
+def test_loss_decoding_uses_each_columns_decision_function(learner, container):
+    model = quick(learner, "sparse_random", "loss", loss="squared").fit(container(X), Y)
+    margins = np.array([column.decision_function(X) for column in model.estimators_])
+    expected = reference.total_losses(model.code_, margins, "squared").argmin(axis=1)
+    assert np.array_equal(model.predict(container(X)), expected)
+    assert np.array_equal(model.predict_columns(container(X)), np.sign(margins.T))
+
+
+def test_the_identity_matrix_is_one_against_the_rest():
+    ours = quick(LogisticRegression(), np.eye(5)).fit(X, Y)
+    assert np.array_equal(ours.predict(X), OneVsRestClassifier(ours.estimator).fit(X, Y).predict(X))
+
+
+@pytest.mark.parametrize("kind", [*LABEL_KINDS, "categorical"])
+def test_labels(kind):
+    relabel = LABEL_KINDS.get(kind, lambda codes: pd.Categorical(LABEL_KINDS["strings"](codes)))
+    expected = relabel(quick().fit(X, Y).predict(X))
+    assert np.array_equal(quick().fit(X, relabel(Y)).predict(X), expected)
+
+
+def test_classes_orders_the_rows():
+    order = [3, 0, 4, 1, 2]
+    model = quick(code="ordinal", classes=order).fit(X, Y)
+    expected = quick(code="ordinal").fit(X, np.argsort(order)[Y]).predict(X)
+    assert np.array_equal(model.predict(X), np.take(order, expected))
+
+
+def test_frames_and_texts_reach_the_estimator():
+    frame = pd.DataFrame(X, columns=list("abcd"), index=np.arange(150)[::-1])
+    picker = make_pipeline(make_column_transformer(("passthrough", ["a", "c"])), GaussianNB())
+    expected = quick(code="one_vs_one").fit(X[:, [0, 2]], Y).predict(X[:, [0, 2]])
+    assert np.array_equal(quick(picker, "one_vs_one").fit(frame, Y).predict(frame), expected)
+
+    texts = [f"topic{label} filler" for label in Y]
+    reader = quick(make_pipeline(CountVectorizer(), MultinomialNB()), "one_vs_one", "auto")
+    assert reader.fit(texts, Y).score(texts, Y) == 1
+
+
+@pytest.mark.parametrize("piped", [False, True])
+def test_weights_count_as_repeats(piped):
+    learner = make_pipeline("passthrough", GaussianNB()) if piped else GaussianNB()
+    counts = np.random.default_rng(0).integers(4, size=len(Y))
+    weighted = quick(learner, "one_vs_one").fit(X, Y, sample_weight=counts)
+    repeated = quick(learner, "one_vs_one").fit(X.repeat(counts, axis=0), Y.repeat(counts))
+    np.testing.assert_allclose(weighted.predict_proba(X), repeated.predict_proba(X), atol=1e-6)
+
+
+def test_auto_gives_a_linear_learner_simple_dichotomies():
+    grid = [(a, b) for a in range(3) for b in range(3)]
+    rows, labels = make_blobs(360, centers=grid, cluster_std=0.15, random_state=0)
+    model = quick(RidgeClassifier(), "auto", "loss", max_columns=36).fit(rows, labels)
+    errors = {trial["code"]: trial["error"] for trial in model.validation_}
+    assert model.code_name_ == "one_vs_one" and errors["one_vs_one"] < 0.02 < errors["designed"]
+
+
+def test_validation_is_out_of_sample_and_keeps_groups_together():
+    noise = np.random.default_rng(0).permutation(Y)
+    rows, labels, groups = X.repeat(3, axis=0), noise.repeat(3), np.arange(150).repeat(3)
+    model = quick(KNeighborsClassifier(1), decoder="auto")
+    assert min(trial["error"] for trial in model.fit(rows, labels).validation_) < 0.3
+    assert min(t["error"] for t in model.fit(rows, labels, groups=groups).validation_) > 0.65
+
+
+def test_hundreds_of_classes_take_a_bounded_number_of_fits(fits):
+    rows, labels = make_blobs(900, 8, centers=300, cluster_std=0.1, random_state=0)
+    model = quick(NearestMean(), "auto", "hamming", max_columns=40).fit(rows, labels)
+    assert len(fits) <= (4 * 3 + 1) * 40
+    assert model.predict_proba(rows[:2]).shape == (2, 300)
+
+
+def test_large_data_is_sampled_for_the_choice(fits, monkeypatch):
+    monkeypatch.setattr(choice, "_ENOUGH_HELD_OUT", 20)
+    monkeypatch.setattr(choice, "_MOST_ROWS", 50)
+    monkeypatch.setattr(choice, "_MOST_ROWS_PER_CLASS", 1)
+    quick(NearestMean(), decoder="auto").fit(X, Y)
+    assert [len(rows) for rows in fits] == [50] * 8 + [150] * 8
+
+
+def test_auto_copes_with_rare_classes_and_small_folds():
+    rows, labels = X[:12], np.array([0] * 6 + [1] * 3 + [2] * 2 + [3])
+    assert quick(LogisticRegression(), "auto", "auto").fit(rows, labels).validation_
+    # One-vs-one leaves this learner too few rows, and with k = 9 so does every fold.
+    model = quick(KNeighborsClassifier(7), "auto", "auto").fit(rows, labels)
+    assert {trial["code"] for trial in model.validation_} <= {"designed", "long_designed"}
+    model = quick(KNeighborsClassifier(9), "auto", "auto").fit(rows, labels)
+    assert model.code_name_ == "designed" and model.predict(rows).shape == (12,)
+
+
+def test_two_classes_are_the_estimator_itself():
+    model = ECOCClassifier(LogisticRegression()).fit(X, Y == 0)
+    expected = LogisticRegression().fit(X, Y == 0).predict_proba(X)
+    np.testing.assert_allclose(model.predict_proba(X), expected, atol=1e-6)
+
+
+def test_lengths():
+    assert quick(code_size=4 / 3).fit(X[Y < 3], Y[Y < 3]).code_.shape == (3, 3)
+    assert quick(code_size=1.5).fit(X, Y).code_.shape == (5, 8)
+
+
+def test_jobs_threads_batches_layouts_and_pickle_change_nothing(tmp_path, monkeypatch):
+    model = quick(DecisionTreeClassifier(max_features=1), decoder="auto", cv=KFold(2))
+    expected = model.fit(X, Y).predict_proba(X + 0.5)
+    with parallel_config(backend="threading"):
+        model = pickle.loads(pickle.dumps(model.set_params(n_jobs=2).fit(X, Y)))
+    monkeypatch.setattr(base, "_VALUES_PER_BATCH", 500)
+    with ThreadPoolExecutor(4) as threads:
+        for found in threads.map(model.predict_proba, layouts(X + 0.5, tmp_path).values()):
+            np.testing.assert_allclose(found, expected, rtol=1e-12)
+
+
+def test_diversity_of_the_fitted_columns():
+    model = quick().fit(X[:75], Y[:75])
+    right = (model.code_[Y[75:]] > 0) == np.array(
+        [column.predict(X[75:]) for column in model.estimators_]
+    ).T
+    expected = (right[:, :, None] != right[:, None, :]).mean(axis=0)
+    np.testing.assert_allclose(model.column_diversity(X[75:], Y[75:], "disagreement"), expected)
+    summary = model.column_diversity(X[75:], Y[75:])
+    assert str(summary) == str(diversity.summary(right, np.ones(75, bool)))
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"code": "best"}, "valid names are: auto, designed"),
+        ({"decoder": "nearest"}, "valid names are: auto, likelihood"),
+        ({"loss": "zero_one"}, "valid names are: hinge"),
+        ({"code": np.eye(4)}, "4 rows, but y has 5 classes"),
+        ({"code": np.eye(5)[[0, 1, 2, 3, 3]]}, "rows 3 and 4 are equal"),
+        ({"code_size": 0.2}, "cannot separate 5 classes"),
+        ({"code_size": -1}, "code_size"),
+        ({"decoder": "trained", "cv": 1}, "cv must be"),
+        ({"classes": range(6)}, "classes names 5, which is not in y"),
+        ({"estimator": StandardScaler()}, "must be a classifier"),
+    ],
+)
+def test_bad_parameters(parameters, message):
+    with pytest.raises(ValueError, match=message):
+        quick(**parameters).fit(X, Y)
+
+
+def test_what_cannot_be_done_is_refused():
+    with pytest.raises(ValueError, match="KNeighborsClassifier does not take sample_weight"):
+        quick(KNeighborsClassifier()).fit(X, Y, sample_weight=np.ones(150))
+    with pytest.raises(ValueError, match="the limit is 24 classes"):
+        quick(code="exhaustive").fit(X, np.arange(150) % 60)
+    with pytest.raises(ValueError, match="precomputed"):
+        quick(SVC(kernel="precomputed"), "one_vs_one").fit(X @ X.T, Y)

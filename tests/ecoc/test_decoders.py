@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_limits
+
+from pyeoc import _core, ecoc
+from pyeoc.ecoc.decoders import LossDecoder
+from tests.reference import ecoc as reference
+from tests.support import layouts
+
+CODES = {
+    "dense": ecoc.design_code(11, 17, random_state=0),
+    "one_vs_one": ecoc.one_vs_one_code(7),
+    "mixed": np.hstack([ecoc.ordinal_code(300), ecoc.sparse_random_code(300, 20, random_state=0)]),
+}
+
+
+def noisy_outputs(code, n_samples, spread=1.0):
+    rng = np.random.default_rng(0)
+    target = rng.integers(len(code), size=n_samples)
+    return code[target].T + spread * rng.normal(size=(code.shape[1], n_samples)), target
+
+
+@pytest.mark.parametrize("loss", reference.LOSSES)
+@pytest.mark.parametrize("name", CODES)
+def test_decoding_equals_the_reference(name, loss, isa):
+    outputs, _ = noisy_outputs(CODES[name], 75)
+    outputs[::5, ::3] = 0
+    decoder = LossDecoder(CODES[name], loss).fit()
+    losses = reference.total_losses(CODES[name], outputs, loss)
+    probabilities = decoder.predict_proba(outputs)
+    expected = reference.softmin(decoder.sharpness_ * losses)
+    np.testing.assert_allclose(probabilities, expected, atol=1e-9)
+    assert np.array_equal(decoder.predict(outputs), losses.round(8).argmin(axis=1))
+    assert np.array_equal(decoder.predict(outputs), probabilities.argmax(axis=1))
+
+
+@pytest.mark.parametrize("loss", reference.LOSSES)
+def test_threads_batches_layouts_and_isa_change_nothing(loss, isa, tmp_path):
+    code = CODES["one_vs_one"]
+    outputs, _ = noisy_outputs(code, 20_000)
+    decoder = LossDecoder(code, loss).fit()
+    expected = decoder.predict_proba(outputs)
+    for variant in layouts(outputs[:, :5], tmp_path).values():
+        assert np.array_equal(decoder.predict_proba(variant), expected[:5])
+    _core.use_isa("baseline")
+    with threadpool_limits(1):
+        assert np.array_equal(decoder.predict_proba(outputs), expected)
+
+
+@pytest.mark.parametrize("loss", reference.LOSSES)
+@pytest.mark.parametrize("size", [1e3, 1e300, np.inf])
+def test_huge_outputs_still_decode(loss, size):
+    code = CODES["dense"]
+    probabilities = LossDecoder(code, loss).fit().predict_proba(code.T * size)
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    assert np.array_equal(probabilities.argmax(axis=1), np.arange(len(code)))
+
+
+def test_calibration_finds_the_true_sharpness():
+    # Under normal noise the log-odds are 2 × output / spread².
+    outputs, target = noisy_outputs(CODES["dense"], 3000, spread=2.0)
+    assert LossDecoder(CODES["dense"], "logistic").fit(outputs, target).sharpness_ == 0.5
+
+
+def test_bad_outputs():
+    decoder = LossDecoder(CODES["dense"], "hinge").fit()
+    with pytest.raises(ValueError, match="returned NaN"):
+        decoder.predict(np.full((17, 3), np.nan))
+    with pytest.raises(ValueError, match="17 columns, but there are outputs for 16"):
+        decoder.predict(np.zeros((16, 3)))
