@@ -1,7 +1,77 @@
+#include "eoc/neighbors.hpp"
+
 #include "arrays.hpp"
 
 namespace eoc::bindings {
+namespace {
 
-void register_neighbors(py::module_&) {}
+using Groups = std::optional<std::pair<Array<std::int32_t>, Array<std::int32_t>>>;
+
+LeftOutGroups as_left_out(const Groups& groups) {
+  return groups ? LeftOutGroups{as_span(groups->first), as_span(groups->second)} : LeftOutGroups{};
+}
+
+std::unique_ptr<NeighborPool> make_pool(const py::array& rows, const Array<ClassCode>& labels,
+                                        const std::optional<Array<double>>& weights,
+                                        Index n_classes, const std::vector<Array<Index>>& features,
+                                        const std::vector<Index>& n_neighbors,
+                                        const std::vector<bool>& distance_weighted) {
+  require(features.size() == n_neighbors.size() && features.size() == distance_weighted.size(),
+          "Each member needs its features, its k and its weighting.");
+  std::vector<NeighborMember> members;
+  for (std::size_t m = 0; m < features.size(); ++m) {
+    const auto columns = as_span(features[m]);
+    members.push_back({{columns.begin(), columns.end()}, n_neighbors[m], distance_weighted[m]});
+  }
+  const auto view = as_features(rows);
+  const auto codes = as_span(labels);
+  const auto row_weights = as_span(weights);
+  return without_gil([&] {
+    return std::make_unique<NeighborPool>(view, codes, row_weights, n_classes, std::move(members));
+  });
+}
+
+Array<ClassCode> votes(const NeighborPool& pool, const py::array& queries, const Groups& groups) {
+  const auto view = as_features(queries);
+  const auto left_out = as_left_out(groups);
+  auto result = new_array<ClassCode>(view.rows, pool.n_members());
+  const auto out = as_mutable_matrix(result);
+  without_gil([&] { pool.vote(view, left_out, out); });
+  return result;
+}
+
+template <class Real>
+Array<Real> probabilities(const NeighborPool& pool, const py::array& queries,
+                          const Groups& groups) {
+  const auto view = as_features(queries);
+  const auto left_out = as_left_out(groups);
+  auto result = new_array<Real>(view.rows, pool.n_members(), pool.n_classes());
+  const CubeView<Real> out{result.mutable_data(), view.rows, pool.n_members(), pool.n_classes()};
+  without_gil([&] { pool.probabilities(view, left_out, out); });
+  return result;
+}
+
+Array<double> mean_probabilities(const NeighborPool& pool, const py::array& queries,
+                                 const Groups& groups, const Array<double>& member_weights) {
+  const auto view = as_features(queries);
+  const auto left_out = as_left_out(groups);
+  const auto weights = as_span(member_weights);
+  auto result = new_array<double>(view.rows, pool.n_classes());
+  const auto out = as_mutable_matrix(result);
+  without_gil([&] { pool.mean_probabilities(view, left_out, weights, out); });
+  return result;
+}
+
+}  // namespace
+
+void register_neighbors(py::module_& module) {
+  py::class_<NeighborPool>(module, "NeighborPool")
+      .def(py::init(&make_pool), py::keep_alive<1, 2>(), "rows"_a, "labels"_a, "weights"_a,
+           "n_classes"_a, "features"_a, "n_neighbors"_a, "distance_weighted"_a)
+      .def("votes", &votes, "queries"_a, "groups"_a)
+      .def("probabilities", &probabilities<double>, "queries"_a, "groups"_a)
+      .def("probabilities32", &probabilities<float>, "queries"_a, "groups"_a)
+      .def("mean_probabilities", &mean_probabilities, "queries"_a, "groups"_a, "member_weights"_a);
+}
 
 }  // namespace eoc::bindings

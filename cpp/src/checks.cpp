@@ -24,8 +24,13 @@ void require_codes(VoteView votes, Index n_classes) {
   require_codes(std::span(votes.data, votes.size()), n_classes);
 }
 
+double physical_memory() {
+  static const double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  return bytes;
+}
+
 void require_memory(double bytes, std::string_view what) {
-  static const double limit = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  const double limit = physical_memory();
   require(bytes <= limit, what, " would need ", std::setprecision(3), bytes / 1e9,
           " GB; the limit is this machine's ", limit / 1e9, " GB of memory.");
 }

@@ -1,7 +1,9 @@
 """Pools: sets of member classifiers whose outputs the other stages read."""
 
 from pyeoc.pools.base import Pool
+from pyeoc.pools.knn import RandomSubspaceKNN
 from pyeoc.pools.parzen import RandomSubspaceParzen
 from pyeoc.pools.qdc import RandomSubspaceQDC
+from pyeoc.pools.union import PoolUnion
 
-__all__ = ["Pool", "RandomSubspaceParzen", "RandomSubspaceQDC"]
+__all__ = ["Pool", "PoolUnion", "RandomSubspaceKNN", "RandomSubspaceParzen", "RandomSubspaceQDC"]

@@ -102,6 +102,12 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         ]
         return np.concatenate(parts)
 
+    def _shallow_copy(self) -> Self:
+        # copy.copy would go through __getstate__ and rebuild the native state.
+        copied = object.__new__(type(self))
+        copied.__dict__ = vars(self).copy()
+        return copied
+
     def __add__(self, other: "Pool") -> "Pool":
         from pyeoc.pools.union import PoolUnion
 

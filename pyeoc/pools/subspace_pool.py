@@ -99,8 +99,7 @@ class SubspacePool(Pool, NativeEstimator):
         return Outputs(values, self.classes_, tuple(self.member_names_))
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
-        kept = object.__new__(type(self))
-        kept.__dict__ = vars(self).copy()
+        kept = self._shallow_copy()
         for name in self._per_member:
             values = getattr(self, name)
             chosen = [values[i] for i in indices] if isinstance(values, list) else values[indices]

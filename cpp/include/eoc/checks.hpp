@@ -26,6 +26,9 @@ void require(bool condition, const Parts&... parts) {
 void require_codes(std::span<const ClassCode> codes, Index n_classes);
 void require_codes(VoteView votes, Index n_classes);
 
+// In bytes.
+double physical_memory();
+
 // Refuses work that cannot fit in the machine's memory, before any is allocated. `bytes` is a
 // double so that absurd requests do not overflow.
 void require_memory(double bytes, std::string_view what);

@@ -1,0 +1,1 @@
+"""The fastest other way to do each job."""

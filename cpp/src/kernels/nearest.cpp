@@ -1,0 +1,165 @@
+#include "kernels/nearest.hpp"
+
+#include "kernels/simd.hpp"
+
+namespace eoc {
+namespace {
+
+constexpr int kRealLanes = kLanes<double>;
+constexpr int kParts = kTreeFanout / kRealLanes;
+constexpr double kInfinity = __builtin_inf();
+// Ranking takes quadratic time but no branches, which wins up to about this length.
+constexpr Index kLongestRanked = 20 * kRealLanes;
+
+void keep_first(Candidates list) {
+  Index best = 0;
+  for (Index i = 1; i < list.count; ++i) {
+    const bool nearer =
+        (list.distances[i] < list.distances[best]) |
+        ((list.distances[i] == list.distances[best]) & (list.rows[i] < list.rows[best]));
+    best = nearer ? i : best;
+  }
+  list.distances[0] = list.distances[best];
+  list.rows[0] = list.rows[best];
+}
+
+void keep_nearest(Candidates list, Index k) {
+  if (k == 1) return keep_first(list);
+  if (list.count > kLongestRanked) return sort_nearest(list, k);
+  // Non-negative doubles order as their bits do, and adding 1 turns "<" into "<=".
+  std::int64_t keys[kLongestRanked], rows[kLongestRanked], ranks[kLongestRanked];
+  for (Index i = 0; i < list.count; i += kRealLanes) {
+    store(keys + i, load(list.distances + i));
+    store(rows + i, load(list.rows + i));
+  }
+  for (Index i = 0; i < list.count; i += kRealLanes) {
+    const auto own_keys = load(keys + i), own_rows = load(rows + i);
+    const auto next_keys = Vec<std::int64_t>(Vec<std::uint64_t>(own_keys) + 1);
+    Vec<std::int64_t> rank{};
+    for (Index j = 0; j < list.count; ++j) {
+      rank -= keys[j] < (rows[j] < own_rows ? next_keys : own_keys);
+    }
+    store(ranks + i, rank);
+  }
+  for (Index i = 0; i < list.count; ++i) {
+    __builtin_memcpy(list.distances + ranks[i], keys + i, sizeof(double));
+    list.rows[ranks[i]] = rows[i];
+  }
+}
+
+// A box's bound is summed in the same order as a distance, and rounding is monotonic, so it never
+// exceeds the computed distance of a row inside. Ties can therefore be pruned by row number.
+struct TreeSearch {
+  const TreeView& tree;
+  TreeQuery query;
+  Candidates found;
+  TreeWork& work;
+  double worst = kInfinity;
+  std::int64_t worst_row = INT64_MAX;
+
+  void trim() {
+    keep_nearest(found, query.k);
+    found.count = query.k;
+    worst = found.distances[query.k - 1];
+    worst_row = found.rows[query.k - 1];
+  }
+
+  template <int vectors>
+  EOC_INLINE std::uint64_t measure_leaf(const double* points, double* distances) const {
+    Vec<double> sums[vectors] = {};
+    for (Index f = 0; f < tree.n_features; ++f, points += vectors * kRealLanes) {
+      for (int v = 0; v < vectors; ++v) {
+        const Vec<double> difference = query.point[f] - load(points + v * kRealLanes);
+        sums[v] += difference * difference;
+      }
+    }
+    double limit = worst;
+    if (query.k == 1 && !query.row_groups) {
+      Vec<double> nearest = sums[0];
+      for (int v = 1; v < vectors; ++v) nearest = min(nearest, sums[v]);
+      limit = min(limit, min_lane(nearest));
+    }
+    std::uint64_t near = 0;
+    for (int v = 0; v < vectors; ++v) {
+      store(distances + v * kRealLanes, sums[v]);
+      near |= lane_bits(sums[v] <= limit) << (v * kRealLanes);
+    }
+    return near;
+  }
+
+  void visit_leaf(Index first, Index n_rows) {
+    static_assert(kLeafRows == 4 * kTreeFanout);
+    const double* points = tree.points + first * tree.n_features;
+    double distances[kLeafRows];
+    std::uint64_t near = n_rows > 24   ? measure_leaf<4 * kParts>(points, distances)
+                         : n_rows > 16 ? measure_leaf<3 * kParts>(points, distances)
+                         : n_rows > 8  ? measure_leaf<2 * kParts>(points, distances)
+                                       : measure_leaf<kParts>(points, distances);
+    ++work.leaves;
+    near &= (std::uint64_t{1} << n_rows) - 1;
+    if (!near) return;
+    Index count = found.count;
+    for (; near; near &= near - 1) {
+      const int slot = __builtin_ctzll(near);
+      const std::int32_t row = tree.rows[first + slot];
+      found.distances[count] = distances[slot];
+      found.rows[count] = row;
+      const bool allowed = !query.row_groups || query.row_groups[row] != query.group;
+      count += allowed & ((distances[slot] < worst) | (row < worst_row));
+    }
+    work.candidates += count - found.count;
+    found.count = count;
+    if (count >= (worst_row == INT64_MAX ? query.k : query.k + 1 + query.k / 2)) trim();
+  }
+
+  void visit(Index index) {
+    const TreeNode& node = tree.nodes[index];
+    const double* box = tree.boxes + index * tree.n_features * 2 * kTreeFanout;
+    Vec<double> sums[kParts] = {};
+    for (Index f = 0; f < tree.n_features; ++f, box += 2 * kTreeFanout) {
+      const Vec<double> x = splat(query.point[f]);
+      for (int p = 0; p < kParts; ++p) {
+        const Vec<double> low = load(box + p * kRealLanes);
+        const Vec<double> high = load(box + kTreeFanout + p * kRealLanes);
+        const Vec<double> gap = x - min(max(x, low), high);
+        sums[p] += gap * gap;
+      }
+    }
+    ++work.nodes;
+    double bounds[kTreeFanout];
+    for (int p = 0; p < kParts; ++p) store(bounds + p * kRealLanes, sums[p]);
+    for (std::uint64_t open = (1u << node.n_children) - 1;;) {
+      std::uint64_t near = 0;
+      for (int p = 0; p < kParts; ++p) near |= lane_bits(sums[p] <= worst) << (p * kRealLanes);
+      if (!(open &= near)) return;
+      int c = __builtin_ctzll(open);
+      for (std::uint64_t rest = open & (open - 1); rest; rest &= rest - 1) {
+        const int other = __builtin_ctzll(rest);
+        c += (other - c) * (bounds[other] < bounds[c]);
+      }
+      open &= ~(std::uint64_t{1} << c);
+      if (bounds[c] == worst && node.lowest_row[c] > worst_row) continue;
+      if (node.leaf_rows[c] > 0) {
+        visit_leaf(node.child[c], node.leaf_rows[c]);
+      } else {
+        visit(node.child[c]);
+      }
+    }
+  }
+};
+
+void search_tree(const TreeView& tree, TreeQuery query, Candidates found, TreeWork& work) {
+  TreeSearch search{tree, query, {found.distances, found.rows, 0}, work};
+  search.visit(0);
+  if (search.found.count > query.k) search.trim();
+}
+
+}  // namespace
+
+template <>
+const NearestKernels& compiled_kernels<NearestKernels, kTarget>() {
+  static constexpr NearestKernels table{kRealLanes, keep_nearest, search_tree};
+  return table;
+}
+
+}  // namespace eoc

@@ -1,0 +1,275 @@
+#include "kernels/scan.hpp"
+
+#include "kernels/simd_dot.hpp"
+
+namespace eoc {
+namespace {
+
+constexpr int kWordLanes = kLanes<std::int32_t>;
+constexpr int kRealLanes = kLanes<double>;
+constexpr int kTileVectors = kTileQueries / kWordLanes;
+
+EOC_INLINE Index packed_offset(Index row, Index n_words) {
+  return row / kBlockRows * n_words * kBlockRows + row % kBlockRows;
+}
+
+template <int per_word>
+void quantize(Quantization how, Index count, QuantizedRows out) {
+  constexpr int bits = 32 / per_word;
+  constexpr double limit = (1 << (bits - 1)) - 1;
+  // Adding this rounds to a whole number, which the sum holds in its low bits.
+  const double shift = 0x1.8p52 + how.offset;
+  const Index n_words = ceil_div(how.n_features, per_word);
+  for (Index row = 0; row < count; row += kRealLanes) {
+    Vec<double> norm{}, error{}, sum{};
+    std::int32_t* words = out.words + packed_offset(row, n_words);
+    for (Index w = 0; w < n_words; ++w) {
+      Vec<std::uint64_t> word{};
+#pragma GCC unroll 4
+      for (int part = 0; part < per_word; ++part) {
+        const Index f = w * per_word + part;
+        if (f >= how.n_features) break;
+        const Vec<double> value = (load(how.columns[f] + row) - how.centers[f]) * how.scale;
+        const Vec<double> shifted = min(max(value, splat(-limit)), splat(limit)) + shift;
+        const Vec<double> rounded = shifted - shift;
+        word |= (Vec<std::uint64_t>(shifted) & ((1u << bits) - 1)) << (part * bits);
+        norm = multiply_add(rounded, rounded, norm);
+        error = multiply_add(value - rounded, value - rounded, error);
+        sum += rounded;
+      }
+      store(words + w * kBlockRows, __builtin_convertvector(word, Vec<std::uint32_t, kRealLanes>));
+    }
+    store(out.squared_norms + row, norm);
+    store(out.squared_errors + row, error);
+    store(out.sums + row, sum);
+  }
+}
+
+// Holds `vectors` vectors of queries against `height` rows at a time, all in registers.
+template <int per_word, int vectors, int height, bool leave_out>
+void scan_lanes(PackedRows rows, Index first_block, PackedQueries tile, Index first_query,
+                ScoreTable maxima) {
+  const std::int32_t* queries[vectors];
+  for (int v = 0; v < vectors; ++v) {
+    queries[v] = tile.words + packed_offset(first_query + v * kWordLanes, rows.n_words);
+  }
+  const Index block_words = rows.n_words * kBlockRows;
+  for (Index b = 0; b < maxima.rows; ++b) {
+    Words best[vectors];
+    for (int v = 0; v < vectors; ++v) best[v] = splat(kNoScore);
+#pragma GCC unroll 1
+    for (Index lane = 0; lane < kBlockRows; lane += height) {
+      const Index row = (first_block + b) * kBlockRows + lane;
+      const std::int32_t* words = rows.words + (first_block + b) * block_words + lane;
+      Words sums[height][vectors];
+#pragma GCC unroll 16
+      for (int r = 0; r < height; ++r) {
+        for (int v = 0; v < vectors; ++v) sums[r][v] = splat(rows.biases[row + r]);
+      }
+      Index w = 0;
+      do {
+        Words query[vectors];
+        for (int v = 0; v < vectors; ++v) query[v] = load(queries[v] + w);
+#pragma GCC unroll 16
+        for (int r = 0; r < height; ++r) {
+          const Words word = splat(words[w + r]);
+          for (int v = 0; v < vectors; ++v) {
+            sums[r][v] = add_dot<per_word>(sums[r][v], query[v], word);
+          }
+        }
+      } while ((w += kBlockRows) < block_words);
+#pragma GCC unroll 4
+      for (int v = 0; v < vectors; ++v) {
+        if constexpr (leave_out) {
+          const Words own = load(tile.groups + first_query + v * kWordLanes);
+#pragma GCC unroll 16
+          for (int r = 0; r < height; ++r) {
+            sums[r][v] = own == rows.groups[row + r] ? splat(kNoScore) : sums[r][v];
+          }
+        }
+#pragma GCC unroll 16
+        for (int r = 0; r < height; r += 2) best[v] = max(best[v], max(sums[r][v], sums[r + 1][v]));
+      }
+    }
+    for (int v = 0; v < vectors; ++v) store(maxima.row(b) + first_query + v * kWordLanes, best[v]);
+  }
+}
+
+template <int per_word, bool leave_out>
+void scan_tile(PackedRows rows, Index first_block, PackedQueries tile, ScoreTable maxima) {
+  constexpr int height = kVectorRegisters / 4;
+  Index query = 0;
+  for (; tile.count - query > kWordLanes; query += 2 * kWordLanes) {
+    scan_lanes<per_word, 2, height, leave_out>(rows, first_block, tile, query, maxima);
+  }
+  if (query < tile.count) {
+    scan_lanes<per_word, 1, 2 * height, leave_out>(rows, first_block, tile, query, maxima);
+    query += kWordLanes;
+  }
+  for (; query < kTileQueries; query += kWordLanes) {
+    for (Index b = 0; b < maxima.rows; ++b) store(maxima.row(b) + query, splat(kNoScore));
+  }
+}
+
+template <int per_word>
+void scan(PackedRows rows, Index first_block, PackedQueries tile, ScoreTable maxima) {
+  if (rows.groups) return scan_tile<per_word, true>(rows, first_block, tile, maxima);
+  scan_tile<per_word, false>(rows, first_block, tile, maxima);
+}
+
+template <int per_word>
+Index rescan(PackedRows rows, const BlockHit* blocks, Index n_blocks, PackedQueries queries,
+             Index query, std::int32_t cutoff, ScoredRows out) {
+  const std::int32_t* query_words = queries.words + packed_offset(query, rows.n_words);
+  const Index block_words = rows.n_words * kBlockRows;
+  Index n = 0;
+  for (Index i = 0; i < n_blocks; ++i) {
+    const Index first = blocks[i].block * kBlockRows;
+    std::int32_t scores[kBlockRows];
+    std::uint64_t reached = 0;
+    for (Index lane = 0; lane < kBlockRows; lane += kWordLanes) {
+      const std::int32_t* words = rows.words + first * rows.n_words + lane;
+      Words sum = load(rows.biases + first + lane);
+      for (Index w = 0; w < block_words; w += kBlockRows) {
+        sum = add_dot<per_word>(sum, splat(query_words[w]), load(words + w));
+      }
+      store(scores + lane, sum);
+      std::uint64_t bits = lane_bits(sum >= cutoff);
+      if (rows.groups) bits &= lane_bits(load(rows.groups + first + lane) != queries.groups[query]);
+      reached |= bits << lane;
+    }
+    for (; reached; reached &= reached - 1) {
+      const int lane = __builtin_ctzll(reached);
+      out.positions[n] = static_cast<std::int32_t>(first + lane);
+      out.scores[n++] = scores[lane];
+    }
+  }
+  return n;
+}
+
+void fold(ScoreTable maxima, Index first_block, ScoreTable leaders) {
+  for (Index b = 0; b < min(leaders.rows, maxima.rows); ++b) {
+    std::int32_t* leader = leaders.row((first_block + b) % leaders.rows);
+    Words best[kTileVectors];
+    for (int v = 0; v < kTileVectors; ++v) best[v] = load(leader + v * kWordLanes);
+    for (Index other = b; other < maxima.rows; other += leaders.rows) {
+      for (int v = 0; v < kTileVectors; ++v) {
+        best[v] = max(best[v], load(maxima.row(other) + v * kWordLanes));
+      }
+    }
+    for (int v = 0; v < kTileVectors; ++v) store(leader + v * kWordLanes, best[v]);
+  }
+}
+
+// Rounds up, and cannot overflow.
+template <class V>
+EOC_INLINE V midpoint(V low, V high) {
+  return (low | high) - ((low ^ high) >> 1);
+}
+
+void kth_leader(ScoreTable leaders, Index k, std::int32_t* scores) {
+  const auto wanted = static_cast<std::int32_t>(k);
+  for (Index query = 0; query < kTileQueries; query += kWordLanes) {
+    Words low = splat(kNoScore), high = low;
+    for (Index g = 0; g < leaders.rows; ++g) high = max(high, load(leaders.row(g) + query));
+    if (k == 1) low = high;
+    if (k > 1 && k <= leaders.rows) {
+      low = high;
+      for (Index g = 0; g < k; ++g) low = min(low, load(leaders.row(g) + query));
+    }
+    // Bisection keeps `low` reached by at least k leaders; one or two more do no harm.
+    while (k <= leaders.rows && lane_bits(low < high)) {
+      const Words middle = midpoint(low, high);
+      Words count{};
+      for (Index g = 0; g < leaders.rows; ++g) count -= load(leaders.row(g) + query) >= middle;
+      low = count >= wanted ? middle : low;
+      high = count >= wanted ? high : max(middle, low + 1) - 1;
+      high = (count >= wanted) & (count <= wanted + 1 + wanted / 16) ? low : high;
+    }
+    store(scores + query, low);
+  }
+}
+
+void loosen(const double* squared_norms, const double* margins, std::int32_t* scores) {
+  for (Index q = 0; q < kTileQueries; ++q) {
+    const double reach = __builtin_sqrt(max(squared_norms[q] - 2.0 * scores[q], 0.0)) + margins[q];
+    const double lowest = (squared_norms[q] - reach * reach) / 2 - 1.5;
+    scores[q] = static_cast<std::int32_t>(max(lowest, kNoScore + 1.0));
+  }
+}
+
+void collect(ScoreTable maxima, Index first_block, const std::int32_t* cutoffs, HitLists out) {
+  constexpr Index kRun = 512;
+  Words limits[kTileVectors];
+  for (int v = 0; v < kTileVectors; ++v) limits[v] = load(cutoffs + v * kWordLanes);
+  for (Index begin = 0; begin < maxima.rows; begin += kRun) {
+    // Listing the blocks first, without branches, spares a misprediction for each.
+    std::uint64_t found[kRun];
+    Index n_found = 0;
+    for (Index b = begin; b < min(begin + kRun, maxima.rows); ++b) {
+      std::uint64_t queries = 0;
+      for (int v = 0; v < kTileVectors; ++v) {
+        queries |= lane_bits(load(maxima.row(b) + v * kWordLanes) >= limits[v]) << (v * kWordLanes);
+      }
+      found[n_found] = std::uint64_t(b) << 32 | queries;
+      n_found += queries != 0;
+    }
+    for (Index i = 0; i < n_found;) {
+      const Index b = found[i] >> 32;
+      const int q = __builtin_ctzll(found[i]);
+      const Index slot = min<Index>(out.counts[q]++, out.capacity - 1);
+      out.hits[q * out.capacity + slot] = {static_cast<std::int32_t>(first_block + b),
+                                           maxima(b, q)};
+      const std::uint64_t rest = found[i] & (found[i] - 1);
+      found[i] = rest;
+      i += std::uint32_t(rest) == 0;
+    }
+  }
+}
+
+std::int32_t split(std::int32_t* scores, Index n, Index k) {
+  store(scores + n, splat(scores[0]));
+  Words lows = load(scores), highs = lows;
+  for (Index i = kWordLanes; i < n; i += kWordLanes) {
+    lows = min(lows, load(scores + i));
+    highs = max(highs, load(scores + i));
+  }
+  std::int32_t low = min_lane(lows), high = max_lane(highs);
+  if (k == 1) return high;
+  store(scores + n, splat(kNoScore));
+  while (low < high) {
+    const std::int32_t middle = midpoint(low, high);
+    Index count = 0;
+    for (Index i = 0; i < n; i += kWordLanes) {
+      count += __builtin_popcountll(lane_bits(load(scores + i) >= middle));
+    }
+    if (count == k) return middle;
+    low = count > k ? middle : low;
+    high = count > k ? high : middle - 1;
+  }
+  return low;
+}
+
+template <int per_word>
+constexpr ScanKernels::Width kWidth{per_word,
+                                    per_word == 4 ? kQueryByteOffset : 0,
+                                    2 * per_word * kWordLanes,
+                                    quantize<per_word>,
+                                    scan<per_word>,
+                                    rescan<per_word>};
+
+}  // namespace
+
+template <>
+const ScanKernels& compiled_kernels<ScanKernels, kTarget>() {
+  static constexpr ScanKernels table{kHasByteDot ? &kWidth < kHasByteDot ? 4 : 2 > : nullptr,
+                                     &kWidth<2>,
+                                     fold,
+                                     kth_leader,
+                                     loosen,
+                                     collect,
+                                     split};
+  return table;
+}
+
+}  // namespace eoc

@@ -1,0 +1,93 @@
+// Brute force on quantised rows. A row's score for a query is q.x - |x|^2 / 2, rounded down, so
+// the nearest row has the highest score.
+#pragma once
+
+#include "kernels/dispatch.hpp"
+
+namespace eoc {
+
+// Rows and queries are packed alike: [block][word][lane], with kBlockRows lanes.
+inline constexpr Index kBlockRows = 16;
+// Queries are scanned this many at a time.
+inline constexpr Index kTileQueries = 32;
+// The score of padding, and of rows that the query may not use.
+inline constexpr std::int32_t kNoScore = INT32_MIN;
+
+struct Quantization {
+  const double* const* columns;
+  const double* centers;
+  Index n_features;
+  double scale;
+  int offset;
+};
+
+// Per row, in quantised units.
+struct QuantizedRows {
+  std::int32_t* words;
+  double* squared_norms;
+  double* squared_errors;
+  double* sums;
+};
+
+struct PackedRows {
+  const std::int32_t* words;
+  const std::int32_t* biases;
+  const std::int32_t* groups;  // null when no row is left out
+  Index n_words;
+};
+
+struct PackedQueries {
+  const std::int32_t* words;
+  const std::int32_t* groups;
+  Index count;
+};
+
+struct BlockHit {
+  std::int32_t block;
+  std::int32_t score;
+};
+
+// Each query's list of blocks that may hold a neighbour. A count above `capacity` means overflow.
+struct HitLists {
+  BlockHit* hits;
+  std::int32_t* counts;
+  Index capacity;
+};
+
+struct ScoredRows {
+  std::int32_t* positions;
+  std::int32_t* scores;
+};
+
+// Tables of scores have kTileQueries columns.
+using ScoreTable = MatrixView<std::int32_t>;
+
+struct ScanKernels {
+  struct Width {
+    int per_word;
+    int query_offset;
+    // Multiply-adds per cycle, roughly.
+    int throughput;
+    // `count` is a multiple of kBlockRows.
+    void (*quantize)(Quantization how, Index count, QuantizedRows out);
+    // Each query's best score in each block, from `first_block` on.
+    void (*scan)(PackedRows rows, Index first_block, PackedQueries tile, ScoreTable maxima);
+    // The rows of these blocks that reach `cutoff` for one query of `queries`. Returns how many.
+    Index (*rescan)(PackedRows rows, const BlockHit* blocks, Index n_blocks, PackedQueries queries,
+                    Index query, std::int32_t cutoff, ScoredRows out);
+  };
+
+  const Width* bytes;  // null without byte dot products
+  const Width* shorts;
+  // Folds block b's maxima into row b % leaders.rows of `leaders`.
+  void (*fold)(ScoreTable maxima, Index first_block, ScoreTable leaders);
+  // For each query, a score that at least k of the leaders reach.
+  void (*kth_leader)(ScoreTable leaders, Index k, std::int32_t* scores);
+  // The lowest score that a row within `margins` of distance beyond `scores` can have.
+  void (*loosen)(const double* squared_norms, const double* margins, std::int32_t* scores);
+  void (*collect)(ScoreTable maxima, Index first_block, const std::int32_t* cutoffs, HitLists out);
+  // A score between the k-th highest and the next, inclusive. Needs n > k, and room for padding.
+  std::int32_t (*split)(std::int32_t* scores, Index n, Index k);
+};
+
+}  // namespace eoc

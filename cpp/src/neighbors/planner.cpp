@@ -1,0 +1,67 @@
+#include "neighbors/planner.hpp"
+
+#include <algorithm>
+
+namespace eoc::neighbors {
+namespace {
+
+// A pool that is asked twice is taken to be in service, with this many queries to come.
+constexpr Index kServiceQueries = 20'000;
+// A call this large can afford to check that its engine still suits the queries.
+constexpr Index kLargeCall = 1024;
+// Keeps byte scores within 32 bits.
+constexpr Index kMostByteFeatures = 30'000;
+
+}  // namespace
+
+Planner::Planner(const TrainingSet& training, SearchSpec spec)
+    : training_(training), spec_(std::move(spec)) {
+  const auto& scan = kernels<ScanKernels>();
+  if (scan.bytes && std::ssize(spec_.features) > 2 &&
+      std::ssize(spec_.features) <= kMostByteFeatures) {
+    options_.push_back({scan.bytes, scan_cost(training, spec_, *scan.bytes)});
+  }
+  options_.push_back({scan.shorts, scan_cost(training, spec_, *scan.shorts)});
+  options_.push_back({nullptr, tree_cost(training, spec_)});
+}
+
+std::shared_ptr<const Engine> Planner::engine_for(const QueryBatch& pilot, Index n_queries,
+                                                  Scratch& scratch) {
+  const std::lock_guard lock(mutex_);
+  n_served_ += n_queries;
+  const double horizon = n_calls_++ > 0 ? std::max(n_served_, kServiceQueries) : n_queries;
+  if (n_queries >= kLargeCall || n_served_ >= next_review_) {
+    for (Option& option : options_) option.measured &= !option.engine;
+    next_review_ = 4 * n_served_ + kTileQueries;
+  }
+  // A scan does a whole block of queries in the time of one.
+  const double idle_lanes = std::max(1.0, kBlockRows / (2.0 * n_queries));
+  const auto total = [&](const Option& option) {
+    return (option.engine ? 0 : option.cost.build) +
+           horizon * option.cost.per_query * (option.width ? idle_lanes : 1);
+  };
+  while (true) {
+    std::ranges::sort(options_, {}, total);
+    Option& best = options_.front();
+    if (!best.engine) {
+      best.engine =
+          best.width ? make_scan(training_, spec_, *best.width) : make_tree(training_, spec_);
+    }
+    if (best.measured) break;
+    // A trial is abandoned, and its cost doubled, once it is far behind the runner-up's promise.
+    const double budget = 8 * pilot.count * total(options_[1]) / horizon;
+    const double cycles = best.engine->search(pilot, scratch, budget);
+    best.cost.per_query = (cycles > budget ? 2 : 1) * cycles / pilot.count;
+    best.measured = true;
+  }
+  for (Option& option : std::span(options_).subspan(1)) option.engine = nullptr;
+  return options_.front().engine;
+}
+
+void Planner::drop_engine() {
+  const std::lock_guard lock(mutex_);
+  options_.front().engine = nullptr;
+  n_calls_ = 0;
+}
+
+}  // namespace eoc::neighbors

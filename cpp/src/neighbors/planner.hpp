@@ -1,0 +1,39 @@
+#pragma once
+
+#include <mutex>
+
+#include "neighbors/engine.hpp"
+
+namespace eoc::neighbors {
+
+// Chooses one subspace's engine. Which is cheapest depends on the data, the queries and how many
+// there are, so each promising engine is tried on a few of the real queries.
+class Planner {
+ public:
+  Planner(const TrainingSet& training, SearchSpec spec);
+
+  const SearchSpec& spec() const { return spec_; }
+
+  // The engine for a call with `n_queries`, of which `pilot` is a sample.
+  std::shared_ptr<const Engine> engine_for(const QueryBatch& pilot, Index n_queries,
+                                           Scratch& scratch);
+  void drop_engine();
+
+ private:
+  struct Option {
+    const ScanKernels::Width* width;  // null for the tree
+    EngineCost cost;
+    bool measured = false;
+    std::shared_ptr<const Engine> engine = nullptr;
+  };
+
+  const TrainingSet& training_;
+  SearchSpec spec_;
+  std::mutex mutex_;
+  std::vector<Option> options_;
+  Index n_calls_ = 0;
+  Index n_served_ = 0;
+  Index next_review_ = 0;
+};
+
+}  // namespace eoc::neighbors

@@ -1,0 +1,101 @@
+#include "neighbors/quantized_rows.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "eoc/parallel.hpp"
+
+namespace eoc::neighbors {
+namespace {
+
+constexpr Index kRowsPerPass = 64;
+constexpr Index kRadiusSample = 512;
+
+// Twice the distance from the centre that holds 99% of a sample of the rows.
+double typical_radius(const TrainingSet& training, std::span<const Index> features,
+                      const double* center) {
+  const Index n = std::min(kRadiusSample, training.size());
+  std::vector<std::int64_t> sample(n);
+  for (Index i = 0; i < n; ++i) sample[i] = training.sampled_row(i);
+  std::vector<double> norms(n);
+  exact_distances(training.rows, sample, features, center, norms.data());
+  const auto edge = norms.end() - 1 - (n + 50) / 100;
+  std::nth_element(norms.begin(), edge, norms.end());
+  return 2 * std::sqrt(*edge);
+}
+
+}  // namespace
+
+QuantizedSubspace::QuantizedSubspace(const TrainingSet& training, const SearchSpec& spec,
+                                     const ScanKernels::Width& kernel_width)
+    : width(kernel_width),
+      by_class(spec.k == 1),
+      order(by_class ? training.by_class : training.interleaved),
+      n_words(ceil_div(std::ssize(spec.features), width.per_word)),
+      words(round_up(training.size(), kBlockRows) * n_words),
+      biases(round_up(training.size(), kBlockRows), kNoScore) {
+  choose_frame(training, spec.features);
+  pack(training, spec.features);
+  for (Index first = 0; by_class && first < training.size(); first += kBlockRows) {
+    const ClassCode label = training.labels[order[first]];
+    const Index last = std::min(first + kBlockRows, training.size()) - 1;
+    block_classes.push_back(label == training.labels[order[last]] ? label : kMixedBlock);
+  }
+}
+
+void QuantizedSubspace::choose_frame(const TrainingSet& training, std::span<const Index> features) {
+  const bool bytes = width.per_word == 4;
+  double half_range = 0;
+  for (const Index f : features) {
+    const FeatureSummary& summary = training.features[f];
+    centers.push_back(bytes ? summary.low / 2 + summary.high / 2 : summary.median);
+    half_range = std::max(half_range, summary.high / 2 - summary.low / 2);
+  }
+  const double radius = bytes ? 0 : typical_radius(training, features, centers.data());
+  const double wanted = bytes ? 127 / half_range : kRadius / (radius > 0 ? radius : 2 * half_range);
+  // The upper limit keeps one unit far above the differences whose squares underflow.
+  scale = std::clamp(wanted, 1e-300, 1e140);
+}
+
+void QuantizedSubspace::quantize(const double* const* columns, Index count, int offset,
+                                 QuantizedRows out) const {
+  width.quantize({columns, centers.data(), std::ssize(centers), scale, offset}, count, out);
+  for (Index i = 0; i < count; ++i) {
+    if (!too_long(out.squared_norms[i])) continue;
+    std::int32_t* lane = out.words + i / kBlockRows * n_words * kBlockRows + i % kBlockRows;
+    for (Index w = 0; w < n_words; ++w) lane[w * kBlockRows] = 0;
+  }
+}
+
+void QuantizedSubspace::pack(const TrainingSet& training, std::span<const Index> features) {
+  constexpr Index stride = kRowsPerPass + 8;
+  const Index n_features = std::ssize(features);
+  Buffer<double> values(n_features * stride);
+  std::vector<const double*> columns(n_features);
+  for (Index f = 0; f < n_features; ++f) columns[f] = values.data() + f * stride;
+  double norms[kRowsPerPass], errors[kRowsPerPass], sums[kRowsPerPass];
+  double largest_squared_error = 0;
+  for (Index first = 0; first < training.size(); first += kRowsPerPass) {
+    if (first % (64 * kRowsPerPass) == 0) poll_interrupt();
+    const auto rows = order.subspan(first, std::min(kRowsPerPass, training.size() - first));
+    const Index n = std::ssize(rows), padded = round_up(n, kBlockRows);
+    gather_columns(training.rows, rows, features, values.data(), stride);
+    for (Index i = n; i < padded; ++i) {
+      for (Index f = 0; f < n_features; ++f) values[f * stride + i] = centers[f];
+    }
+    quantize(columns.data(), padded, 0, {words.data() + first * n_words, norms, errors, sums});
+    for (Index i = 0; i < n; ++i) {
+      if (too_long(norms[i])) {
+        outliers.push_back({std::sqrt(norms[i]) - std::sqrt(n_features), rows[i]});
+        continue;
+      }
+      largest_squared_error = std::max(largest_squared_error, errors[i]);
+      biases[first + i] = -((static_cast<std::int32_t>(norms[i]) + 1) / 2) -
+                          width.query_offset * static_cast<std::int32_t>(sums[i]);
+    }
+  }
+  largest_error = std::sqrt(largest_squared_error);
+  std::sort(outliers.begin(), outliers.end());
+}
+
+}  // namespace eoc::neighbors

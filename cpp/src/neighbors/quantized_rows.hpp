@@ -1,0 +1,50 @@
+#pragma once
+
+#include "neighbors/engine.hpp"
+
+namespace eoc::neighbors {
+
+// One subspace's training rows as small integers. Lengths here are in quantised units.
+//
+// Bytes cover each feature's whole range. Shorts cover a ball around the medians that holds
+// nearly all rows, so that heavy tails cost no precision; the rows outside it are `outliers`.
+struct QuantizedSubspace {
+  QuantizedSubspace(const TrainingSet& training, const SearchSpec& spec,
+                    const ScanKernels::Width& width);
+
+  // Quantises rows or queries. One that is too long for its scores to fit in 32 bits is zeroed.
+  void quantize(const double* const* columns, Index count, int offset, QuantizedRows out) const;
+  bool too_long(double squared_norm) const { return squared_norm > kRadius * kRadius; }
+
+  Index n_blocks() const { return std::ssize(biases) / kBlockRows; }
+
+  static constexpr double kRadius = 32000;
+  static constexpr ClassCode kMixedBlock = kMaxClasses;
+
+  struct Outlier {
+    double least_norm;
+    std::int32_t row;
+    auto operator<=>(const Outlier&) const = default;
+  };
+
+  const ScanKernels::Width& width;
+  // With one neighbour, blocks of one class often settle the vote unopened. With more, the k-th
+  // best block bounds the k-th best row well only if near rows are spread over the blocks.
+  bool by_class;
+  std::span<const std::int32_t> order;
+  Index n_words;
+  std::vector<double> centers;
+  double scale;
+  // No row but an outlier is further than this from its quantised form.
+  double largest_error = 0;
+  Buffer<std::int32_t> words;
+  Buffer<std::int32_t> biases;
+  std::vector<ClassCode> block_classes;
+  std::vector<Outlier> outliers;  // nearest to the centre first
+
+ private:
+  void choose_frame(const TrainingSet& training, std::span<const Index> features);
+  void pack(const TrainingSet& training, std::span<const Index> features);
+};
+
+}  // namespace eoc::neighbors

@@ -1,0 +1,171 @@
+#include "neighbors/training_set.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <numeric>
+
+#include "eoc/checks.hpp"
+#include "eoc/parallel.hpp"
+#include "eoc/random.hpp"
+#include "kernels/scan.hpp"
+
+namespace eoc::neighbors {
+namespace {
+
+constexpr Index kSummarySample = 63;
+
+template <class Real>
+Real read(const std::byte* item) {
+  Real value;
+  std::memcpy(&value, item, sizeof value);
+  return value;
+}
+
+template <class Action>
+void with_real(FeatureView view, Action action) {
+  view.item_size == sizeof(float) ? action(float{}) : action(double{});
+}
+
+// Calls visit(first, rows) on four rows at a time, since one row alone leaves the CPU waiting.
+template <class Row, class Visit>
+void in_fours(FeatureView from, std::span<const Row> rows, Visit visit) {
+  const Index n = std::ssize(rows);
+  for (Index i = 0; i < n; i += 4) {
+    const std::byte* starts[4];
+    for (Index j = 0; j < 4; ++j) starts[j] = from.item(rows[std::min(i + j, n - 1)], 0);
+    visit(i, std::min<Index>(4, n - i), starts);
+  }
+}
+
+template <class Real>
+void find_ranges(FeatureView rows, std::span<FeatureSummary> features) {
+  constexpr Real infinity = std::numeric_limits<Real>::infinity();
+  struct Ranges {
+    std::vector<Real> low, high, poison;
+  };
+  const Index n = rows.cols;
+  std::vector<Ranges> ranges(
+      max_threads(), {std::vector(n, infinity), std::vector(n, -infinity), std::vector<Real>(n)});
+  parallel_ranges(rows.rows, (1 << 18) / n, [&](Index begin, Index end, int thread) {
+    Real* __restrict low = ranges[thread].low.data();
+    Real* __restrict high = ranges[thread].high.data();
+    Real* __restrict poison = ranges[thread].poison.data();
+    const auto widen = [&](const std::byte* row, Index stride) {
+      for (Index f = 0; f < n; ++f) {
+        const Real value = read<Real>(row + f * stride);
+        low[f] = std::min(low[f], value);
+        high[f] = std::max(high[f], value);
+        poison[f] += value * 0;
+      }
+    };
+    for (Index r = begin; r < end; ++r) {
+      // A constant stride lets the usual layout vectorise.
+      rows.col_stride == sizeof(Real) ? widen(rows.item(r, 0), sizeof(Real))
+                                      : widen(rows.item(r, 0), rows.col_stride);
+    }
+  });
+  for (Index f = 0; f < n; ++f) {
+    features[f] = {infinity, -infinity, 0, 0};
+    for (const Ranges& range : ranges) {
+      require(range.poison[f] == 0, "Feature ", f, " contains NaN or infinity.");
+      features[f].low = std::min<double>(features[f].low, range.low[f]);
+      features[f].high = std::max<double>(features[f].high, range.high[f]);
+    }
+  }
+}
+
+std::vector<std::int32_t> sort_by_class(std::span<const std::int32_t> rows,
+                                        std::span<const ClassCode> labels) {
+  std::vector<Index> starts(*std::ranges::max_element(labels) + 2);
+  for (const auto row : rows) ++starts[labels[row] + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<std::int32_t> sorted(rows.size());
+  for (const auto row : rows) sorted[starts[labels[row]]++] = row;
+  return sorted;
+}
+
+std::vector<std::int32_t> interleave(std::span<const std::int32_t> rows) {
+  const Index n = std::ssize(rows), stride = ceil_div(n, kBlockRows);
+  std::vector<std::int32_t> order;
+  order.reserve(n);
+  for (Index first = 0; first < stride; ++first) {
+    for (Index i = first; i < n; i += stride) order.push_back(rows[i]);
+  }
+  return order;
+}
+
+}  // namespace
+
+TrainingSet::TrainingSet(FeatureView view, std::span<const ClassCode> row_labels,
+                         std::span<const double> row_weights)
+    : rows(view),
+      labels(row_labels.begin(), row_labels.end()),
+      weights(row_weights.begin(), row_weights.end()),
+      features(view.cols) {
+  constexpr Index kMostRows = Index{1} << 30;
+  require(rows.rows >= 1 && rows.rows <= kMostRows && rows.cols >= 1, "A pool needs 1 to ",
+          kMostRows, " training rows and at least one feature.");
+  require(std::ssize(labels) == rows.rows && (weights.empty() || weights.size() == labels.size()),
+          "There must be one label and one weight for each training row.");
+  std::vector<std::int32_t> usable;
+  for (Index r = 0; r < rows.rows; ++r) {
+    if (weights.empty() || weights[r] > 0) usable.push_back(static_cast<std::int32_t>(r));
+  }
+  require(!usable.empty() &&
+              std::ranges::all_of(weights, [](double w) { return w >= 0 && std::isfinite(w); }),
+          "Sample weights must be finite, not negative and not all zero.");
+  const double heaviest = weights.empty() ? 1 : std::ranges::max(weights);
+  for (double& weight : weights) weight /= heaviest;
+  by_class = sort_by_class(usable, labels);
+  interleaved = interleave(usable);
+
+  with_real(rows, [&]<class Real>(Real) { find_ranges<Real>(rows, features); });
+  std::vector<double> sample(kSummarySample);
+  for (Index f = 0; f < rows.cols; ++f) {
+    for (Index i = 0; i < kSummarySample; ++i) sample[i] = rows(sampled_row(i), f);
+    std::ranges::sort(sample);
+    features[f].median = sample[kSummarySample / 2];
+    features[f].spread = sample[kSummarySample - 3] / 2 - sample[2] / 2;
+  }
+}
+
+std::int32_t TrainingSet::sampled_row(Index i) const { return by_class[Random(i).below(size())]; }
+
+void gather_columns(FeatureView from, std::span<const std::int32_t> rows,
+                    std::span<const Index> features, double* out, Index stride) {
+  with_real(from, [&]<class Real>(Real) {
+    in_fours(from, rows, [&](Index first, Index count, const std::byte* const* starts) {
+      double* column = out + first;
+      for (const Index f : features) {
+        const Index offset = f * from.col_stride;
+        if (count == 4) {
+          for (Index j = 0; j < 4; ++j) column[j] = read<Real>(starts[j] + offset);
+        } else {
+          for (Index j = 0; j < count; ++j) column[j] = read<Real>(starts[j] + offset);
+        }
+        column += stride;
+      }
+    });
+  });
+}
+
+void exact_distances(FeatureView from, std::span<const std::int64_t> rows,
+                     std::span<const Index> features, const double* point, double* out) {
+  with_real(from, [&]<class Real>(Real) {
+    in_fours(from, rows, [&](Index first, Index count, const std::byte* const* starts) {
+      double sums[4] = {};
+      for (std::size_t f = 0; f < features.size(); ++f) {
+        const Index offset = features[f] * from.col_stride;
+        for (Index j = 0; j < 4; ++j) {
+          const double difference = point[f] - read<Real>(starts[j] + offset);
+          sums[j] += difference * difference;
+        }
+      }
+      for (Index j = 0; j < count; ++j) out[first + j] = sums[j];
+    });
+  });
+}
+
+}  // namespace eoc::neighbors

@@ -1,0 +1,96 @@
+"""Neighbours equal brute force, on data chosen to break each shortcut."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from pyeoc.pools import RandomSubspaceKNN
+from tests.reference.neighbors import member_probabilities, winners
+
+N_TRAIN, N_QUERIES = 700, 70
+
+
+def with_outlier(rng, shape):
+    X = rng.normal(size=shape)
+    X[[5, -1], 0] = 1e30
+    return X
+
+
+def far_queries(rng, shape):
+    X = rng.normal(size=shape)
+    X[-N_QUERIES:] *= np.geomspace(1, 1e6, N_QUERIES)[:, None]
+    return X
+
+
+FEATURES = {
+    "normal": lambda rng, shape: rng.normal(size=shape),
+    "offset_float32": lambda rng, shape: (rng.random(shape) + 1e4).astype(np.float32),
+    "offset_float64": lambda rng, shape: rng.random(shape) + 1e14,
+    "one_huge_feature": lambda rng, shape: rng.random(shape) * np.r_[1e6, np.ones(shape[1] - 1)],
+    "far_clusters": lambda rng, shape: rng.random(shape) + 1e9 * rng.integers(0, 2, (shape[0], 1)),
+    "heavy_tails": lambda rng, shape: rng.standard_cauchy(shape) ** 3,
+    "outlier": with_outlier,
+    "far_queries": far_queries,
+    "integers": lambda rng, shape: rng.integers(0, 3, shape).astype(float),
+    "tenths": lambda rng, shape: rng.integers(0, 4, shape) * 0.1,
+    "copies": lambda rng, shape: rng.normal(size=(20, shape[1]))[rng.integers(0, 20, shape[0])],
+    "mostly_zero": lambda rng, shape: rng.random(shape) * (rng.random(shape) < 0.01),
+    "all_equal": lambda rng, shape: np.full(shape, 0.3),
+    "last_bits": lambda rng, shape: 0.71259 + rng.integers(0, 9, shape) * 2.0**-53,
+    "underflowing": lambda rng, shape: rng.normal(size=shape) * 1e-162,
+    "huge": lambda rng, shape: rng.normal(size=shape) * 1e150,
+}
+SUBSPACES = [[0], [0, 1], [0, 2, 4, 6, 7], list(range(1, 14)), list(range(37))]
+
+
+@cache
+def case(name, k, weights, n_classes, group_size):
+    rng = np.random.default_rng(len(name) + k)
+    X = FEATURES[name](rng, (N_TRAIN + N_QUERIES, 37))
+    train, queries = X[:N_TRAIN], X[N_TRAIN:]
+    y = rng.permutation(N_TRAIN) % n_classes
+    groups = None
+    if group_size:
+        train, y = train[:200], np.unique(y[:200], return_inverse=True)[1]
+        queries, groups = train, rng.permutation(200) // group_size
+    expected = [member_probabilities(train, y, queries, s, k, weights, groups) for s in SUBSPACES]
+    return train, y, queries, groups, np.stack(expected, axis=1)
+
+
+@pytest.mark.parametrize("name", FEATURES)
+@pytest.mark.parametrize(
+    ("k", "weights", "n_classes"),
+    [(1, "uniform", N_TRAIN), (1, "uniform", 3), (5, "uniform", N_TRAIN), (33, "distance", 4)],
+)
+def test_new_queries(isa, name, k, weights, n_classes):
+    train, y, queries, _, expected = case(name, k, weights, n_classes, 0)
+    pool = RandomSubspaceKNN(n_neighbors=k, weights=weights, subspaces=SUBSPACES).fit(train, y)
+    # Later calls, and single rows, are planned differently and so reach the other engines.
+    assert_allclose(pool.predict_members_proba(queries), expected, atol=1e-12)
+    assert_array_equal(pool.predict_members(queries[:1]), winners(expected[:1]))
+    assert_array_equal(pool.predict_members(queries), winners(expected))
+
+
+@pytest.mark.parametrize("name", FEATURES)
+@pytest.mark.parametrize(("k", "group_size"), [(1, 1), (4, 1), (3, 60)])
+def test_rows_left_out(isa, name, k, group_size):
+    train, y, _, groups, expected = case(name, k, "uniform", 9, group_size)
+    pool = RandomSubspaceKNN(n_neighbors=k, subspaces=SUBSPACES)
+    given = groups if group_size > 1 else None
+    assert_allclose(pool.fit_predict_members_proba(train, y, given), expected, atol=1e-12)
+    assert_array_equal(pool.left_out_outputs("votes", given).votes, winners(expected))
+
+
+@pytest.mark.parametrize("name", ["normal", "heavy_tails", "copies", "tenths"])
+@pytest.mark.parametrize("k", [1, 7, 400])
+def test_many_rows(isa, name, k):
+    rng = np.random.default_rng(k)
+    X = FEATURES[name](rng, (15_020, 20))
+    train, queries, y = X[20:], X[:20], rng.integers(0, 300, 15_000)
+    subspaces = [range(3), range(20)]
+    pool = RandomSubspaceKNN(n_neighbors=k, subspaces=subspaces).fit(train, y)
+    expected = np.stack([member_probabilities(train, y, queries, s, k) for s in subspaces], axis=1)
+    for _ in range(2):
+        assert_allclose(pool.predict_members_proba(queries), expected, atol=1e-12)
