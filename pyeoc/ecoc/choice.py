@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc.ecoc.checks import Code
-from pyeoc.ecoc.columns import Training
 from pyeoc.ecoc.decoders import LossDecoder, TrainedDecoder, decoder_scale, make_decoder
 from pyeoc.ecoc.holdout import Fold, HeldOut, deal_folds, hold_out
+from pyeoc.ecoc.training import Training
 
 _ENOUGH_HELD_OUT = 1500
 _MOST_ROWS = 10_000

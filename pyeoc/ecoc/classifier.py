@@ -14,9 +14,10 @@ from pyeoc._jobs import run_jobs
 from pyeoc.ecoc.candidates import candidate_codes, code_length
 from pyeoc.ecoc.checks import Code, check_code
 from pyeoc.ecoc.choice import Choice, Chooser
-from pyeoc.ecoc.columns import ColumnOutputs, Scale, Training, read_columns, weight_keyword
+from pyeoc.ecoc.columns import ColumnOutputs, Scale, read_columns
 from pyeoc.ecoc.decoders import DECODERS, LOSSES, decoder_scale
 from pyeoc.ecoc.holdout import make_folds
+from pyeoc.ecoc.training import Training, weight_keyword
 from pyeoc.outputs import decode_labels, encode_known, encode_target
 from pyeoc.pools.base import row_batches
 from pyeoc.pools.groups import encode_groups

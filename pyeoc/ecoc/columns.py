@@ -1,21 +1,18 @@
-"""The binary classifiers, one for each column of a code: fitting them and reading their outputs."""
+"""Reading the outputs of the columns' fitted classifiers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from inspect import signature
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
-from sklearn import get_config, linear_model
-from sklearn.base import clone
-from sklearn.pipeline import Pipeline
+from sklearn import linear_model
 from sklearn.svm import LinearSVC
-from sklearn.utils import _safe_indexing, check_array, get_tags
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import check_array
 
-from pyeoc.ecoc.checks import Code
-from pyeoc.outputs import Codes
+from pyeoc import _core
 
 # Both are positive for the +1 side. A margin is the decision function or else 2p - 1; log-odds
 # come from the probability p or else are the decision function. A bare label counts as +1 or -1.
@@ -32,60 +29,7 @@ _LINEAR = (
     linear_model.RidgeClassifier,
     linear_model.SGDClassifier,
 )
-
-
-@dataclass(frozen=True)
-class Training:
-    """What every column is fitted from."""
-
-    estimator: Any
-    X: Any
-    target: Codes
-    n_classes: int
-    weights: NDArray[np.float64] | None
-    seed: int
-
-    def fit_column(self, numbered: tuple[int, Code], rows: NDArray[np.intp] | None = None) -> Any:
-        """A copy of the estimator, fitted on those of `rows` whose class the column takes in."""
-        number, column = numbered
-        sides = column[self.target]
-        if not column.all():
-            rows = np.flatnonzero(sides) if rows is None else rows[sides[rows] != 0]
-        chosen = slice(None) if rows is None else rows
-        model = self._seeded_copy(number)
-        weights = {} if self.weights is None else {weight_keyword(model): self.weights[chosen]}
-        model.fit(self.take(rows), (sides[chosen] > 0).astype(np.intp), **weights)
-        return model
-
-    def take(self, rows: NDArray[np.intp] | None) -> Any:
-        if rows is None:
-            return self.X
-        if get_tags(self.estimator).input_tags.pairwise:
-            raise ValueError(
-                "A precomputed kernel or distance needs a named code without zeros and a decoder "
-                "other than 'auto' and 'trained', since those fit on some of the rows."
-            )
-        return _safe_indexing(self.X, rows)
-
-    def _seeded_copy(self, number: int) -> Any:
-        model = clone(self.estimator)
-        unseeded = [
-            name
-            for name, value in model.get_params().items()
-            if name.rpartition("__")[2] == "random_state" and value is None
-        ]
-        return model.set_params(**dict.fromkeys(unseeded, (self.seed + number) % 2**31))
-
-
-def weight_keyword(estimator: Any) -> str:
-    """The argument of `fit` that takes sample weights. A pipeline's go to its last step."""
-    if isinstance(estimator, Pipeline) and not get_config()["enable_metadata_routing"]:
-        name, last = estimator.steps[-1]
-        return f"{name}__{weight_keyword(last)}"
-    parameters = signature(estimator.fit).parameters.values()
-    if not any(p.name == "sample_weight" or p.kind is p.VAR_KEYWORD for p in parameters):
-        raise ValueError(f"{type(estimator).__name__} does not take sample_weight.")
-    return "sample_weight"
+_ROWS_WORTH_THREADS = 1000
 
 
 def scale_to_read(estimator: Any, scale: Scale) -> Scale:
@@ -96,13 +40,11 @@ def scale_to_read(estimator: Any, scale: Scale) -> Scale:
 
 def read_column(model: Any, X: Any, scale: Scale) -> NDArray[Any]:
     if scale_to_read(model, scale) == "log_odds":
-        chance = np.asarray(model.predict_proba(X), dtype=np.float64)[:, 1]
-        chance = chance.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
-        return np.log(chance / (1 - chance))
+        return _on_scale(model.predict_proba(X), "log_odds")
     if hasattr(model, "decision_function"):
         return np.ravel(model.decision_function(X))
     if hasattr(model, "predict_proba"):
-        return 2 * np.asarray(model.predict_proba(X))[:, 1] - 1
+        return _on_scale(model.predict_proba(X), "margin")
     return 2.0 * np.ravel(model.predict(X)) - 1
 
 
@@ -110,12 +52,22 @@ def read_columns(models: Sequence[Any], X: Any, scale: Scale) -> ColumnOutputs:
     first = models[0]
     if type(first) in _LINEAR and scale_to_read(first, scale) == "margin":
         return _linear_margins(models, X)
+    if type(first) is DecisionTreeClassifier and not issparse(X):
+        return _tree_outputs(models, X, scale)
     leading = read_column(first, X, scale)
     outputs = np.empty((len(models), len(leading)))
     outputs[0] = leading
     for output, model in zip(outputs[1:], models[1:], strict=True):
         output[:] = read_column(model, X, scale)
     return outputs
+
+
+def _on_scale(probabilities: Any, scale: Scale) -> NDArray[np.float64]:
+    chance = np.asarray(probabilities, dtype=np.float64)[:, 1]
+    if scale == "margin":
+        return 2 * chance - 1
+    chance = chance.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+    return np.log(chance / (1 - chance))
 
 
 def _linear_margins(models: Sequence[Any], X: Any) -> ColumnOutputs:
@@ -126,3 +78,26 @@ def _linear_margins(models: Sequence[Any], X: Any) -> ColumnOutputs:
     margins = np.ascontiguousarray((rows @ slopes.T).T) if issparse(rows) else slopes @ rows.T
     margins += intercepts.reshape(-1, 1)
     return margins
+
+
+def _tree_outputs(models: Sequence[Any], X: Any, scale: Scale) -> ColumnOutputs:
+    """Checks and converts X once. Trees release the GIL, so they share the core's threads."""
+    rows = check_array(X, dtype=np.float32, ensure_all_finite="allow-nan", input_name="X")
+    if any(model.tree_.n_features != rows.shape[1] for model in models):
+        raise ValueError(f"X has {rows.shape[1]} features, which is not what the trees expect.")
+    outputs = np.empty((len(models), len(rows)))
+
+    def read(column: int) -> None:
+        tree = models[column].tree_
+        leaves, shares = tree.apply(rows), tree.value[:, 0]
+        if len(leaves) < len(shares):
+            outputs[column] = _on_scale(shares[leaves], scale)
+        else:
+            outputs[column] = _on_scale(shares, scale)[leaves]
+
+    if len(rows) < _ROWS_WORTH_THREADS:
+        list(map(read, range(len(models))))
+    else:
+        with ThreadPoolExecutor(_core.max_threads()) as threads:
+            list(threads.map(read, range(len(models))))
+    return outputs

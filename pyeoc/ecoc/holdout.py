@@ -14,7 +14,8 @@ from pyeoc import _core
 from pyeoc._checks import check_count
 from pyeoc._jobs import run_jobs
 from pyeoc.ecoc.checks import Code
-from pyeoc.ecoc.columns import ColumnOutputs, Scale, Training, read_column, scale_to_read
+from pyeoc.ecoc.columns import ColumnOutputs, Scale, read_column, scale_to_read
+from pyeoc.ecoc.training import Training
 
 Fold = tuple[NDArray[np.intp], NDArray[np.intp]]  # The rows to fit on, and the rows held out.
 

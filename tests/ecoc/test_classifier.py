@@ -80,13 +80,19 @@ def test_every_code_and_decoder_classifies(code, decoder):
     assert np.array_equal(model.predict(X), probabilities.argmax(axis=1))
 
 
-@pytest.mark.parametrize("learner", [LogisticRegression(), GaussianNB(var_smoothing=1)])
+@pytest.mark.parametrize(
+    "learner",
+    [LogisticRegression(), GaussianNB(var_smoothing=1), DecisionTreeClassifier(min_samples_leaf=9)],
+)
 @pytest.mark.parametrize("code", ["designed", "one_vs_one"])
 def test_likelihood_is_the_product_of_the_columns_probabilities(learner, code):
     model = quick(learner, code).fit(X / 5, Y)
-    plus = np.array([column.predict_proba(X / 5)[:, 1] for column in model.estimators_]).T
-    products = np.prod(0.5 + model.code_ * (plus[:, None] - 0.5), axis=2)
-    np.testing.assert_allclose(model.predict_proba(X / 5), products / products.sum(1)[:, None])
+    rows = np.random.default_rng(0).normal(size=(1200, 4))
+    plus = np.array([column.predict_proba(rows)[:, 1] for column in model.estimators_]).T
+    products = np.prod(0.5 + model.code_ * (plus.clip(1e-6, 1 - 1e-6)[:, None] - 0.5), axis=2)
+    expected = products / products.sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(model.predict_proba(rows), expected, atol=1e-8)
+    np.testing.assert_allclose(model.predict_proba(rows[:2]), expected[:2], atol=1e-8)
 
 
 @pytest.mark.parametrize(

@@ -59,5 +59,7 @@ def test_impossible_sizes_are_refused(make, n_classes, message):
 
 
 def test_codes_need_no_scikit_learn():
-    script = "import sys, pyeoc.ecoc as e; e.design_code(4, 3); assert 'sklearn' not in sys.modules"
+    script = (
+        "import sys, pyeoc.ecoc as e; e.design_code(4, 3, 0); assert 'sklearn' not in sys.modules"
+    )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -89,9 +89,6 @@ class Evolution {
   double hamming(Individual& child, int thread) {
     const Index columns_apart = kernel_.pair_distances(columns_of(child), true, -1).least;
     const Index hopeless = static_cast<Index>(parents_.back().score) - columns_apart;
-    // No two rows can be further apart than the mean.
-    if (kernel_.separated_pairs(columns_of(child)) < (hopeless + 1) * n_pairs(n_classes_))
-      return -1;
     const BitStrings rows = as_strings(rows_[thread], n_classes_, n_columns_);
     kernel_.transpose(columns_of(child), rows);
     return static_cast<double>(columns_apart + kernel_.pair_distances(rows, false, hopeless).least);

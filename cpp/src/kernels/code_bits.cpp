@@ -70,8 +70,8 @@ PairDistances measure_pairs(BitStrings strings, Index give_up_at) {
       if (fold) distance = min(distance, length - distance);
       least = numbers < other ? min(least, distance) : least;
       total = numbers < other ? total + distance : total;
+      if (other % 16 == 0 && lane_bits(least <= give_up_at)) return {min_lane(least), 0};
     }
-    if (lane_bits(least <= give_up_at)) break;
   }
   return {min_lane(least), sum_lanes(total)};
 }
