@@ -1,4 +1,4 @@
-#include "arrays.hpp"
+#include "answers.hpp"
 #include "eoc/densities/parzen.hpp"
 #include "eoc/densities/qdc.hpp"
 
@@ -28,39 +28,17 @@ Pool make_pool(const py::array& rows, const Array<ClassCode>& codes, const Weigh
 
 // Bandwidths are a Parzen pool's only further argument.
 template <class Pool, class... Bandwidths>
-void run(const Pool& pool, const Queries& queries, const Answers& answers,
-         const Bandwidths&... bandwidths) {
-  [&](auto... spans) {
-    without_gil([&] { pool.predict(queries, spans..., answers); });
-  }(as_span(bandwidths)...);
-}
-
-template <class Pool, class... Bandwidths>
-py::array member_outputs(const Pool& pool, const py::array& rows, bool probabilities,
-                         const Groups& groups, const Groups& training_groups,
-                         const Bandwidths&... bandwidths) {
+py::array outputs(const Pool& pool, const py::array& rows, bool probabilities, const Groups& groups,
+                  const Groups& training_groups, const Bandwidths&... bandwidths) {
   const Queries queries{as_features(rows), as_span(groups), as_span(training_groups)};
-  const Index n_queries = queries.rows.rows;
-  if (!probabilities) {
-    auto votes = new_array<ClassCode>(n_queries, pool.n_members());
-    run(pool, queries, Answers::votes(as_mutable_matrix(votes)), bandwidths...);
-    return votes;
-  }
-  auto cube = new_array<double>(n_queries, pool.n_members(), pool.n_classes());
-  run(pool, queries,
-      Answers::probabilities({cube.mutable_data(), n_queries, pool.n_members(), pool.n_classes()}),
-      bandwidths...);
-  return cube;
+  return member_outputs(pool, queries.rows.rows, probabilities, queries, as_span(bandwidths)...);
 }
 
 template <class Pool, class... Bandwidths>
-Array<double> summed_outputs(const Pool& pool, const py::array& rows,
-                             const Array<double>& member_weights, const Bandwidths&... bandwidths) {
+Array<double> summed(const Pool& pool, const py::array& rows, const Array<double>& member_weights,
+                     const Bandwidths&... bandwidths) {
   const Queries queries{as_features(rows)};
-  auto totals = new_array<double>(queries.rows.rows, pool.n_classes());
-  run(pool, queries, Answers::summed(as_mutable_matrix(totals), as_span(member_weights)),
-      bandwidths...);
-  return totals;
+  return summed_outputs(pool, queries.rows.rows, member_weights, queries, as_span(bandwidths)...);
 }
 
 Array<double> choose_bandwidths(const ParzenPool& pool, const py::array& rows,
@@ -74,22 +52,25 @@ Array<double> choose_bandwidths(const ParzenPool& pool, const py::array& rows,
 
 }  // namespace
 
+void register_trees(py::module_&);
+
 void register_densities(py::module_& module) {
+  register_trees(module);
   py::class_<QdcPool>(module, "QdcPool")
       .def(py::init(&make_pool<QdcPool, double>), "rows"_a, "codes"_a, "weights"_a, "n_classes"_a,
            "subspaces"_a, "regularization"_a, py::keep_alive<1, 2>())
-      .def("outputs", &member_outputs<QdcPool>, "rows"_a, "probabilities"_a, "groups"_a,
+      .def("outputs", &outputs<QdcPool>, "rows"_a, "probabilities"_a, "groups"_a,
            "training_groups"_a)
-      .def("summed", &summed_outputs<QdcPool>, "rows"_a, "member_weights"_a);
+      .def("summed", &summed<QdcPool>, "rows"_a, "member_weights"_a);
 
   py::class_<ParzenPool>(module, "ParzenPool")
       .def(py::init(&make_pool<ParzenPool>), "rows"_a, "codes"_a, "weights"_a, "n_classes"_a,
            "subspaces"_a)
       .def("choose_bandwidths", &choose_bandwidths, "rows"_a, "codes"_a, "weights"_a, "groups"_a,
            "training_groups"_a)
-      .def("outputs", &member_outputs<ParzenPool, Array<double>>, "rows"_a, "probabilities"_a,
-           "groups"_a, "training_groups"_a, "bandwidths"_a)
-      .def("summed", &summed_outputs<ParzenPool, Array<double>>, "rows"_a, "member_weights"_a,
+      .def("outputs", &outputs<ParzenPool, Array<double>>, "rows"_a, "probabilities"_a, "groups"_a,
+           "training_groups"_a, "bandwidths"_a)
+      .def("summed", &summed<ParzenPool, Array<double>>, "rows"_a, "member_weights"_a,
            "bandwidths"_a);
 }
 

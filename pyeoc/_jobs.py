@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from joblib import effective_n_jobs
+from joblib import effective_n_jobs, parallel_config
 from joblib.parallel import get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import threadpool_limits
@@ -50,5 +50,5 @@ def _hold(work: _Work) -> _Work:
 
 def _run_item(work: _Work, index: int) -> Any:
     # Dask gives each task one core.
-    with threadpool_limits(1, "openmp"):
+    with threadpool_limits(1, "openmp"), parallel_config(backend="sequential"):
         return work.job(work.items[index])

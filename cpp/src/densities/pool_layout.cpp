@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "eoc/checks.hpp"
-#include "eoc/parallel.hpp"
 
 namespace eoc::densities {
 namespace {
@@ -93,17 +92,6 @@ Buckets PoolLayout::positions_by_group(const Queries& queries) const {
   if (queries.groups.empty()) return {};
   return {n_positions(), n_training_rows,
           [&](Index position) { return queries.training_groups[rows[position]]; }};
-}
-
-void for_each_block(Index n_blocks, Index n_members, const Answers& answers,
-                    const std::function<void(Index, Index, Index)>& task) {
-  if (n_blocks == 0) return;
-  const Index wanted = max_threads() == 1 ? 1 : ceil_div(4 * max_threads(), n_blocks);
-  const Index shares = answers.sums_members() ? 1 : std::min(n_members, wanted);
-  parallel_for(n_blocks * shares, [&](Index i, int) {
-    const Index share = i / n_blocks;
-    task(i % n_blocks, n_members * share / shares, n_members * (share + 1) / shares);
-  });
 }
 
 }  // namespace eoc::densities

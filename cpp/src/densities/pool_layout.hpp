@@ -45,9 +45,4 @@ struct PoolLayout {
   std::vector<Subspace> member_columns;
 };
 
-// Runs task(block, first_member, end_member) so as to cover each block of queries with each member.
-// Members are shared out too when blocks alone would leave threads idle.
-void for_each_block(Index n_blocks, Index n_members, const Answers& answers,
-                    const std::function<void(Index, Index, Index)>& task);
-
 }  // namespace eoc::densities

@@ -1,10 +1,11 @@
-#include "eoc/densities/members.hpp"
+#include "eoc/answers.hpp"
 
 #include <algorithm>
 
 #include "eoc/checks.hpp"
+#include "eoc/parallel.hpp"
 
-namespace eoc::densities {
+namespace eoc {
 
 Answers Answers::votes(MatrixView<ClassCode> votes) {
   Answers answers(Form::votes, votes.rows, votes.cols, 0);
@@ -34,4 +35,15 @@ void Answers::require_shape(Index n_queries, Index n_members, Index n_classes) c
           n_classes, " classes.");
 }
 
-}  // namespace eoc::densities
+void for_each_block(Index n_blocks, Index n_members, const Answers& answers,
+                    const std::function<void(Index, Index, Index)>& task) {
+  if (n_blocks == 0) return;
+  const Index wanted = max_threads() == 1 ? 1 : ceil_div(4 * max_threads(), n_blocks);
+  const Index shares = answers.sums_members() ? 1 : std::min(n_members, wanted);
+  parallel_for(n_blocks * shares, [&](Index i, int) {
+    const Index share = i / n_blocks;
+    task(i % n_blocks, n_members * share / shares, n_members * (share + 1) / shares);
+  });
+}
+
+}  // namespace eoc

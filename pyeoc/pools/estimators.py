@@ -1,0 +1,234 @@
+"""A pool of any scikit-learn classifiers."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, _safe_indexing, get_tags
+from sklearn.utils.validation import validate_data
+
+from pyeoc import _core
+from pyeoc._checks import check_count, check_number, check_weights, draw_seed
+from pyeoc._jobs import run_jobs
+from pyeoc.outputs import Kind, Outputs, encode_target
+from pyeoc.pools.fitted import FittedPool
+from pyeoc.pools.folds import Fold, make_folds
+from pyeoc.pools.member_pool import MemberPool
+from pyeoc.pools.members import Member, as_indexable, count_rows, name_estimators, stack_answers
+from pyeoc.pools.recipes import Recipe, check_trainable, weight_keyword
+from pyeoc.pools.subspaces import Subspace, draw_subspaces, subspace_size
+
+
+class EstimatorPool(MemberPool):
+    """Members trained from scikit-learn classifiers, with out-of-sample outputs from folds.
+
+    `X` reaches the members as given, so they may be pipelines on frames, texts or sparse rows.
+    For classifiers that are already fitted, see `from_fitted`.
+
+    Parameters
+    ----------
+    estimators : classifier, or list or dict of classifiers
+        A dict, or a list of (name, classifier) pairs, names the members.
+    cv : int, splitter or list of (train, test) rows
+        Must test each row once. A number means that many stratified folds. Groups are never cut:
+        a splitter that would cut them is applied to whole groups.
+    n_estimators : int
+        Members made from each classifier. Several get different seeds, columns and rows.
+    max_features : int or float
+        Each member's number of features, or its share of them.
+    max_samples : int or float
+        Each member's number of training rows, or its share of them.
+    bootstrap : bool
+        Whether those rows are drawn with replacement.
+    classes : array-like, optional
+        The classes, in order. By default, the sorted labels of `y`.
+    n_jobs : int, optional
+        joblib's workers, for fitting and folds. Prediction uses as many threads.
+    random_state : int, RandomState or Generator, optional
+        Draws columns and rows, and seeds members that have no seed of their own.
+
+    Attributes
+    ----------
+    estimators_ : list of classifiers
+        The members, fitted on all rows or on their draw of them.
+    estimators_features_ : list of arrays
+        Each member's column positions.
+    member_names_ : list of str
+    classes_ : array
+    """
+
+    def __init__(
+        self,
+        estimators: Any,
+        cv: Any = 5,
+        *,
+        n_estimators: int = 1,
+        max_features: int | float = 1.0,
+        max_samples: int | float = 1.0,
+        bootstrap: bool = False,
+        classes: ArrayLike | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.estimators = estimators
+        self.cv = cv
+        self.n_estimators = n_estimators
+        self.max_features = max_features
+        self.max_samples = max_samples
+        self.bootstrap = bootstrap
+        self.classes = classes
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    @staticmethod
+    def from_fitted(
+        models: Any,
+        *,
+        X_train: Any = None,
+        check_unseen: bool = True,
+        classes: ArrayLike | None = None,
+        n_jobs: int | None = None,
+    ) -> FittedPool:
+        """A pool of classifiers that are fitted already, and stay so through `fit` and `clone`.
+
+        Select and fuse them on rows that they have not seen.
+
+        Parameters
+        ----------
+        models : list or dict of fitted classifiers, or one fitted ensemble
+            An ensemble (bagging, a forest, AdaBoost, voting or stacking) gives its members, also
+            from the end of a pipeline or from a finished parameter search.
+        X_train : optional
+            The rows that trained the models. Only their hashes are kept, to refuse them later.
+        check_unseen : bool
+            Whether to refuse rows that the members provably saw, and to warn of scores that are
+            suspiciously good.
+        classes : array-like, optional
+            The classes, in order. By default, the sorted labels that the members or `y` have.
+        n_jobs : int, optional
+            Threads for prediction.
+        """
+        pool = FittedPool(check_unseen=check_unseen, classes=classes, n_jobs=n_jobs)
+        return pool.adopt(models, X_train)
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        rows, codes, classes, weights = self._check_training(X, y, sample_weight)
+        job = partial(_train, rows, classes, codes, weights, [], "votes")
+        tasks = [(recipe, None) for recipe in self._recipes(len(codes), weights is not None)]
+        return self._set_members(list(run_jobs(job, tasks, self.n_jobs)), classes)
+
+    def fit_outputs(
+        self,
+        X: Any,
+        y: ArrayLike,
+        kind: Kind,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Outputs:
+        rows, codes, classes, weights = self._check_training(X, y, sample_weight)
+        recipes = self._recipes(len(codes), weights is not None)
+        width = 16.0 * len(classes) if kind == "probabilities" else 6.0
+        _core.require_memory(width * len(codes) * len(recipes), "The out-of-fold outputs")
+        folds = make_folds(self.cv, rows, codes, groups)
+        job = partial(_train, rows, classes, codes, weights, folds, kind)
+        tasks = [(recipe, fold) for recipe in recipes for fold in [None, *range(len(folds))]]
+        results = run_jobs(job, tasks, self.n_jobs)
+
+        row_order = np.concatenate([test for _, test in folds]).argsort()
+        members: list[Member] = []
+        answers = {}
+        while batch := list(islice(results, 1 + len(folds))):
+            members.append(batch[0])
+            answers[batch[0].name] = np.concatenate(batch[1:])[row_order]
+        outputs = stack_answers(answers, kind, classes)
+        self._set_members(members, classes)
+        return outputs
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        try:
+            templates = self._templates().values()
+        except ValueError:
+            return tags
+        if all(isinstance(template, BaseEstimator) for template in templates):
+            inputs = [get_tags(template).input_tags for template in templates]
+            tags.input_tags.sparse = all(accepts.sparse for accepts in inputs)
+            tags.input_tags.allow_nan = all(accepts.allow_nan for accepts in inputs)
+        return tags
+
+    def _check_training(
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None
+    ) -> tuple[Any, NDArray[Any], NDArray[Any], NDArray[np.float64] | None]:
+        for stale in ("_native", "n_features_in_"):
+            self.__dict__.pop(stale, None)
+        rows = validate_data(self, as_indexable(X), skip_check_array=True)
+        codes, classes = encode_target(y, self.classes)
+        if len(codes) != count_rows(rows):
+            raise ValueError(
+                f"Inconsistent numbers of samples: X has {count_rows(rows)} and y has {len(codes)}."
+            )
+        return rows, codes, classes, check_weights("sample_weight", sample_weight, len(codes))
+
+    def _check_queries(self, X: Any) -> Any:
+        return validate_data(self, as_indexable(X), reset=False, skip_check_array=True)
+
+    def _tree_width(self) -> int | None:
+        return getattr(self, "n_features_in_", None)
+
+    def _templates(self) -> dict[str, Any]:
+        single = hasattr(self.estimators, "fit")
+        return name_estimators([self.estimators] if single else self.estimators)
+
+    def _recipes(self, n_samples: int, weighted: bool) -> list[Recipe]:
+        copies = check_count("n_estimators", self.n_estimators)
+        _core.require_memory(1e3 * copies, f"A pool of {copies:,} members")
+        share = self._row_share(n_samples)
+        rng = np.random.RandomState(draw_seed(self.random_state) % 2**32)
+        reseed = "all" if copies > 1 else "none" if self.random_state is None else "unset"
+        recipes = []
+        for name, template in self._templates().items():
+            check_trainable(name, template)
+            if weighted:
+                weight_keyword(name, template)
+            for i, features in enumerate(self._subspaces(copies, rng)):
+                label, seed = f"{name}_{i}" if copies > 1 else name, int(rng.randint(2**31 - 1))
+                recipes.append(
+                    Recipe(label, template, features, share, bool(self.bootstrap), seed, reseed)
+                )
+        return recipes
+
+    def _row_share(self, n_samples: int) -> float:
+        if isinstance(self.max_samples, Integral):
+            return check_count("max_samples", self.max_samples, 1, n_samples) / n_samples
+        return check_number("max_samples", self.max_samples, 1e-9, 1.0)
+
+    def _subspaces(self, count: int, rng: np.random.RandomState) -> Iterator[Subspace | None]:
+        if isinstance(self.max_features, float) and self.max_features == 1:
+            return iter([None] * count)
+        if not hasattr(self, "n_features_in_"):
+            raise ValueError("max_features needs X to be a table of samples by features.")
+        size = subspace_size(self.max_features, self.n_features_in_)
+        return iter(draw_subspaces(count, size, self.n_features_in_, rng))
+
+
+def _train(
+    X: Any,
+    classes: NDArray[Any],
+    codes: NDArray[Any],
+    weights: NDArray[np.float64] | None,
+    folds: list[Fold],
+    kind: Kind,
+    task: tuple[Recipe, int | None],
+) -> Any:
+    """The member itself, or its answers on one fold's test rows."""
+    recipe, fold = task
+    if fold is None:
+        return recipe.fit(X, classes[codes], weights, None)
+    train, test = folds[fold]
+    member = recipe.fit(X, classes[codes], weights, train)
+    return member.answer(_safe_indexing(X, test), kind, classes)

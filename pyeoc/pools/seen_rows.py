@@ -1,0 +1,137 @@
+"""Signs that fitted members were trained on the rows that are meant to choose among them."""
+
+import warnings
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC, NuSVC
+from sklearn.utils import _safe_indexing
+
+from pyeoc.outputs import Codes, Outputs
+from pyeoc.pools.ensembles import peel
+from pyeoc.pools.member_pool import is_tree
+from pyeoc.pools.members import Member, count_rows, in_fitted_form, take_columns
+
+_ADVICE = (
+    "Selection and fusion would favour the members that overfit most: use held-out rows. If "
+    "these are held out, pass check_unseen=False to from_fitted."
+)
+_MEMBERS_EXAMINED = 8
+# Fewer coincidences than this could be chance.
+_ENOUGH_EVIDENCE = 12
+_ROWS_LOOKED_UP = 64
+
+
+class SeenRowsWarning(UserWarning):
+    """Fitted members score so well that they were probably trained on these rows."""
+
+
+def hash_rows(X: Any) -> NDArray[np.uint64]:
+    """One hash per row, the same for a frame as for its array, and for float32 as for float64."""
+    import pandas as pd
+
+    if hasattr(X, "tocsr"):
+        cells = X.tocoo(copy=True)
+        cells.sum_duplicates()
+        cells.eliminate_zeros()
+        hashes = np.zeros(X.shape[0], dtype=np.uint64)
+        np.add.at(hashes, cells.row, hash_rows(np.c_[cells.col, cells.data]))
+        return hashes
+    frame = (X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)).infer_objects()
+    numeric = frame.select_dtypes(["number", "bool"]).columns
+    with np.errstate(over="ignore"):
+        frame = frame.astype(dict.fromkeys(numeric, np.float32))
+    return pd.util.hash_pandas_object(frame, index=False).to_numpy()
+
+
+def refuse_known(X: Any, training_hashes: NDArray[np.uint64]) -> None:
+    """Refuse more training rows than the repeats within the training set would explain."""
+    seen = np.isin(hash_rows(X), training_hashes)
+    singles = (np.unique(training_hashes, return_counts=True)[1] == 1).sum()
+    repeat_rate = 1 - singles / len(training_hashes)
+    noise = np.sqrt(repeat_rate * (1 - repeat_rate) * (1 / len(seen) + 2 / len(training_hashes)))
+    if seen.mean() > repeat_rate + 4 * noise + max(0.02, 2 / len(seen)):
+        _refuse(f"{seen.sum():,} of these {len(seen):,} rows are in X_train.")
+
+
+def refuse_proven(members: list[Member], X: Any, first_members_rows: NDArray[Any] | None) -> None:
+    """Refuse rows that a tree, a neighbour search or an SVM can show to be its training set."""
+    for position, member in enumerate(members[:_MEMBERS_EXAMINED]):
+        transformers, model = peel(member.estimator)
+        if not (is_tree(model) or isinstance(model, KNeighborsClassifier | SVC | NuSVC)):
+            continue
+        rows = take_columns(X, member.features)
+        if position == 0 and first_members_rows is not None and is_tree(model):
+            if first_members_rows[-1] >= count_rows(rows):
+                continue
+            rows = _safe_indexing(rows, first_members_rows)
+        for transformer in transformers:
+            rows = transformer.transform(in_fitted_form(rows, transformer))
+        if _remembers(model, in_fitted_form(rows, model)):
+            _refuse(f"Member {member.name} was trained on these very rows.")
+
+
+def warn_if_too_good(outputs: Outputs, codes: Codes) -> None:
+    wrong = outputs.votes != codes[:, None]
+    errors, n_samples = wrong.sum(axis=0), len(codes)
+    # Copies of a row with different labels keep even a memorising member from a perfect score.
+    allowed = n_samples // 500
+    stands_out = n_samples >= 30 and np.median(errors) >= n_samples / 5
+    if errors.min() <= allowed and (n_samples >= 100 or stands_out):
+        who, n_wrong = f"Member {outputs.member_names[errors.argmin()]}", errors.min()
+    else:
+        who, n_wrong = "The majority", (2 * wrong.sum(axis=1) >= outputs.n_members).sum()
+        if n_wrong > allowed or n_samples < 100:
+            return
+    warnings.warn(
+        f"{who} is right on {n_samples - n_wrong:,} of {n_samples:,} rows, as if it had seen them "
+        f"in training. {_ADVICE}",
+        SeenRowsWarning,
+        stacklevel=4,
+    )
+
+
+def _refuse(evidence: str) -> NoReturn:
+    raise ValueError(f"{evidence} Fitted members need rows that they have not seen. {_ADVICE}")
+
+
+def _remembers(model: Any, rows: Any) -> bool:
+    if is_tree(model):
+        return _fills_leaves(model, rows)
+    if hasattr(rows, "tocsr"):
+        return False
+    if isinstance(model, KNeighborsClassifier):
+        return _are_own_neighbors(model, rows)
+    return _hold_support_vectors(model, np.asarray(rows))
+
+
+def _fills_leaves(tree: Any, rows: Any) -> bool:
+    """Whether each leaf receives exactly as many rows as it did in training."""
+    sizes, leaves = tree.tree_.n_node_samples, tree.tree_.children_left < 0
+    if count_rows(rows) != sizes[0] or leaves.sum() < len(tree.classes_) + _ENOUGH_EVIDENCE:
+        return False
+    return np.array_equal(
+        np.bincount(tree.apply(rows), minlength=len(sizes))[leaves], sizes[leaves]
+    )
+
+
+def _are_own_neighbors(model: Any, rows: Any) -> bool:
+    """Whether a sample of the rows is stored in the model, each at its own position."""
+    if count_rows(rows) != model.n_samples_fit_ or model.metric == "precomputed":
+        return False
+    sample = np.arange(0, count_rows(rows), max(1, count_rows(rows) // _ROWS_LOOKED_UP))
+    nearest = model.kneighbors(_safe_indexing(rows, sample), 1, return_distance=False)[:, 0]
+    distinct = len(np.unique(hash_rows(_safe_indexing(rows, sample))))
+    return min(distinct, (nearest == sample).sum()) >= max(_ENOUGH_EVIDENCE, 0.9 * len(sample))
+
+
+def _hold_support_vectors(model: Any, rows: NDArray[Any]) -> bool:
+    vectors = model.support_vectors_
+    return (
+        rows.shape == tuple(model.shape_fit_)
+        and isinstance(vectors, np.ndarray)
+        and len(np.unique(vectors, axis=0)) >= _ENOUGH_EVIDENCE
+        and np.array_equal(rows[model.support_], vectors)
+    )
