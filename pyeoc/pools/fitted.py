@@ -102,7 +102,7 @@ class FittedPool(MemberPool):
         return outputs
 
     def __sklearn_clone__(self) -> Self:
-        return self._copy()
+        return self._shallow_copy()
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
         kept = super()._subset(indices)

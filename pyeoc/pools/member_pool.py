@@ -74,12 +74,7 @@ class MemberPool(Pool, NativeEstimator):
         return self
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
-        return self._copy()._set_members([self.members_[i] for i in indices], self.classes_)
-
-    def _copy(self) -> Self:
-        twin = object.__new__(type(self))
-        twin.__dict__ = self.__dict__.copy()
-        return twin
+        return self._shallow_copy()._set_members([self.members_[i] for i in indices], self.classes_)
 
     def _runs_natively(self, rows: Any) -> bool:
         return self._native is not None and not hasattr(rows, "tocsr")
