@@ -182,6 +182,8 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
 
     def _map_outputs(self, decode: Callable[[ColumnOutputs], Any], X: Any, scale: Scale) -> Any:
         (rows,) = indexable(X)
+        if getattr(rows, "ndim", 2) == 1 and hasattr(self, "n_features_in_"):
+            raise ValueError("X must be 2-D. Reshape your data with X.reshape(1, -1) for one row.")
         validate_data(self, rows, reset=False, skip_check_array=True)
         parts = [
             decode(read_columns(self.estimators_, batch, scale))

@@ -1,0 +1,44 @@
+"""The only classes that a file can name. A name is part of the format; its module is not."""
+
+from importlib import import_module
+
+_NAMES_BY_MODULE = {
+    "pyeoc.ecoc.classifier": ["ECOCClassifier"],
+    "pyeoc.ecoc.decoders": ["LossDecoder", "TrainedDecoder"],
+    "pyeoc.ensemble": ["EnsembleClassifier"],
+    "pyeoc.fusion": [
+        "BehaviorKnowledgeSpace",
+        "DecisionTemplates",
+        "FixedRule",
+        "MajorityVote",
+        "NaiveBayes",
+        "PairFusion",
+        "PairwiseConfusion",
+        "Stacking",
+        "Wernecke",
+    ],
+    "pyeoc.fusion.combiner": ["Combiner"],
+    "pyeoc.pools": [
+        "EstimatorPool",
+        "PoolUnion",
+        "RandomSubspaceKNN",
+        "RandomSubspaceParzen",
+        "RandomSubspaceQDC",
+    ],
+    "pyeoc.pools.fitted": ["FittedPool"],
+    "pyeoc.pools.members": ["Member"],
+    "pyeoc.readers": ["PredictionPool", "TableClassifier", "TableEncoder"],
+    "pyeoc.selection": ["ExhaustiveSelector", "GeneticSelector", "GreedySelector", "Metric"],
+}
+MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
+
+
+def class_named(name: str) -> type:
+    if name not in MODULES:
+        raise ValueError(f"it names {name!r}, which is not one of this pyeoc's classes.")
+    return getattr(import_module(MODULES[name]), name)
+
+
+def is_registered(kind: type) -> bool:
+    own = kind.__module__.startswith("pyeoc.")
+    return own and kind.__name__ in MODULES and class_named(kind.__name__) is kind

@@ -1,0 +1,97 @@
+"""A model as JSON values, with its arrays and foreign objects set aside by number."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import fields, is_dataclass
+from math import isfinite
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyeoc.persistence.archive import ARRAY_KINDS
+from pyeoc.persistence.consistency import passes_checks
+from pyeoc.persistence.foreign import refusal_of_callable, refuse_own_functions
+from pyeoc.persistence.registry import is_registered
+
+
+class Writer:
+    """`path` says where a value stands in the model, for messages."""
+
+    def __init__(self) -> None:
+        self.arrays: list[NDArray[Any]] = []
+        self.foreign: list[tuple[str, Any]] = []
+        self._numbers: dict[int, int] = {}
+        self._n_foreign_uses = 0
+
+    def describe(self, value: Any, path: str) -> Any:
+        if value is None or type(value) in (bool, int, str):
+            return value
+        if isinstance(value, np.generic):
+            return {"scalar": self._describe_array(np.asarray(value), path)}
+        if isinstance(value, np.ndarray):
+            return self._describe_array(value, path)
+        if isinstance(value, float):
+            return value if isfinite(value) else {"float": repr(value)}
+        if isinstance(value, bytes):
+            return {"bytes": value.hex()}
+        if isinstance(value, range):
+            return {"range": [value.start, value.stop, value.step]}
+        if isinstance(value, list):
+            return self._describe_items(value, path)
+        if isinstance(value, tuple):
+            return {"tuple": self._describe_items(value, path)}
+        if isinstance(value, dict):
+            pairs = [(key, f"{path}[{key!r}]") for key in value]
+            return {
+                "dict": [[self.describe(k, at), self.describe(value[k], at)] for k, at in pairs]
+            }
+        if is_registered(type(value)):
+            return {"object": self._describe_own(value, path)}
+        return self._describe_other(value, path)
+
+    def _describe_items(self, items: Iterable[Any], path: str) -> list[Any]:
+        return [self.describe(item, f"{path}[{i}]") for i, item in enumerate(items)]
+
+    def _describe_array(self, array: NDArray[Any], path: str) -> Any:
+        if array.dtype.kind in "OT":
+            return {"objects": [list(array.shape), self._describe_items(array.flat, path)]}
+        if array.dtype.kind not in ARRAY_KINDS:
+            raise ValueError(f"Cannot save {path}: arrays of {array.dtype} are not supported.")
+        if id(array) not in self._numbers:
+            self._numbers[id(array)] = len(self.arrays)
+            self.arrays.append(array)
+        return {"array": self._numbers[id(array)]}
+
+    def _describe_own(self, value: Any, path: str) -> dict[str, Any]:
+        if is_dataclass(value):
+            state = {field.name: getattr(value, field.name) for field in fields(value)}
+        else:
+            state = value.__getstate__()
+        uses_before = self._n_foreign_uses
+        described = {name: self.describe(item, f"{path}.{name}") for name, item in state.items()}
+        checked = passes_checks(value, may_predict=self._n_foreign_uses == uses_before)
+        return {"class": type(value).__name__, "checked": checked, "state": described}
+
+    def _describe_other(self, value: Any, path: str) -> Any:
+        library = type(value).__module__.partition(".")[0]
+        if isinstance(value, np.random.RandomState):
+            return {"random_state": self.describe(value.get_state(legacy=False), path)}
+        if isinstance(value, np.random.Generator):
+            return {"generator": self.describe(value.bit_generator.state, path)}
+        if library == "pandas" and type(value).__name__ == "Series":
+            return {"series": self._describe_items([value.to_numpy(), value.index], path)}
+        if library == "pandas" and hasattr(value, "to_numpy"):
+            return self.describe(value.to_numpy(), path)
+        if isinstance(value, type) or (callable(value) and not hasattr(value, "get_params")):
+            raise refusal_of_callable(path, value)
+        if library == "pyeoc" or isinstance(value, Iterator):
+            raise ValueError(f"Cannot save {path}: a {type(value).__name__} is not supported.")
+        return self._describe_foreign(value, path)
+
+    def _describe_foreign(self, value: Any, path: str) -> Any:
+        self._n_foreign_uses += 1
+        if id(value) not in self._numbers:
+            refuse_own_functions(value, path)
+            self._numbers[id(value)] = len(self.foreign)
+            self.foreign.append((path, value))
+        return {"foreign": self._numbers[id(value)]}
