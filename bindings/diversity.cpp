@@ -1,7 +1,59 @@
-#include "arrays.hpp"
+#include "eoc/diversity/ensemble.hpp"
+#include "labelled.hpp"
 
 namespace eoc::bindings {
+namespace {
 
-void register_diversity(py::module_&) {}
+template <class Function, class... Extra>
+auto call(Function function, const Array<ClassCode>& votes, const TruthArrays& arrays,
+          Extra... extra) {
+  const VoteView view = as_matrix(votes);
+  const Truth truth = as_truth(arrays);
+  return without_gil([&] { return function(view, truth, extra...); });
+}
+
+using Votes = const Array<ClassCode>&;
+
+}  // namespace
+
+void register_diversity(py::module_& module) {
+  module.attr("MEASURES") = py::tuple(py::cast(kMeasureNames));
+  module.def(
+      "pairwise_diversity",
+      [](Votes votes, const TruthArrays& truth, std::string_view measure) {
+        PairMatrix pairs = call(pairwise_diversity, votes, truth, measure_named(measure));
+        return to_array(std::move(pairs.values), {pairs.size, pairs.size});
+      },
+      "votes"_a, "truth"_a, "measure"_a);
+  module.def(
+      "ensemble_diversity",
+      [](Votes votes, const TruthArrays& truth, std::string_view measure) {
+        return call(ensemble_diversity, votes, truth, measure_named(measure));
+      },
+      "votes"_a, "truth"_a, "measure"_a);
+  module.def(
+      "compound_diversity",
+      [](Votes votes, const TruthArrays& truth, std::string_view measure) {
+        return call(compound_diversity, votes, truth, measure_named(measure));
+      },
+      "votes"_a, "truth"_a, "measure"_a);
+  module.def(
+      "oracle_accuracy",
+      [](Votes votes, const TruthArrays& truth) { return call(oracle_accuracy, votes, truth); },
+      "votes"_a, "truth"_a);
+  module.def(
+      "member_accuracies",
+      [](Votes votes, const TruthArrays& truth) {
+        return to_array(call(member_accuracies, votes, truth));
+      },
+      "votes"_a, "truth"_a);
+  module.def(
+      "summarize_diversity",
+      [](Votes votes, const TruthArrays& truth) {
+        const DiversitySummary summary = call(summarize_diversity, votes, truth);
+        return std::tuple(summary.measures, summary.oracle, summary.accuracies, summary.originals);
+      },
+      "votes"_a, "truth"_a);
+}
 
 }  // namespace eoc::bindings

@@ -1,0 +1,28 @@
+// The diversity of a whole ensemble. All but the oracle need at least two members.
+#pragma once
+
+#include <vector>
+
+#include "eoc/diversity/failures.hpp"
+
+namespace eoc {
+
+PairMatrix pairwise_diversity(VoteView votes, const Truth& truth, Measure measure);
+double ensemble_diversity(VoteView votes, const Truth& truth, Measure measure);
+double compound_diversity(VoteView votes, const Truth& truth, Measure measure);
+
+// The share of samples that some member gets right.
+double oracle_accuracy(VoteView votes, const Truth& truth);
+std::vector<double> member_accuracies(VoteView votes, const Truth& truth);
+
+struct DiversitySummary {
+  std::array<double, kMeasureNames.size()> measures;
+  double oracle;
+  std::vector<double> accuracies;
+  // For each member, the first one that casts the same vote on every sample.
+  std::vector<Index> originals;
+};
+
+DiversitySummary summarize_diversity(VoteView votes, const Truth& truth);
+
+}  // namespace eoc

@@ -1,0 +1,43 @@
+// Members' outputs together with the truth.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "eoc/buffer.hpp"
+#include "eoc/views.hpp"
+
+namespace eoc {
+
+inline constexpr Index kMaxJudgedMembers = 65534;
+
+struct Truth {
+  std::span<const ClassCode> y;
+  Index n_classes = 0;
+  // Empty if all samples weigh the same.
+  std::span<const double> weights = {};
+
+  // Throws unless this describes outputs of the given shape.
+  void check(Index n_samples, Index n_members) const;
+};
+
+// Sample weights as whole numbers, so that their sums are exact in any order. Whole weights keep
+// their ratios exactly; others are rounded to 2^-46 of the total.
+class SampleMasses {
+ public:
+  explicit SampleMasses(const Truth& truth);
+
+  // Null if every mass is 1. Otherwise padded with zeros to a multiple of 512.
+  const std::int64_t* data() const { return masses_.empty() ? nullptr : masses_.data(); }
+  std::int64_t operator[](Index sample) const { return masses_.empty() ? 1 : masses_[sample]; }
+  std::int64_t total() const { return total_; }
+  // The samples that count, or the sum of their weights if that is larger.
+  double n_samples() const { return n_samples_; }
+
+ private:
+  Buffer<std::int64_t> masses_;
+  std::int64_t total_;
+  double n_samples_;
+};
+
+}  // namespace eoc

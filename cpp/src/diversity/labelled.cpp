@@ -1,0 +1,46 @@
+#include "eoc/diversity/labelled.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "eoc/checks.hpp"
+
+namespace eoc {
+
+void Truth::check(Index n_rows, Index n_members) const {
+  require(n_rows >= 1 && n_rows == std::ssize(y), "Expected one label for each of ", n_rows,
+          " samples, and at least one; got ", y.size(), ".");
+  require(n_members >= 1 && n_members <= kMaxJudgedMembers,
+          "The number of members must be between 1 and ", kMaxJudgedMembers, "; got ", n_members,
+          ".");
+  require_codes(y, n_classes);
+  if (weights.empty()) return;
+  require(weights.size() == y.size(), "Expected ", y.size(), " sample weights; got ",
+          weights.size(), ".");
+  double sum = 0;
+  for (const double weight : weights) {
+    require(weight >= 0, "Sample weights must not be negative or NaN.");
+    sum += weight;
+  }
+  require(std::isnormal(sum), "Sample weights must have a finite, positive sum.");
+}
+
+SampleMasses::SampleMasses(const Truth& truth)
+    : total_(std::ssize(truth.y)), n_samples_(static_cast<double>(total_)) {
+  if (truth.weights.empty()) return;
+  double sum = 0;
+  for (const double weight : truth.weights) sum += weight;
+  const double unit = std::ldexp(1.0, std::ilogb(sum));
+  masses_.resize(round_up(total_, 512));
+  total_ = 0;
+  n_samples_ = 0;
+  for (Index i = 0; i < std::ssize(truth.weights); ++i) {
+    if (truth.weights[i] == 0) continue;
+    masses_[i] = static_cast<std::int64_t>(std::max(1.0, truth.weights[i] / unit * 0x1p45 + 0.5));
+    total_ += masses_[i];
+    ++n_samples_;
+  }
+  n_samples_ = std::max(n_samples_, sum);
+}
+
+}  // namespace eoc

@@ -1,0 +1,168 @@
+#include "kernels/failures.hpp"
+
+#include "kernels/simd_bits.hpp"
+
+namespace eoc {
+namespace {
+
+using Words = Vec<std::uint64_t>;
+using Masses = Vec<std::int64_t>;
+using Codes = Vec<ClassCode>;
+constexpr int kWords = kLanes<std::uint64_t>;
+constexpr int kCodes = kLanes<ClassCode>;
+
+// Whether vectors can be read from the start of each row before `end` without leaving the table.
+bool can_overread(VoteView votes, Index end) {
+  return (end - 1) * votes.cols + round_up(votes.cols, kCodes) <= votes.size();
+}
+
+void pack(VoteView votes, const ClassCode* y, IndexRange samples, MatrixView<std::uint64_t> bits) {
+  Index first = samples.begin;
+  for (; first + 16 <= samples.end && can_overread(votes, first + 16); first += 16) {
+    for (Index member = 0; member < votes.cols; member += kCodes) {
+      Codes wrong{};
+#pragma GCC unroll 16
+      for (int i = 0; i < 16; ++i) {
+        wrong =
+            load(votes.row(first + i) + member) != y[first + i] ? wrong | ClassCode(1 << i) : wrong;
+      }
+      ClassCode pieces[kCodes];
+      store(pieces, wrong);
+      auto* out = reinterpret_cast<std::byte*>(bits.row(member)) + first / 8;
+      const Index n = min<Index>(kCodes, votes.cols - member);
+      for (Index m = 0; m < n; ++m) store(out + m * bits.cols * 8, pieces[m]);
+    }
+  }
+  for (Index sample = first; sample < samples.end; ++sample) {
+    for (Index member = 0; member < votes.cols; ++member) {
+      bits(member, sample / 64) |= std::uint64_t{votes(sample, member) != y[sample]} << sample % 64;
+    }
+  }
+}
+
+void add_to_histogram(VoteView votes, const ClassCode* y, const std::int64_t* masses,
+                      IndexRange samples, std::int64_t* histogram) {
+  const Index whole = (votes.cols - 1) / kCodes * kCodes;
+  const std::uint64_t tail = (std::uint64_t{1} << (votes.cols - whole)) - 1;
+  for (Index sample = samples.begin; sample < samples.end; ++sample) {
+    const ClassCode* row = votes.row(sample);
+    Index failures = 0;
+    if (can_overread(votes, sample + 1)) {
+      for (Index member = 0; member < whole; member += kCodes) {
+        failures += __builtin_popcountll(lane_bits(load(row + member) != y[sample]));
+      }
+      failures += __builtin_popcountll(lane_bits(load(row + whole) != y[sample]) & tail);
+    } else {
+      for (Index member = 0; member < votes.cols; ++member) failures += row[member] != y[sample];
+    }
+    histogram[failures] += masses ? masses[sample] : 1;
+  }
+}
+
+// The mass of the bits of a vector that was read at `word`, spread over the lanes.
+EOC_INLINE Masses mass_of(Words bits, const std::int64_t* masses, Index word) {
+  if (masses == nullptr) return Masses(popcount(bits));
+  std::uint64_t words[kWords];
+  store(words, bits);
+  Masses sums{};
+  for (int i = 0; i < kWords; ++i) sums = add_selected(sums, words[i], masses + (word + i) * 64);
+  return sums;
+}
+
+std::int64_t mass(const std::uint64_t* bits, Index n_words, const std::int64_t* masses) {
+  Masses sums{};
+  if (masses == nullptr) {
+    for (Index w = 0; w < n_words; w += kWords) sums += Masses(popcount(load(bits + w)));
+  } else {
+    for (Index w = 0; w < n_words; ++w) sums = add_selected(sums, bits[w], masses + w * 64);
+  }
+  return sum_lanes(sums);
+}
+
+template <int height, int width, bool weighted>
+void add_tiles(FailureWords part, IndexRange rows, IndexRange cols, MatrixView<double> out) {
+  for (Index i = rows.begin; i < rows.end; i += height) {
+    for (Index j = cols.begin; j < min(cols.end, i + height); j += width) {
+      const std::uint64_t *left[height], *right[width];
+      for (int r = 0; r < height; ++r) left[r] = part.bits.row(min(i + r, rows.end - 1));
+      for (int c = 0; c < width; ++c) right[c] = part.bits.row(min(j + c, cols.end - 1));
+      Masses sums[height * width] = {};
+      for (Index w = part.words.begin; w < part.words.end; w += kWords) {
+#pragma GCC unroll 16
+        for (int k = 0; k < height * width; ++k) {
+          const Words both = load(left[k / width] + w) & load(right[k % width] + w);
+          sums[k] += mass_of(both, weighted ? part.masses : nullptr, w);
+        }
+      }
+#pragma GCC unroll 16
+      for (int k = 0; k < height * width; ++k) {
+        if (i + k / width < rows.end && j + k % width < cols.end) {
+          out(i + k / width, j + k % width) += static_cast<double>(sum_lanes(sums[k]));
+        }
+      }
+    }
+  }
+}
+
+void add_double_faults(FailureWords part, IndexRange rows, IndexRange cols,
+                       MatrixView<double> out) {
+  constexpr int side = kVectorRegisters == 32 ? 4 : 2;
+  (part.masses ? add_tiles<1, 1, true> : add_tiles<side, side, false>)(part, rows, cols, out);
+}
+
+std::int64_t any_failure(FailureWords part, const Index* members, Index n) {
+  Masses sums{};
+  for (Index w = part.words.begin; w < part.words.end; w += kWords) {
+    Words any{};
+    for (Index i = 0; i < n; ++i) any |= load(part.bits.row(members[i]) + w);
+    sums += mass_of(any, part.masses, w);
+  }
+  return sum_lanes(sums);
+}
+
+// Adds a and b to one binary digit of each sample's count, and returns the carry.
+EOC_INLINE Words add_digits(Words& digit, Words a, Words b) {
+  const Words carry = (a & b) | (digit & (a ^ b));
+  digit ^= a ^ b;
+  return carry;
+}
+
+// Counts in bit-sliced form: digits[d] holds binary digit d of each sample's failures.
+template <int n_digits>
+std::int64_t sum_minority(FailureWords part, const Index* members, Index n) {
+  if constexpr (n_digits < 16) {
+    if (n >> n_digits) return sum_minority<2 * n_digits>(part, members, n);
+  }
+  Masses sums{};
+  for (Index w = part.words.begin; w < part.words.end; w += kWords) {
+    const auto row = [&](Index i) { return i < n ? load(part.bits.row(members[i]) + w) : Words{}; };
+    Words digits[n_digits] = {};
+    for (Index i = 0; i < n; i += 4) {
+      const Words first = add_digits(digits[0], row(i), row(i + 1));
+      Words carry = add_digits(digits[1], first, add_digits(digits[0], row(i + 2), row(i + 3)));
+#pragma GCC unroll 16
+      for (int d = 2; d < n_digits; ++d) carry = add_digits(digits[d], carry, Words{});
+    }
+    Words most_fail{};
+#pragma GCC unroll 16
+    for (int d = 0; d < n_digits; ++d) {
+      most_fail = n / 2 >> d & 1 ? most_fail & digits[d] : most_fail | digits[d];
+    }
+    // Where most fail, n - f is the complement of f less that of n.
+    sums -= mass_of(most_fail, part.masses, w) * ((Index{1} << n_digits) - 1 - n);
+#pragma GCC unroll 16
+    for (int d = 0; d < n_digits; ++d) sums += mass_of(digits[d] ^ most_fail, part.masses, w) << d;
+  }
+  return sum_lanes(sums);
+}
+
+}  // namespace
+
+template <>
+const FailureKernels& compiled_kernels<FailureKernels, kTarget>() {
+  static constexpr FailureKernels table{pack,        add_to_histogram, mass, add_double_faults,
+                                        any_failure, sum_minority<2>};
+  return table;
+}
+
+}  // namespace eoc

@@ -1,0 +1,36 @@
+// Counting on right/wrong outputs. Where `masses` is null, each sample has mass 1.
+#pragma once
+
+#include "kernels/dispatch.hpp"
+
+namespace eoc {
+
+struct IndexRange {
+  Index begin;
+  Index end;
+};
+
+// Some words of every member's row of failure bits. The bounds are multiples of 8.
+struct FailureWords {
+  MatrixView<const std::uint64_t> bits;
+  const std::int64_t* masses;
+  IndexRange words;
+};
+
+struct FailureKernels {
+  // Sets the bits of these samples, of which the first is a multiple of 16.
+  void (*pack)(VoteView votes, const ClassCode* y, IndexRange samples,
+               MatrixView<std::uint64_t> bits);
+  void (*add_to_histogram)(VoteView votes, const ClassCode* y, const std::int64_t* masses,
+                           IndexRange samples, std::int64_t* histogram);
+  // The mass of the set bits. Without masses, `n_words` must be a multiple of 8.
+  std::int64_t (*mass)(const std::uint64_t* bits, Index n_words, const std::int64_t* masses);
+  // Right for the pairs on and below the diagonal.
+  void (*add_double_faults)(FailureWords part, IndexRange rows, IndexRange cols,
+                            MatrixView<double> out);
+  // With f failures among these n members: the sums of mass x (f > 0) and of mass x min(f, n - f).
+  std::int64_t (*any_failure)(FailureWords part, const Index* members, Index n);
+  std::int64_t (*minority)(FailureWords part, const Index* members, Index n);
+};
+
+}  // namespace eoc

@@ -1,0 +1,29 @@
+"""Outputs together with the truth that they are judged against."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pyeoc._checks import check_weights
+from pyeoc.outputs import Codes, Outputs, encode_outputs
+
+
+@dataclass(frozen=True)
+class Labelled:
+    outputs: Outputs
+    target: Codes
+    weights: NDArray[np.float64] | None = None
+
+    @property
+    def truth(self) -> tuple[Codes, int, NDArray[np.float64] | None]:
+        """As the core takes it."""
+        return self.target, self.outputs.n_classes, self.weights
+
+
+def encode_labelled(
+    X: Any, y: ArrayLike | None, sample_weight: ArrayLike | None, classes: ArrayLike | None
+) -> Labelled:
+    outputs, target = encode_outputs(X, y, classes)
+    return Labelled(outputs, target, check_weights("sample_weight", sample_weight, len(target)))
