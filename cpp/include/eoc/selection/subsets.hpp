@@ -1,0 +1,73 @@
+// Subsets of a pool as bit masks: member i is bit i % 64 of word i / 64.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "eoc/views.hpp"
+
+namespace eoc {
+
+using Subset = std::span<const std::uint64_t>;
+// One subset a row.
+using SubsetBatch = MatrixView<const std::uint64_t>;
+
+constexpr Index subset_words(Index n_members) { return ceil_div(n_members, 64); }
+
+inline Subset subset_at(SubsetBatch batch, Index row) {
+  return {batch.row(row), static_cast<std::size_t>(batch.cols)};
+}
+
+inline bool contains(Subset subset, Index member) {
+  return subset[member >> 6] >> (member & 63) & 1;
+}
+
+inline void flip(std::span<std::uint64_t> subset, Index member) {
+  subset[member >> 6] ^= std::uint64_t{1} << (member & 63);
+}
+
+// Portable x86-64 code has no popcount instruction, and std::popcount would call a library.
+inline Index count_bits(std::uint64_t word) {
+  word -= word >> 1 & 0x5555555555555555;
+  word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
+  return static_cast<Index>(((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+}
+
+inline Index size_of(Subset subset) {
+  Index size = 0;
+  for (const std::uint64_t word : subset) size += count_bits(word);
+  return size;
+}
+
+template <class Visit>
+void for_each_member(Subset subset, Visit visit) {
+  for (Index w = 0; w < std::ssize(subset); ++w) {
+    for (std::uint64_t rest = subset[w]; rest != 0; rest &= rest - 1) {
+      visit(w * 64 + std::countr_zero(rest));
+    }
+  }
+}
+
+// The members of each subset in a batch, in ascending order.
+class MemberLists {
+ public:
+  explicit MemberLists(SubsetBatch batch) : starts_{0} {
+    for (Index row = 0; row < batch.rows; ++row) {
+      for_each_member(subset_at(batch, row), [&](Index member) { members_.push_back(member); });
+      starts_.push_back(std::ssize(members_));
+    }
+  }
+
+  std::span<const Index> operator[](Index row) const {
+    return {members_.data() + starts_[row], members_.data() + starts_[row + 1]};
+  }
+  Index total_size() const { return std::ssize(members_); }
+
+ private:
+  std::vector<Index> members_;
+  std::vector<Index> starts_;
+};
+
+}  // namespace eoc

@@ -1,0 +1,41 @@
+// The plurality votes of many subsets at once, one subset in each lane.
+#pragma once
+
+#include "kernels/dispatch.hpp"
+
+namespace eoc {
+
+// The kernels take the subsets in tiles of at most this many bytes of lanes.
+inline constexpr Index kBallotTileBytes = 128;
+
+// A ballot lists, for one sample:
+//   the number of wrong members; the number of rivals (the wrong classes that have votes);
+//   for each rival, strongest first, its number of voters and its strength, which is one more if
+//   it would win a tie with the true class;
+//   the rivals' voters; and then the right members, if they are fewer than the wrong ones.
+struct Ballots {
+  const std::uint16_t* entries;
+  // Null if each is 1.
+  const std::int64_t* masses;
+  Index count;
+  Index n_members;
+};
+
+// Row m holds 1 in the lanes whose subset has member m, and a last row holds the subsets' sizes.
+// Rows are kBallotTileBytes long, and the lanes past `n_lanes` are zero.
+template <class Count>
+struct LaneTable {
+  const Count* rows;
+  Index n_lanes;
+};
+
+struct BallotKernels {
+  // Add, for each lane, the mass of the ballots that the true class loses.
+  void (*add_errors8)(Ballots ballots, LaneTable<std::uint8_t> table, std::int64_t* errors);
+  void (*add_errors16)(Ballots ballots, LaneTable<std::uint16_t> table, std::int64_t* errors);
+  // Adds `mass` to errors[m] where votes[m] is among the `n_classes` classes from `low` on.
+  void (*add_where_voted)(const ClassCode* votes, Index n, ClassCode low, ClassCode n_classes,
+                          std::int64_t mass, std::int64_t* errors);
+};
+
+}  // namespace eoc

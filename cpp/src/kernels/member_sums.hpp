@@ -1,0 +1,39 @@
+// Sums of members' rows, reduced to losses. Every target adds in the same order, in float64.
+#pragma once
+
+#include "kernels/dispatch.hpp"
+
+namespace eoc {
+
+// Columns are taken this many at a time.
+inline constexpr Index kSumTile = 128;
+
+// Stands for base + the sum of the listed members' rows.
+template <class Real>
+struct RowSum {
+  MatrixView<const Real> rows;
+  // Null for zeros.
+  const double* base;
+  const Index* members;
+  Index n_members;
+};
+
+// Tile t of the samples owns the tiles of columns from starts[t] to starts[t + 1]. A sample is
+// lost if its sum is positive in any of them.
+struct ContestTiles {
+  const Index* starts;
+  // Null if each is 1.
+  const std::int64_t* masses;
+};
+
+// `first` and `end` count tiles.
+template <class Real>
+struct MemberSumKernels {
+  void (*write)(const RowSum<Real>& sum, Index first, Index end, double* out);
+  // The total of weight x log(max(sum, floor)), for a floor of at least 1e-18. Weights may be null.
+  double (*log_total)(const RowSum<Real>& sum, Index first, Index end, double floor,
+                      const double* weights);
+  std::int64_t (*lost_mass)(const RowSum<Real>& sum, Index first, Index end, ContestTiles tiles);
+};
+
+}  // namespace eoc

@@ -1,0 +1,37 @@
+// Dot products of members' residuals (probabilities less the one-hot truth), read in place.
+// A lane holds one product and arithmetic is unfused, so every target gives the same bits.
+#pragma once
+
+#include "kernels/dispatch.hpp"
+
+namespace eoc {
+
+inline constexpr Index kResidualColumns = 32;
+
+template <class Real>
+struct Residuals {
+  CubeView<const Real> cube;
+  const ClassCode* y;
+  // Null if each is 1.
+  const Real* weights;
+};
+
+// Room for (samples in a block) x classes + 1 rows.
+template <class Real>
+struct ResidualScratch {
+  Real* packed;  // kResidualColumns for each row
+  Index* offsets;
+};
+
+// Each call sums its few samples in Real, and adds the result to doubles.
+template <class Real>
+struct ResidualKernels {
+  // Adds the square of each of a sample's members x classes entries. `class_of` is each one's
+  // class.
+  void (*add_squares)(Residuals<Real> block, const Real* class_of, double* squares);
+  // Adds to out[m][j] the product of member m and columns[j], for each m from `first_member` on.
+  void (*add_products)(Residuals<Real> block, const Index* columns, Index n_columns,
+                       Index first_member, ResidualScratch<Real> scratch, double* out);
+};
+
+}  // namespace eoc

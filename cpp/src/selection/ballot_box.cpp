@@ -1,0 +1,126 @@
+#include "selection/ballot_box.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace eoc {
+namespace {
+
+// Calls place(item) for each item in order of descending key, where keys are small and not
+// negative.
+template <class Item, class Key, class Place>
+void by_descending_key(std::span<const Item> items, Key key, std::vector<Index>& starts,
+                       Place place) {
+  Index largest = 0;
+  for (const Item& item : items) largest = std::max<Index>(largest, key(item));
+  starts.assign(largest + 2, 0);
+  for (const Item& item : items) ++starts[largest - key(item) + 1];
+  for (Index k = 1; k <= largest; ++k) starts[k] += starts[k - 1];
+  for (const Item& item : items) place(starts[largest - key(item)]++, item);
+}
+
+class BallotWriter {
+ public:
+  BallotWriter(Index n_members, Index n_classes)
+      : counts_(n_classes), wrong_(n_members), found_(n_members), rivals_(n_members) {}
+
+  // Notes the wrong members and returns their number.
+  Index read(const ClassCode* votes, ClassCode truth) {
+    Index n_wrong = 0;
+    for (Index member = 0, n = std::ssize(wrong_); member < n; ++member) {
+      wrong_[n_wrong] = static_cast<std::uint16_t>(member);
+      n_wrong += votes[member] != truth;
+    }
+    return n_wrong_ = n_wrong;
+  }
+
+  // Appends the ballot of the sample last read, and returns its safe size.
+  Index write(const ClassCode* votes, ClassCode truth, std::vector<std::uint16_t>& entries) {
+    const Index n_members = std::ssize(wrong_), n_rivals = rank_rivals(votes, truth);
+    const bool lists_right = n_members - n_wrong_ < n_wrong_;
+    const Index length = 2 + 2 * n_rivals + (lists_right ? n_members : n_wrong_);
+    // One spare entry lets the right members be listed without a branch.
+    entries.resize(entries.size() + length + 1);
+    std::uint16_t* ballot = &entries.back() - length;
+    ballot[0] = static_cast<std::uint16_t>(n_wrong_);
+    ballot[1] = static_cast<std::uint16_t>(n_rivals);
+    std::uint16_t* voters = ballot + 2 + 2 * n_rivals;
+    for (Index r = 0, start = 0; r < n_rivals; ++r) {
+      const std::uint16_t n_voters = counts_[rivals_[r]];
+      ballot[2 + 2 * r] = n_voters;
+      ballot[3 + 2 * r] = static_cast<std::uint16_t>(n_voters + (rivals_[r] < truth));
+      counts_[rivals_[r]] = static_cast<std::uint16_t>(start);
+      start += n_voters;
+    }
+    for (Index i = 0; i < n_wrong_; ++i) voters[counts_[votes[wrong_[i]]]++] = wrong_[i];
+    for (Index r = 0; r < n_rivals; ++r) counts_[rivals_[r]] = 0;
+    for (Index member = 0, next = n_wrong_; lists_right && member < n_members; ++member) {
+      voters[next] = static_cast<std::uint16_t>(member);
+      next += votes[member] == truth;
+    }
+    entries.pop_back();
+    return n_wrong_ + ballot[3];
+  }
+
+ private:
+  Index rank_rivals(const ClassCode* votes, ClassCode truth) {
+    Index n_rivals = 0;
+    for (Index i = 0; i < n_wrong_; ++i) {
+      const ClassCode vote = votes[wrong_[i]];
+      found_[n_rivals] = vote;
+      n_rivals += counts_[vote]++ == 0;
+    }
+    rivals_[0] = found_[0];
+    if (n_rivals > 1) {
+      by_descending_key<ClassCode>(
+          std::span(found_).first(n_rivals), [&](ClassCode c) { return counts_[c] + (c < truth); },
+          starts_, [&](Index rank, ClassCode c) { rivals_[rank] = c; });
+    }
+    return n_rivals;
+  }
+
+  std::vector<std::uint16_t> counts_, wrong_;
+  std::vector<ClassCode> found_, rivals_;
+  std::vector<Index> starts_;
+  Index n_wrong_ = 0;
+};
+
+struct Written {
+  Index sample, begin, end, safe_size;
+};
+
+}  // namespace
+
+BallotBox::BallotBox(VoteView votes, const Truth& truth, const SampleMasses& masses, Index begin,
+                     Index end)
+    : n_members_(votes.cols) {
+  BallotWriter writer(votes.cols, truth.n_classes);
+  std::vector<std::uint16_t> unsorted;
+  std::vector<Written> written;
+  for (Index sample = begin; sample < end; ++sample) {
+    const Index n_wrong = writer.read(votes.row(sample), truth.y[sample]);
+    if (n_wrong == votes.cols) hopeless_mass_ += masses[sample];
+    if (n_wrong == 0 || n_wrong == votes.cols) continue;
+    const Index start = std::ssize(unsorted);
+    const Index safe_size = writer.write(votes.row(sample), truth.y[sample], unsorted);
+    written.push_back({sample, start, std::ssize(unsorted), safe_size});
+  }
+  std::vector<Written> sorted(written.size());
+  std::vector<Index> starts;
+  by_descending_key<Written>(written, std::mem_fn(&Written::safe_size), starts,
+                             [&](Index rank, const Written& ballot) { sorted[rank] = ballot; });
+  entries_.reserve(unsorted.size());
+  for (const Written& ballot : sorted) {
+    entries_.insert(entries_.end(), unsorted.begin() + ballot.begin, unsorted.begin() + ballot.end);
+    safe_sizes_.push_back(static_cast<std::int32_t>(ballot.safe_size));
+    if (masses.data()) masses_.push_back(masses[ballot.sample]);
+  }
+}
+
+Ballots BallotBox::open_to(Index size) const {
+  const auto safe = std::ranges::lower_bound(safe_sizes_, size, std::greater{});
+  return {entries_.data(), masses_.empty() ? nullptr : masses_.data(), safe - safe_sizes_.begin(),
+          n_members_};
+}
+
+}  // namespace eoc

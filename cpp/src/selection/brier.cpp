@@ -1,0 +1,118 @@
+// The Brier score of the averaged probabilities, halved for two classes as is usual. It is a
+// quadratic form in the members' weights, whose matrix holds the products of their residuals.
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include "eoc/diversity/failures.hpp"
+#include "selection/factories.hpp"
+#include "selection/quadratic_form.hpp"
+#include "selection/residual_products.hpp"
+
+namespace eoc {
+namespace {
+
+template <class Real>
+class Brier final : public Objective {
+ public:
+  Brier(CubeView<const Real> cube, const Truth& truth)
+      : Objective({.n_members = cube.members, .weighted = true}),
+        products_(cube, truth),
+        scale_(cube.classes == 2 ? 0.5 : 1),
+        squares_(products_.squares()),
+        columns_(cube.members) {}
+
+  void score(SubsetBatch batch, std::span<double> losses) override {
+    if (!form_) form_.emplace(squares_, all_products().view());
+    std::ranges::transform(form_->sum(batch), losses.begin(), [&](const QuadraticForm::Sums& sums) {
+      return loss_of(sums.members + 2 * sums.pairs, sums.size);
+    });
+  }
+
+  double score_weighted(std::span<const double> weights) override {
+    double sum = 0, size = 0;
+    for (Index i = 0; i < std::ssize(weights); ++i) {
+      if (weights[i] == 0) continue;
+      const auto& products = column(i, [&](Index member) { return -weights[member]; });
+      sum += weights[i] * std::inner_product(weights.begin(), weights.end(), products.begin(), 0.0);
+      size += weights[i];
+    }
+    return loss_of(sum, size);
+  }
+
+  std::unique_ptr<Growth> grow() override { return std::make_unique<BrierGrowth>(*this); }
+
+ private:
+  class BrierGrowth final : public Growth {
+   public:
+    explicit BrierGrowth(Brier& brier) : brier_(brier), increases_(brier.squares_) {}
+
+    void score_additions(std::span<const Index> candidates, std::span<double> losses) override {
+      std::ranges::transform(candidates, losses.begin(), [&](Index member) {
+        return brier_.loss_of(sum_ + increases_[member], size_ + 1);
+      });
+    }
+
+    void add(Index member) override {
+      const auto& products = brier_.column(member, [&](Index other) { return increases_[other]; });
+      sum_ += increases_[member];
+      ++size_;
+      for (Index i = 0; i < std::ssize(products); ++i) increases_[i] += 2 * products[i];
+    }
+
+   private:
+    Brier& brier_;
+    double sum_ = 0, size_ = 0;
+    // What each member would add to the sum.
+    std::vector<double> increases_;
+  };
+
+  double loss_of(double sum, double size) const {
+    return scale_ * std::max(0.0, sum) / (size * size);
+  }
+
+  // A pass over the probabilities yields many columns for the price of one, so it also computes
+  // those that are likely to be needed next: the missing ones of lowest rank.
+  template <class Rank>
+  const std::vector<double>& column(Index member, Rank rank) {
+    if (!columns_[member].empty()) return columns_[member];
+    std::vector<Index> wanted{member};
+    for (Index other = 0; other < std::ssize(columns_); ++other) {
+      if (other != member && columns_[other].empty()) wanted.push_back(other);
+    }
+    const Index n = std::min(std::ssize(wanted), kResidualColumns);
+    std::ranges::partial_sort(wanted.begin() + 1, wanted.begin() + n, wanted.end(), {}, rank);
+    auto found = products_.columns(std::span(wanted).first(n), 0);
+    for (Index j = 0; j < n; ++j) columns_[wanted[j]] = std::move(found[j]);
+    return columns_[member];
+  }
+
+  PairMatrix all_products() const {
+    PairMatrix pairs(traits().n_members);
+    for (Index first = 0; first < pairs.size; first += kResidualColumns) {
+      std::vector<Index> members(std::min(kResidualColumns, pairs.size - first));
+      std::iota(members.begin(), members.end(), first);
+      const auto found = products_.columns(members, first);
+      for (Index i = first; i < pairs.size; ++i) {
+        for (const Index j : members) {
+          if (j < i) pairs.view()(i, j) = pairs.view()(j, i) = found[j - first][i];
+        }
+      }
+    }
+    return pairs;
+  }
+
+  ResidualProducts<Real> products_;
+  double scale_;
+  std::vector<double> squares_;
+  std::vector<std::vector<double>> columns_;
+  std::optional<QuadraticForm> form_;
+};
+
+}  // namespace
+
+std::unique_ptr<Objective> make_brier(ProbabilityView probabilities, const Truth& truth) {
+  return make_for_precision<Brier>(probabilities, truth);
+}
+
+}  // namespace eoc

@@ -1,0 +1,119 @@
+// The diversity measures and their compound functions as objectives.
+#include "eoc/diversity/compound.hpp"
+#include "eoc/diversity/failures.hpp"
+#include "eoc/parallel.hpp"
+#include "kernels/failures.hpp"
+#include "selection/factories.hpp"
+#include "selection/quadratic_form.hpp"
+
+namespace eoc {
+namespace {
+
+// value(sums) gives the objective of two or more members. A lone member is ranked by its own term.
+template <class Value>
+class PairObjective final : public Objective {
+ public:
+  PairObjective(std::span<const double> member_terms, PairMatrix pair_terms, bool maximized,
+                Value value)
+      : Objective({.n_members = pair_terms.size, .min_size = 2, .maximized = maximized}),
+        form_(member_terms, pair_terms.view()),
+        value_(value) {}
+
+  void score(SubsetBatch batch, std::span<double> losses) override {
+    std::ranges::transform(form_.sum(batch), losses.begin(), [&](const QuadraticForm::Sums& sums) {
+      return sums.size < 2 ? sums.members : value_of(value_(sums));
+    });
+  }
+
+ private:
+  QuadraticForm form_;
+  Value value_;
+};
+
+template <class Value>
+std::unique_ptr<Objective> make_on_pairs(std::span<const double> member_terms,
+                                         PairMatrix pair_terms, bool maximized, Value value) {
+  return std::make_unique<PairObjective<Value>>(member_terms, std::move(pair_terms), maximized,
+                                                value);
+}
+
+// Entropy and coincident failure, the two measures that do not follow from the pairs.
+class SampleObjective final : public Objective {
+ public:
+  SampleObjective(Failures failures, Measure measure)
+      : Objective({.n_members = failures.n_members(), .min_size = 2, .maximized = true}),
+        failures_(std::move(failures)),
+        measure_(measure) {}
+
+  void score(SubsetBatch batch, std::span<double> losses) override {
+    const MemberLists lists(batch);
+    const std::vector<std::int64_t> counted = count(lists, batch.rows);
+    for (Index r = 0; r < batch.rows; ++r) {
+      std::int64_t errors = 0;
+      for (const Index member : lists[r]) errors += failures_.errors()[member];
+      const FailureSums sums{.size = double(lists[r].size()),
+                             .total = double(failures_.masses().total()),
+                             .failures = double(errors),
+                             .minority = double(counted[r]),
+                             .any_failure = double(counted[r])};
+      losses[r] = sums.size < 2 ? sums.failures : -measure_of(measure_, sums);
+    }
+  }
+
+ private:
+  // Whichever of FailureSums' last two the measure needs.
+  std::vector<std::int64_t> count(const MemberLists& lists, Index n_subsets) const {
+    const auto& table = kernels<FailureKernels>();
+    const auto kernel = measure_ == Measure::entropy ? table.minority : table.any_failure;
+    const Index words = std::clamp<Index>((1 << 17) / (lists.total_size() + 1), 32, 1024) / 8 * 8;
+    std::vector partial(max_threads(), std::vector<std::int64_t>(n_subsets));
+    parallel_ranges(failures_.n_words(), words, [&](Index begin, Index end, int thread) {
+      const FailureWords part{failures_.bits(), failures_.masses().data(), {begin, end}};
+      for (Index r = 0; r < n_subsets; ++r) {
+        partial[thread][r] += kernel(part, lists[r].data(), std::ssize(lists[r]));
+      }
+    });
+    for (std::size_t thread = 1; thread < partial.size(); ++thread) {
+      for (Index r = 0; r < n_subsets; ++r) partial[0][r] += partial[thread][r];
+    }
+    return std::move(partial[0]);
+  }
+
+  Failures failures_;
+  Measure measure_;
+};
+
+}  // namespace
+
+std::unique_ptr<Objective> make_diversity(VoteView votes, const Truth& truth, Measure measure) {
+  Failures failures(votes, truth);
+  if (measure == Measure::entropy || measure == Measure::coincident_failure) {
+    return std::make_unique<SampleObjective>(std::move(failures), measure);
+  }
+  const std::vector<double> errors(failures.errors().begin(), failures.errors().end());
+  const auto total = static_cast<double>(failures.masses().total());
+  PairMatrix pairs = failures.double_faults();
+  if (needs_each_pair(measure)) failures.measure_pairs(measure, pairs.view());
+  return make_on_pairs(errors, std::move(pairs), higher_is_more_diverse(measure),
+                       [=](const QuadraticForm::Sums& sums) {
+                         if (needs_each_pair(measure))
+                           return 2 * sums.pairs / (sums.size * (sums.size - 1));
+                         return measure_of(measure,
+                                           FailureSums{sums.size, total, sums.members, sums.pairs});
+                       });
+}
+
+std::unique_ptr<Objective> make_compound(VoteView votes, const Truth& truth, Measure measure) {
+  const Failures failures(votes, truth);
+  std::vector<double> log_errors;
+  for (Index member = 0; member < votes.cols; ++member) {
+    log_errors.push_back(log_factor(failures.error_rate(member), failures.masses().n_samples()));
+  }
+  PairMatrix pairs = failures.double_faults();
+  failures.log_similarities(measure, pairs.view());
+  return make_on_pairs(log_errors, std::move(pairs), false, [](const QuadraticForm::Sums& sums) {
+    return compound_of(sums.size, sums.members, sums.pairs);
+  });
+}
+
+}  // namespace eoc

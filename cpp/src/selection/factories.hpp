@@ -1,0 +1,29 @@
+// One function for each file that defines objectives. The arguments have been checked.
+#pragma once
+
+#include "eoc/diversity/labelled.hpp"
+#include "eoc/diversity/measures.hpp"
+#include "eoc/selection/objective.hpp"
+
+namespace eoc {
+
+std::unique_ptr<Objective> make_vote_error(VoteView votes, const Truth& truth);
+std::unique_ptr<Objective> make_diversity(VoteView votes, const Truth& truth, Measure measure);
+std::unique_ptr<Objective> make_compound(VoteView votes, const Truth& truth, Measure measure);
+
+std::unique_ptr<Objective> make_error(ProbabilityView probabilities, const Truth& truth);
+std::unique_ptr<Objective> make_balanced_error(ProbabilityView probabilities, const Truth& truth);
+std::unique_ptr<Objective> make_log_loss(ProbabilityView probabilities, const Truth& truth);
+std::unique_ptr<Objective> make_brier(ProbabilityView probabilities, const Truth& truth);
+std::unique_ptr<Objective> make_roc_auc(ProbabilityView probabilities, const Truth& truth);
+
+template <template <class> class Kind>
+std::unique_ptr<Objective> make_for_precision(ProbabilityView probabilities, const Truth& truth) {
+  return std::visit(
+      [&]<class Real>(CubeView<const Real> cube) -> std::unique_ptr<Objective> {
+        return std::make_unique<Kind<Real>>(cube, truth);
+      },
+      probabilities);
+}
+
+}  // namespace eoc

@@ -1,0 +1,62 @@
+#include "eoc/selection/objective.hpp"
+
+#include <cmath>
+
+#include "eoc/checks.hpp"
+
+namespace eoc {
+namespace {
+
+class SetGrowth final : public Growth {
+ public:
+  explicit SetGrowth(Objective& objective)
+      : objective_(objective), chosen_(subset_words(objective.traits().n_members)) {}
+
+  void score_additions(std::span<const Index> candidates, std::span<double> losses) override {
+    std::vector<std::uint64_t> batch;
+    for (const Index member : candidates) {
+      batch.insert(batch.end(), chosen_.begin(), chosen_.end());
+      flip(std::span(batch).last(chosen_.size()), member);
+    }
+    objective_.score({batch.data(), std::ssize(candidates), std::ssize(chosen_)}, losses);
+  }
+
+  void add(Index member) override { flip(chosen_, member); }
+
+ private:
+  Objective& objective_;
+  std::vector<std::uint64_t> chosen_;
+};
+
+}  // namespace
+
+double Objective::evaluate(std::span<const double> member_weights) {
+  require(std::ssize(member_weights) == traits_.n_members, "Expected ", traits_.n_members,
+          " member weights; got ", member_weights.size(), ".");
+  double total = 0;
+  Index size = 0;
+  for (const double weight : member_weights) {
+    require(weight >= 0 && std::isfinite(total += weight),
+            "Member weights must be finite and not negative.");
+    size += weight > 0;
+  }
+  require(size >= traits_.min_size, "This objective needs at least ", traits_.min_size,
+          " member(s) of positive weight; got ", size, ".");
+  std::vector<double> shares(member_weights.begin(), member_weights.end());
+  for (double& share : shares) share /= total;
+  return value_of(score_weighted(shares));
+}
+
+double Objective::score_weighted(std::span<const double> member_weights) {
+  std::vector<std::uint64_t> subset(subset_words(traits_.n_members));
+  for (Index member = 0; member < traits_.n_members; ++member) {
+    if (member_weights[member] > 0) flip(subset, member);
+  }
+  double loss;
+  score({subset.data(), 1, std::ssize(subset)}, {&loss, 1});
+  return loss;
+}
+
+std::unique_ptr<Growth> Objective::grow() { return std::make_unique<SetGrowth>(*this); }
+
+}  // namespace eoc

@@ -1,0 +1,203 @@
+#include "selection/population.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "eoc/checks.hpp"
+#include "eoc/parallel.hpp"
+
+namespace eoc {
+namespace {
+
+constexpr int kSlotBits = 13;
+
+Index scaled(std::uint64_t bits32, Index bound) {
+  return Index(bits32 * std::uint64_t(bound) >> 32);
+}
+
+// The bits of word `w` that belong to the members before `end`.
+std::uint64_t members_before(Index end, Index w) {
+  const Index n = std::clamp<Index>(end - w * 64, 0, 64);
+  return ((std::uint64_t{1} << (n & 63)) - 1) | -std::uint64_t(n >> 6);
+}
+
+}  // namespace
+
+void Population::copy(Index to, const Population& source, Index from) {
+  std::ranges::copy(source[from], (*this)[to].begin());
+  fitness[to] = source.fitness[from];
+  sizes[to] = source.sizes[from];
+}
+
+Index Population::best(double Fitness::* loss) const {
+  Index best = 0, smallest = sizes[0];
+  double lowest = fitness[0].*loss;
+  for (Index i = 1; i < size(); ++i) {
+    const double value = fitness[i].*loss;
+    if ((value < lowest) | ((value == lowest) & (sizes[i] < smallest))) {
+      best = i;
+      lowest = value;
+      smallest = sizes[i];
+    }
+  }
+  return best;
+}
+
+Breeder::Breeder(const Problem& problem, const GeneticOptions& options)
+    : n_members_(problem.n_members()),
+      budget_(problem.checked_budget()),
+      crossover_probability_(options.crossover_probability),
+      mutation_probability_(options.mutation_probability.value_or(1 / double(n_members_))),
+      random_(options.seed) {
+  require(options.population_size >= 2 && options.population_size <= 1 << 20,
+          "population_size must be between 2 and ", 1 << 20, "; got ", options.population_size,
+          ".");
+  require(options.n_generations >= 1, "n_generations must be at least 1.");
+  require(crossover_probability_ >= 0 && crossover_probability_ <= 1 &&
+              mutation_probability_ >= 0 && mutation_probability_ <= 1,
+          "The probabilities of crossover and mutation must be between 0 and 1.");
+  require_memory(double(options.population_size) * double(n_members_), "The population");
+}
+
+void Breeder::draw(Population& population, Index individual, double density) {
+  const auto subset = population[individual];
+  for (Index member = 0; member < n_members_; ++member) {
+    subset[member >> 6] |= std::uint64_t{random_.chance(density)} << (member & 63);
+  }
+  repair(population, individual);
+  if (individual % 64 == 0) poll_interrupt();
+}
+
+void Breeder::breed(const Population& parents, std::span<const double> standings,
+                    Population& children) {
+  Random random = random_;
+  const auto tournament = [&] {
+    const std::uint64_t bits = random.bits();
+    const Index a = scaled(bits >> 32, parents.size()),
+                b = scaled(bits & 0xffffffff, parents.size());
+    const bool b_wins = (standings[b] < standings[a]) |
+                        ((standings[b] == standings[a]) & (parents.sizes[b] < parents.sizes[a]));
+    return parents[a + (b - a) * b_wins];
+  };
+  const auto crossing = static_cast<std::uint64_t>(crossover_probability_ * 0x1p32);
+  for (Index i = 0; i < children.size(); i += 2) {
+    const Subset mother = tournament(), father = tournament();
+    const std::uint64_t bits = random.bits();
+    const Index cut = (1 + scaled(bits >> 32, n_members_ - 1)) * ((bits & 0xffffffff) < crossing);
+    const auto first = children[i], second = children[std::min(i + 1, children.size() - 1)];
+    for (Index w = 0; w < std::ssize(first); ++w) {
+      const std::uint64_t swapped = (mother[w] ^ father[w]) & members_before(cut, w);
+      first[w] = mother[w] ^ swapped;
+      second[w] = father[w] ^ swapped;
+    }
+  }
+  random_ = random;
+  mutate(children);
+  for (Index i = 0; i < children.size(); ++i) repair(children, i);
+}
+
+// Draws the gaps between mutations, which are geometric, instead of one number for each gene.
+void Breeder::mutate(Population& children) {
+  if (mutation_probability_ < 1e-30) return;
+  const double scale = 1 / std::log1p(-mutation_probability_);
+  const Index n_genes = children.size() * n_members_;
+  for (Index gene = -1;;) {
+    gene += 1 + Index(std::min(std::log(1 - random_.uniform()) * scale, double(n_genes)));
+    if (gene >= n_genes) return;
+    flip(children[gene / n_members_], gene % n_members_);
+  }
+}
+
+void Breeder::repair(Population& population, Index individual) {
+  const auto subset = population[individual];
+  Index size = size_of(subset);
+  for (; size < budget_.min_members; ++size) flip(subset, pick(subset, false, n_members_ - size));
+  for (; size > budget_.max_members; --size) flip(subset, pick(subset, true, size));
+  if (!budget_.costs.empty() && std::isfinite(budget_.max_cost)) meet_cost(subset, size);
+  population.sizes[individual] = size;
+}
+
+// Drops random members and, at the minimum size, trades the dearest for cheaper ones.
+void Breeder::meet_cost(std::span<std::uint64_t> subset, Index& size) {
+  double cost = budget_.cost_of(subset);
+  for (; size > budget_.min_members && !budget_.affords(cost); --size) {
+    const Index member = pick(subset, true, size);
+    flip(subset, member);
+    cost -= budget_.costs[member];
+    if (budget_.affords(cost)) cost = budget_.cost_of(subset);
+  }
+  while (size == budget_.min_members && !budget_.affords(budget_.cost_of(subset))) {
+    Index dearest = -1;
+    for_each_member(subset, [&](Index member) {
+      if (dearest < 0 || budget_.costs[member] > budget_.costs[dearest]) dearest = member;
+    });
+    std::vector<Index> cheaper;
+    for (Index member = 0; member < n_members_; ++member) {
+      if (budget_.costs[member] < budget_.costs[dearest] && !contains(subset, member)) {
+        cheaper.push_back(member);
+      }
+    }
+    // These are then the cheapest members, which only rounding can have put over the budget.
+    if (cheaper.empty()) return;
+    flip(subset, dearest);
+    flip(subset, cheaper[random_.below(std::ssize(cheaper))]);
+  }
+}
+
+Index Breeder::pick(Subset subset, bool included, Index count) {
+  Index rank = random_.below(count);
+  for (Index w = 0;; ++w) {
+    std::uint64_t word = included ? subset[w] : ~subset[w];
+    if (const Index n = count_bits(word); rank >= n) {
+      rank -= n;
+      continue;
+    }
+    for (; rank > 0; --rank) word &= word - 1;
+    return w * 64 + std::countr_zero(word);
+  }
+}
+
+Scorer::Scorer(const Problem& problem)
+    : problem_(problem),
+      n_words_(subset_words(problem.n_members())),
+      keys_(n_words_ << kSlotBits),
+      slots_(1 << kSlotBits) {}
+
+void Scorer::score(Population& population) {
+  const Index n_words = n_words_;
+  batch_.resize(population.size() * n_words);
+  batch_slots_.resize(population.size());
+  rows_.resize(population.size());
+  Index n_new = 0;
+  // Whether a subset is new cannot be predicted, so this loop does not branch on it.
+  for (Index i = 0; i < population.size(); ++i) {
+    const std::uint64_t* subset = population[i].data();
+    std::uint64_t hash = 0, differing = 0;
+    for (Index w = 0; w < n_words; ++w)
+      hash = ((hash ^ hash >> 29) + subset[w]) * 0x9e3779b97f4a7c15;
+    const auto slot = static_cast<Index>(hash >> (64 - kSlotBits));
+    for (Index w = 0; w < n_words; ++w) {
+      differing |= keys_[slot * n_words + w] ^ subset[w];
+      batch_[n_new * n_words + w] = keys_[slot * n_words + w] = subset[w];
+    }
+    const bool is_new = differing != 0;
+    rows_[i] = slots_[slot].pending += (n_new - slots_[slot].pending) * is_new;
+    population.fitness[i] = slots_[slot].fitness;
+    batch_slots_[n_new] = slot;
+    n_new += is_new;
+  }
+  if (n_new == 0) return;
+  const SubsetBatch batch{batch_.data(), n_new, n_words};
+  losses_.resize(n_new);
+  problem_.objective.score(batch, losses_);
+  deciding_losses_ = losses_;
+  if (problem_.validation) problem_.validation->score(batch, deciding_losses_);
+  for (Index row = 0; row < n_new; ++row) {
+    slots_[batch_slots_[row]] = {{losses_[row], deciding_losses_[row]}};
+  }
+  for (Index i = 0; i < population.size(); ++i) {
+    if (rows_[i] >= 0) population.fitness[i] = {losses_[rows_[i]], deciding_losses_[rows_[i]]};
+  }
+}
+
+}  // namespace eoc
