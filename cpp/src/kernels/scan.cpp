@@ -45,53 +45,68 @@ void quantize(Quantization how, Index count, QuantizedRows out) {
   }
 }
 
-// Holds `vectors` vectors of queries against `height` rows at a time, all in registers.
-template <int per_word, int vectors, int height, bool leave_out>
-void scan_lanes(PackedRows rows, Index first_block, PackedQueries tile, Index first_query,
-                ScoreTable maxima) {
-  const std::int32_t* queries[vectors];
-  for (int v = 0; v < vectors; ++v) {
-    queries[v] = tile.words + packed_offset(first_query + v * kWordLanes, rows.n_words);
+// The scores of `height` rows for one vector of queries. Arrays and loops would be plainer, but
+// GCC then copies the sums between registers on every step.
+template <int per_word, int height>
+struct ScoreColumn {
+  ScoreColumn<per_word, height / 2> upper, lower;
+
+  EOC_INLINE explicit ScoreColumn(const std::int32_t* biases)
+      : upper(biases), lower(biases + height / 2) {}
+  EOC_INLINE void add(Words queries, const std::int32_t* words) {
+    upper.add(queries, words);
+    lower.add(queries, words + height / 2);
   }
+  EOC_INLINE void leave_out(Words own, const std::int32_t* groups) {
+    upper.leave_out(own, groups);
+    lower.leave_out(own, groups + height / 2);
+  }
+  EOC_INLINE Words best() const { return opaque(max(upper.best(), lower.best())); }
+};
+
+template <int per_word>
+struct ScoreColumn<per_word, 1> {
+  Words sum;
+
+  EOC_INLINE explicit ScoreColumn(const std::int32_t* bias) : sum(splat(*bias)) {}
+  EOC_INLINE void add(Words queries, const std::int32_t* word) {
+    sum = add_dot<per_word>(sum, queries, splat(*word));
+  }
+  EOC_INLINE void leave_out(Words own, const std::int32_t* group) {
+    sum = own == *group ? splat(kNoScore) : sum;
+  }
+  EOC_INLINE Words best() const { return sum; }
+};
+
+// Holds one or two vectors of queries against `height` rows at a time, all in registers.
+template <int per_word, int vectors, int height, bool leave_out>
+[[gnu::noinline]] void scan_lanes(PackedRows rows, Index first_block, PackedQueries tile,
+                                  Index first_query, ScoreTable maxima) {
+  const Index second_query = first_query + (vectors - 1) * kWordLanes;
+  const std::int32_t* first_words = tile.words + packed_offset(first_query, rows.n_words);
+  const std::int32_t* second_words = tile.words + packed_offset(second_query, rows.n_words);
   const Index block_words = rows.n_words * kBlockRows;
   for (Index b = 0; b < maxima.rows; ++b) {
-    Words best[vectors];
-    for (int v = 0; v < vectors; ++v) best[v] = splat(kNoScore);
+    Words first_best = splat(kNoScore), second_best = first_best;
 #pragma GCC unroll 1
     for (Index lane = 0; lane < kBlockRows; lane += height) {
       const Index row = (first_block + b) * kBlockRows + lane;
       const std::int32_t* words = rows.words + (first_block + b) * block_words + lane;
-      Words sums[height][vectors];
-#pragma GCC unroll 16
-      for (int r = 0; r < height; ++r) {
-        for (int v = 0; v < vectors; ++v) sums[r][v] = splat(rows.biases[row + r]);
-      }
+      ScoreColumn<per_word, height> first(rows.biases + row), second(rows.biases + row);
       Index w = 0;
       do {
-        Words query[vectors];
-        for (int v = 0; v < vectors; ++v) query[v] = load(queries[v] + w);
-#pragma GCC unroll 16
-        for (int r = 0; r < height; ++r) {
-          const Words word = splat(words[w + r]);
-          for (int v = 0; v < vectors; ++v) {
-            sums[r][v] = add_dot<per_word>(sums[r][v], query[v], word);
-          }
-        }
+        first.add(load(first_words + w), words + w);
+        if constexpr (vectors == 2) second.add(load(second_words + w), words + w);
       } while ((w += kBlockRows) < block_words);
-#pragma GCC unroll 4
-      for (int v = 0; v < vectors; ++v) {
-        if constexpr (leave_out) {
-          const Words own = load(tile.groups + first_query + v * kWordLanes);
-#pragma GCC unroll 16
-          for (int r = 0; r < height; ++r) {
-            sums[r][v] = own == rows.groups[row + r] ? splat(kNoScore) : sums[r][v];
-          }
-        }
-#pragma GCC unroll 16
-        for (int r = 0; r < height; r += 2) best[v] = max(best[v], max(sums[r][v], sums[r + 1][v]));
+      if constexpr (leave_out) {
+        first.leave_out(load(tile.groups + first_query), rows.groups + row);
+        second.leave_out(load(tile.groups + second_query), rows.groups + row);
       }
+      first_best = max(first_best, first.best());
+      second_best = max(second_best, second.best());
     }
-    for (int v = 0; v < vectors; ++v) store(maxima.row(b) + first_query + v * kWordLanes, best[v]);
+    store(maxima.row(b) + first_query, first_best);
+    if constexpr (vectors == 2) store(maxima.row(b) + second_query, second_best);
   }
 }
 

@@ -13,6 +13,15 @@ constexpr bool kHasByteDot = kTarget == Isa::avx512 || kTarget == Isa::neon;
 // VNNI wants one side unsigned.
 constexpr int kQueryByteOffset = kTarget == Isa::avx512 ? 128 : 0;
 
+// Hides a value from the optimiser. GCC otherwise regroups the operations that follow a loop of
+// dot products in a way that leaves it copying the sums inside the loop.
+EOC_INLINE Words opaque(Words value) {
+#if defined(__x86_64__)
+  asm("" : "+v"(value));
+#endif
+  return value;
+}
+
 template <int per_word>
 EOC_INLINE Words add_dot(Words sum, Words query, Words row) {
   static_assert(per_word == 2 || kHasByteDot);
