@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ from numpy.typing import NDArray
 
 from pyeoc.ecoc.checks import Code
 from pyeoc.ecoc.decoders import LossDecoder, TrainedDecoder, decoder_scale, make_decoder
-from pyeoc.ecoc.holdout import Fold, HeldOut, deal_folds, hold_out
+from pyeoc.ecoc.holdout import HeldOut, hold_out
 from pyeoc.ecoc.training import Training
+from pyeoc.pools.folds import Fold, make_folds
 
 _ENOUGH_HELD_OUT = 1500
 _MOST_ROWS = 10_000
@@ -46,7 +48,7 @@ class Chooser:
             | self._score(decoder, codes[name], outputs)
             for name, outputs in held.items()
             for decoder in decoders
-            if decoder != "trained" or len(decoders) == 1 or self._can_train(codes[name])
+            if decoder != "trained" or self._can_train(codes[name], outputs, len(decoders) == 1)
         ]
         if not trials:
             # Folds may be too small for the estimator; if it is the data, fitting will say so.
@@ -76,11 +78,12 @@ class Chooser:
         return [(self._thin(fit, most), self._thin(held, most // 2)) for fit, held in needed]
 
     def _thin(self, rows: NDArray[np.intp], most: int) -> NDArray[np.intp]:
-        n_parts = -(-len(rows) // most)
-        return rows[deal_folds(self.training.target[rows], n_parts, self.training.seed) == 0]
+        by_class = np.argsort(self.training.target[rows], kind="stable")
+        return np.sort(rows[by_class[:: ceil(len(rows) / most)]])
 
-    def _can_train(self, code: Code) -> bool:
-        return len(self.training.target) * code.size <= _MOST_TRAINING_WORK
+    def _can_train(self, code: Code, held: HeldOut, at_any_cost: bool) -> bool:
+        affordable = len(self.training.target) * code.size <= _MOST_TRAINING_WORK
+        return (affordable or at_any_cost) and bool((held.groups != held.groups[0]).any())
 
     def _hold_out_all(self, code: Code) -> HeldOut:
         (held,) = hold_out(self.training, [code], self.folds, ["margin"], self.n_jobs)
@@ -97,14 +100,13 @@ class Chooser:
 
     def _score(self, name: str, code: Code, held: HeldOut) -> dict[str, Any]:
         outputs = held.outputs[decoder_scale(name)]
-        if name != "trained" or len(held.target) == 1:
+        if name != "trained":
             probabilities = self._fitted(name, code, held).predict_proba(outputs)
         else:
             probabilities = np.empty((len(held.target), len(code)))
-            fold = deal_folds(held.target, _DECODER_FOLDS, self.training.seed + 1)
-            for k in np.unique(fold):
-                decoder = self._fitted(name, code, held, fold != k)
-                probabilities[fold == k] = decoder.predict_proba(outputs[:, fold == k])
+            for fit, tested in make_folds(_DECODER_FOLDS, None, held.target, held.groups):
+                decoder = self._fitted(name, code, held, fit)
+                probabilities[tested] = decoder.predict_proba(outputs[:, tested])
         wrong = probabilities.argmax(axis=1) != held.target
         probabilities[np.arange(len(wrong)), held.target] -= 1
         return {

@@ -16,11 +16,11 @@ from pyeoc.ecoc.checks import Code, check_code
 from pyeoc.ecoc.choice import Choice, Chooser
 from pyeoc.ecoc.columns import ColumnOutputs, Scale, read_columns
 from pyeoc.ecoc.decoders import DECODERS, LOSSES, decoder_scale
-from pyeoc.ecoc.holdout import make_folds
-from pyeoc.ecoc.training import Training, weight_keyword
+from pyeoc.ecoc.training import Training
 from pyeoc.outputs import decode_labels, encode_known, encode_target
 from pyeoc.pools.base import row_batches
 from pyeoc.pools.groups import encode_groups
+from pyeoc.pools.recipes import weight_keyword
 
 
 class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
@@ -93,7 +93,7 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         groups: ArrayLike | None = None,
     ) -> Self:
         """`sample_weight` goes to every column. The rows of one of the `groups` share a fold."""
-        training, classes = self._check_training(X, y, sample_weight)
+        training, classes = self._check_training(X, y, sample_weight, groups)
         codes = self._candidate_codes(len(classes), training.seed)
         choice = self._choose(training, codes, groups)
         code = codes[choice.code_name]
@@ -142,7 +142,7 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         return tags
 
     def _check_training(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, groups: ArrayLike | None
     ) -> tuple[Training, NDArray[Any]]:
         if not (hasattr(self.estimator, "fit") and hasattr(self.estimator, "predict")):
             raise ValueError(f"estimator must be a classifier; got {self.estimator!r}.")
@@ -154,9 +154,9 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
             raise ValueError(f"classes names {classes.tolist()[absent[0]]!r}, which is not in y.")
         weights = check_weights("sample_weight", sample_weight, len(target))
         if weights is not None:
-            weight_keyword(self.estimator)
-        seed = draw_seed(self.random_state)
-        return Training(self.estimator, rows, target, len(classes), weights, seed), classes
+            weight_keyword("estimator", self.estimator)
+        numbers, seed = encode_groups(groups, len(target)), draw_seed(self.random_state)
+        return Training(self.estimator, rows, target, len(classes), weights, numbers, seed), classes
 
     def _candidate_codes(self, n_classes: int, seed: int) -> dict[str, Code]:
         n_columns = code_length(check_number("code_size", self.code_size), n_classes)
@@ -172,9 +172,8 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         decoders = [check_choice("decoder", self.decoder, ["auto", *DECODERS])]
         if decoders == ["auto"]:
             decoders = ["likelihood"] if training.n_classes == 2 else list(DECODERS)
-        numbers = None if groups is None else encode_groups(groups, len(training.target))
         compares = len(codes) * len(decoders) > 1
-        folds = make_folds(self.cv, training, numbers) if compares or "trained" in decoders else []
+        folds = training.folds(self.cv, groups) if compares or "trained" in decoders else []
         chooser = Chooser(training, folds, check_choice("loss", self.loss, LOSSES), self.n_jobs)
         if compares:
             return chooser.choose(codes, decoders)

@@ -3,60 +3,27 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.model_selection import GroupKFold, check_cv
 
 from pyeoc import _core
-from pyeoc._checks import check_count
 from pyeoc._jobs import run_jobs
 from pyeoc.ecoc.checks import Code
 from pyeoc.ecoc.columns import ColumnOutputs, Scale, read_column, scale_to_read
 from pyeoc.ecoc.training import Training
-
-Fold = tuple[NDArray[np.intp], NDArray[np.intp]]  # The rows to fit on, and the rows held out.
+from pyeoc.pools.folds import Fold
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Outputs on each fold's held-out rows, one fold after another, with those rows' classes."""
+    """Outputs on each fold's held-out rows, one fold after another, and what is known of the rows."""
 
     outputs: dict[Scale, ColumnOutputs]
     target: NDArray[Any]
     weights: NDArray[np.float64] | None
-
-
-def make_folds(cv: Any, training: Training, groups: NDArray[np.int32] | None) -> list[Fold]:
-    """The folds of `cv`, without the rows that have no weight."""
-    folds = [(np.asarray(fit), np.asarray(held)) for fit, held in _split(cv, training, groups)]
-    if training.weights is not None:
-        counts = training.weights > 0
-        folds = [(fit[counts[fit]], held[counts[held]]) for fit, held in folds]
-    folds = [(fit, held) for fit, held in folds if len(fit) and len(held)]
-    if not folds:
-        raise ValueError("cv gives no fold with weighted rows both to fit on and to hold out.")
-    return folds
-
-
-def _split(cv: Any, training: Training, groups: NDArray[np.int32] | None) -> Any:
-    if not isinstance(cv, Integral):
-        return check_cv(cv).split(training.X, training.target, groups)
-    n_folds = check_count("cv", cv, 2)
-    if groups is not None:
-        return GroupKFold(n_folds).split(training.target, groups=groups)
-    fold = deal_folds(training.target, n_folds, training.seed)
-    return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(fold.max() + 1)]
-
-
-def deal_folds(target: NDArray[Any], n_folds: int, seed: int) -> NDArray[np.intp]:
-    """Each row's fold. Stratified, and unlike scikit-learn's, content with classes of one row."""
-    shuffled = np.random.default_rng(seed).permutation(len(target))
-    fold = np.empty(len(target), dtype=np.intp)
-    fold[shuffled[np.argsort(target[shuffled], kind="stable")]] = np.arange(len(target)) % n_folds
-    return fold
+    groups: NDArray[np.int32]
 
 
 def hold_out(
@@ -84,7 +51,7 @@ def hold_out(
             continue
         stacked = dict(zip(distinct, np.stack(own, axis=1), strict=True))
         outputs = {scale: stacked[source] for scale, source in read.items()}
-        found.append(HeldOut(outputs, training.target[rows], weights))
+        found.append(HeldOut(outputs, training.target[rows], weights, training.groups[rows]))
     return found
 
 

@@ -3,18 +3,18 @@
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from inspect import signature
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn import config_context, get_config
+from numpy.typing import ArrayLike, NDArray
+from sklearn import config_context
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, get_tags
 
 from pyeoc.ecoc.checks import Code
 from pyeoc.outputs import Codes
+from pyeoc.pools.folds import Fold, make_folds
+from pyeoc.pools.recipes import weight_keyword
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Training:
     target: Codes
     n_classes: int
     weights: NDArray[np.float64] | None
+    groups: NDArray[np.int32]
     seed: int
 
     def fit_column(self, numbered: tuple[int, Code], rows: NDArray[np.intp] | None = None) -> Any:
@@ -36,11 +37,26 @@ class Training:
             rows = np.flatnonzero(sides) if rows is None else rows[sides[rows] != 0]
         chosen = slice(None) if rows is None else rows
         model = self._seeded_copy(number)
-        weights = {} if self.weights is None else {weight_keyword(model): self.weights[chosen]}
+        weights = (
+            {}
+            if self.weights is None
+            else {weight_keyword("estimator", model): self.weights[chosen]}
+        )
         # The first column has checked the parameters, which is much of a small fit's time.
         with config_context(skip_parameter_validation=number > 0 or None):
             model.fit(self.take(rows), (sides[chosen] > 0).astype(np.intp), **weights)
         return model
+
+    def folds(self, cv: Any, groups: ArrayLike | None) -> list[Fold]:
+        """The folds of `cv`, without the rows that have no weight."""
+        folds = make_folds(cv, self.X, self.target, groups)
+        if self.weights is None:
+            return folds
+        counts = self.weights > 0
+        folds = [(fit[counts[fit]], held[counts[held]]) for fit, held in folds]
+        if not (folds := [(fit, held) for fit, held in folds if len(fit) and len(held)]):
+            raise ValueError("Validation needs rows with sample_weight in at least two folds.")
+        return folds
 
     def take(self, rows: NDArray[np.intp] | None) -> Any:
         if rows is None:
@@ -65,14 +81,3 @@ class Training:
     def _seeded_copy(self, number: int) -> Any:
         blank, seeds = self._blank
         return deepcopy(blank).set_params(**dict.fromkeys(seeds, (self.seed + number) % 2**31))
-
-
-def weight_keyword(estimator: Any) -> str:
-    """The argument of `fit` that takes sample weights. A pipeline's go to its last step."""
-    if isinstance(estimator, Pipeline) and not get_config()["enable_metadata_routing"]:
-        name, last = estimator.steps[-1]
-        return f"{name}__{weight_keyword(last)}"
-    parameters = signature(estimator.fit).parameters.values()
-    if not any(p.name == "sample_weight" or p.kind is p.VAR_KEYWORD for p in parameters):
-        raise ValueError(f"{type(estimator).__name__} does not take sample_weight.")
-    return "sample_weight"

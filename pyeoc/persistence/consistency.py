@@ -26,8 +26,6 @@ def passes_checks(estimator: Any, may_predict: bool) -> bool:
 def check_consistency(estimator: Any, may_predict: bool) -> None:
     """Without `may_predict`, which keeps other libraries' code from running, only shapes count."""
     kind = type(estimator).__name__
-    if kind in ("Combiner", "LossDecoder", "TrainedDecoder"):
-        raise ValueError(f"a {kind} is checked through its owner.")
     try:
         with np.errstate(all="ignore"):
             _check_shapes(estimator)

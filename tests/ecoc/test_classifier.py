@@ -158,6 +158,8 @@ def test_validation_is_out_of_sample_and_keeps_groups_together():
     noise = np.random.default_rng(0).permutation(Y)
     rows, labels, groups = X.repeat(3, axis=0), noise.repeat(3), np.arange(150).repeat(3)
     model = quick(KNeighborsClassifier(1), decoder="auto")
+    order = np.random.default_rng(0).permutation(len(rows))
+    rows, labels, groups = rows[order], labels[order], groups[order]
     assert min(trial["error"] for trial in model.fit(rows, labels).validation_) < 0.3
     assert min(t["error"] for t in model.fit(rows, labels, groups=groups).validation_) > 0.65
 
@@ -241,7 +243,7 @@ def test_bad_parameters(parameters, message):
 
 
 def test_what_cannot_be_done_is_refused():
-    with pytest.raises(ValueError, match="KNeighborsClassifier does not take sample_weight"):
+    with pytest.raises(ValueError, match="takes no sample_weight"):
         quick(KNeighborsClassifier()).fit(X, Y, sample_weight=np.ones(150))
     with pytest.raises(ValueError, match="the limit is 24 classes"):
         quick(code="exhaustive").fit(X, np.arange(150) % 60)
