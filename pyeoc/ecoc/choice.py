@@ -73,7 +73,10 @@ class Chooser:
         most = max(_MOST_ROWS, _MOST_ROWS_PER_CLASS * self.training.n_classes)
         counts = np.cumsum([len(held) for _, held in self.folds])
         needed = self.folds[: np.searchsorted(counts, _ENOUGH_HELD_OUT) + 1]
-        if len(needed) == len(self.folds) and all(len(f) + len(h) <= most for f, h in needed):
+        if 2 * len(needed) > len(self.folds):
+            # A trained decoder would have to start again on all folds, which outweighs the saving.
+            needed = self.folds
+        if needed is self.folds and all(len(f) + len(h) <= most for f, h in needed):
             return self.folds
         return [(self._thin(fit, most), self._thin(held, most // 2)) for fit, held in needed]
 

@@ -18,7 +18,7 @@ from pyeoc.pools.folds import Fold
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Outputs on each fold's held-out rows, one fold after another, and what is known of the rows."""
+    """Outputs on each fold's held-out rows, fold after fold, and what is known of those rows."""
 
     outputs: dict[Scale, ColumnOutputs]
     target: NDArray[Any]

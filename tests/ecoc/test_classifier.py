@@ -175,8 +175,9 @@ def test_large_data_is_sampled_for_the_choice(fits, monkeypatch):
     monkeypatch.setattr(choice, "_ENOUGH_HELD_OUT", 20)
     monkeypatch.setattr(choice, "_MOST_ROWS", 50)
     monkeypatch.setattr(choice, "_MOST_ROWS_PER_CLASS", 1)
-    quick(NearestMean(), decoder="auto").fit(X, Y)
-    assert [len(rows) for rows in fits] == [50] * 8 + [150] * 8
+    model = quick(NearestMean(), decoder="auto").fit(X, Y)
+    for_decoder = [100] * 3 * 8 if model.decoder_name_ == "trained" else []
+    assert [len(rows) for rows in fits] == [50] * 8 + for_decoder + [150] * 8
 
 
 def test_auto_copes_with_rare_classes_and_small_folds():

@@ -15,6 +15,8 @@ namespace {
 // Scoring one code is not interruptible, and takes time in proportion to this.
 constexpr double kMaxWordPairs = 1e9;
 constexpr double kWordPairsPerTask = 1e5;
+// Most hopeless children have a close pair among this many rows.
+constexpr Index kScreenedRows = 16;
 
 struct Individual {
   double score;
@@ -89,9 +91,13 @@ class Evolution {
   double hamming(Individual& child, int thread) {
     const Index columns_apart = kernel_.pair_distances(columns_of(child), true, -1).least;
     const Index hopeless = static_cast<Index>(parents_.back().score) - columns_apart;
-    const BitStrings rows = as_strings(rows_[thread], n_classes_, n_columns_);
-    kernel_.transpose(columns_of(child), rows);
-    return static_cast<double>(columns_apart + kernel_.pair_distances(rows, false, hopeless).least);
+    const auto rows_apart = [&](Index n_rows) {
+      const BitStrings rows = as_strings(rows_[thread], n_rows, n_columns_);
+      kernel_.transpose(columns_of(child), rows);
+      return kernel_.pair_distances(rows, false, hopeless).least;
+    };
+    if (n_classes_ > kScreenedRows && rows_apart(kScreenedRows) <= hopeless) return -1;
+    return static_cast<double>(columns_apart + rows_apart(n_classes_));
   }
 
   double diversity(Individual& child) const {

@@ -28,6 +28,7 @@ struct CodeBitKernels {
   PairDistances (*pair_distances)(BitStrings strings, bool fold, Index give_up_at);
   // The sum, over the strings, of ones times zeros.
   Index (*separated_pairs)(BitStrings strings);
+  // `to` may have room for only the first few of the transposed strings.
   void (*transpose)(BitStrings from, BitStrings to);
 };
 
