@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc._checks import check_weights
-from pyeoc.outputs import Codes, Outputs, encode_outputs
+from pyeoc.outputs import Codes, Outputs, encode_fitted, encode_outputs
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,23 @@ class Labelled:
         """As the core takes it."""
         return self.target, self.outputs.n_classes, self.weights
 
+    def take(self, rows: NDArray[Any]) -> "Labelled":
+        weights = None if self.weights is None else self.weights[rows]
+        return Labelled(self.outputs.take_samples(rows), self.target[rows], weights)
+
 
 def encode_labelled(
     X: Any, y: ArrayLike | None, sample_weight: ArrayLike | None, classes: ArrayLike | None
 ) -> Labelled:
     outputs, target = encode_outputs(X, y, classes)
     return Labelled(outputs, target, check_weights("sample_weight", sample_weight, len(target)))
+
+
+def encode_more(
+    first: Outputs, X: Any, y: ArrayLike | None, sample_weight: ArrayLike | None = None
+) -> Labelled:
+    """Other rows of the same members, on the same classes and in the same order."""
+    outputs = encode_fitted(
+        X, first.classes, first.n_members, first.names, kind=first.kind, owner="the first set"
+    )
+    return encode_labelled(outputs, y, sample_weight, None)

@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from pyeoc import _core
 from pyeoc._checks import check_count, check_number, check_weights
-from pyeoc._labelled import Labelled, encode_labelled
-from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_outputs
+from pyeoc._labelled import Labelled, encode_labelled, encode_more
+from pyeoc.outputs import Kind, Outputs, encode_fitted
 from pyeoc.selection import objectives
 
 Progress = Callable[[int, int], None]
@@ -83,8 +83,13 @@ class Selector(TransformerMixin, BaseEstimator):
         objectives.resolve(self.objective)
         if progress is not None and not callable(progress):
             raise ValueError(f"progress must be a function of (done, total); got {progress!r}.")
-        rows, validation = self._encode(X, y, sample_weight, X_val, y_val, sample_weight_val)
+        if (X_val is None) != (y_val is None) or (X_val is None and sample_weight_val is not None):
+            raise ValueError("X_val and y_val go together, and sample_weight_val needs both.")
+        rows = encode_labelled(X, y, sample_weight, self.classes)
         outputs = rows.outputs
+        validation = (
+            None if X_val is None else encode_more(outputs, X_val, y_val, sample_weight_val)
+        )
         budget = self._budget(outputs)
         native = objectives.bind(self.objective, rows)
         native_validation = validation and objectives.bind(self.objective, validation)
@@ -154,27 +159,6 @@ class Selector(TransformerMixin, BaseEstimator):
     def _forget(self, *attributes: str) -> None:
         for attribute in attributes:
             vars(self).pop(attribute, None)
-
-    def _encode(
-        self, X: Any, y: Any, weights: Any, X_val: Any, y_val: Any, weights_val: Any
-    ) -> tuple[Labelled, Labelled | None]:
-        if (X_val is None) != (y_val is None) or (X_val is None and weights_val is not None):
-            raise ValueError("X_val and y_val go together, and sample_weight_val needs both.")
-        rows = encode_labelled(X, y, weights, self.classes)
-        if X_val is None:
-            return rows, None
-        outputs = rows.outputs
-        matched = encode_fitted(
-            X_val,
-            outputs.classes,
-            outputs.n_members,
-            outputs.names,
-            kind=outputs.kind,
-            owner="the search",
-        )
-        matched, target = encode_outputs(matched, y_val)
-        weights_val = check_weights("sample_weight_val", weights_val, len(target))
-        return rows, Labelled(matched, target, weights_val)
 
     def _encode_new(self, X: Any) -> Outputs:
         check_is_fitted(self)

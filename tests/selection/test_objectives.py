@@ -5,6 +5,7 @@ from sklearn import metrics
 from threadpoolctl import threadpool_limits
 
 from pyeoc import _core, diversity
+from pyeoc.fusion import PairwiseConfusion
 from pyeoc.selection import (
     OBJECTIVES,
     PAPER_OBJECTIVES,
@@ -157,3 +158,17 @@ def test_ensembles_that_have_no_value():
         evaluate(X, y, "q", member_weight=[0, 1, 0])
     with pytest.raises(ValueError, match="at least two classes"):
         evaluate(X, 0 * y, "roc_auc", classes=[0, 1])
+
+
+@pytest.mark.parametrize(("n_members", "n_classes"), [(1, 3), (4, 3), (30, 2), (3, 2100)])
+def test_pcm_error_equals_refitting_without_each_sample(n_members, n_classes):
+    votes, y = random_votes(40, n_members, min(n_classes, 4), 0.6)
+    classes, weights = np.arange(n_classes), np.random.default_rng(0).random(40)
+    for w in (np.ones(40), weights):
+        rule = PairwiseConfusion("majority", classes=classes)
+        wrong = [
+            rule.fit(votes, y, np.where(np.arange(40) == i, 0, w)).predict(votes[[i]])[0] != y[i]
+            for i in range(40)
+        ]
+        found = evaluate(votes, y, "pcm_error", sample_weight=w, classes=classes)
+        assert found == pytest.approx(np.average(wrong, weights=w))

@@ -3,21 +3,10 @@
 #include <algorithm>
 #include <functional>
 
+#include "selection/counting_sort.hpp"
+
 namespace eoc {
 namespace {
-
-// Calls place(item) for each item in order of descending key, where keys are small and not
-// negative.
-template <class Item, class Key, class Place>
-void by_descending_key(std::span<const Item> items, Key key, std::vector<Index>& starts,
-                       Place place) {
-  Index largest = 0;
-  for (const Item& item : items) largest = std::max<Index>(largest, key(item));
-  starts.assign(largest + 2, 0);
-  for (const Item& item : items) ++starts[largest - key(item) + 1];
-  for (Index k = 1; k <= largest; ++k) starts[k] += starts[k - 1];
-  for (const Item& item : items) place(starts[largest - key(item)]++, item);
-}
 
 class BallotWriter {
  public:
@@ -72,9 +61,9 @@ class BallotWriter {
     }
     rivals_[0] = found_[0];
     if (n_rivals > 1) {
-      by_descending_key<ClassCode>(
-          std::span(found_).first(n_rivals), [&](ClassCode c) { return counts_[c] + (c < truth); },
-          starts_, [&](Index rank, ClassCode c) { rivals_[rank] = c; });
+      const auto strength = [&](ClassCode c) { return counts_[c] + (c < truth); };
+      sort_by_descending_key<ClassCode>(std::span(found_).first(n_rivals), strength, starts_,
+                                        rivals_.data());
     }
     return n_rivals;
   }
@@ -105,12 +94,9 @@ BallotBox::BallotBox(VoteView votes, const Truth& truth, const SampleMasses& mas
     const Index safe_size = writer.write(votes.row(sample), truth.y[sample], unsorted);
     written.push_back({sample, start, std::ssize(unsorted), safe_size});
   }
-  std::vector<Written> sorted(written.size());
-  std::vector<Index> starts;
-  by_descending_key<Written>(written, std::mem_fn(&Written::safe_size), starts,
-                             [&](Index rank, const Written& ballot) { sorted[rank] = ballot; });
+  sort_by_descending_key(written, &Written::safe_size);
   entries_.reserve(unsorted.size());
-  for (const Written& ballot : sorted) {
+  for (const Written& ballot : written) {
     entries_.insert(entries_.end(), unsorted.begin() + ballot.begin, unsorted.begin() + ballot.end);
     safe_sizes_.push_back(static_cast<std::int32_t>(ballot.safe_size));
     if (masses.data()) masses_.push_back(masses[ballot.sample]);

@@ -8,6 +8,7 @@
 namespace eoc {
 
 std::unique_ptr<Objective> make_vote_error(VoteView votes, const Truth& truth);
+std::unique_ptr<Objective> make_pcm_error(VoteView votes, const Truth& truth);
 std::unique_ptr<Objective> make_diversity(VoteView votes, const Truth& truth, Measure measure);
 std::unique_ptr<Objective> make_compound(VoteView votes, const Truth& truth, Measure measure);
 

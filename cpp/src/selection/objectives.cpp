@@ -16,6 +16,7 @@ struct Entry {
 
 constexpr Entry<VoteView> kOnVotes[] = {
     {"vote_error", make_vote_error},
+    {"pcm_error", make_pcm_error},
 };
 
 constexpr Entry<ProbabilityView> kOnProbabilities[] = {

@@ -1,8 +1,12 @@
 // The error of the plurality vote. A tie goes to the first class.
+#include <atomic>
+
 #include "eoc/checks.hpp"
+#include "eoc/fusion/majority.hpp"
 #include "eoc/parallel.hpp"
 #include "selection/ballot_box.hpp"
 #include "selection/factories.hpp"
+#include "selection/lane_tables.hpp"
 #include "selection/vote_growth.hpp"
 
 namespace eoc {
@@ -26,12 +30,38 @@ class VoteError final : public Objective {
   }
 
   double score_weighted(std::span<const double> weights) override {
-    return weighted_vote_error(data_, weights);
+    std::vector<Index> members;
+    std::vector<double> positive;
+    for (Index member = 0; member < data_.votes.cols; ++member) {
+      if (weights[member] == 0) continue;
+      members.push_back(member);
+      positive.push_back(weights[member]);
+    }
+    std::atomic<std::int64_t> lost = 0;
+    parallel_ranges(
+        data_.votes.rows, (1 << 15) / std::ssize(members),
+        [&](Index begin, Index end, int) { lost += lost_mass(begin, end, members, positive); });
+    return double(lost) / double(data_.masses.total());
   }
 
   std::unique_ptr<Growth> grow() override { return grow_vote(data_); }
 
  private:
+  std::int64_t lost_mass(Index begin, Index end, std::span<const Index> members,
+                         std::span<const double> weights) const {
+    std::vector<ClassCode> kept((end - begin) * members.size()), labels(end - begin);
+    ClassCode* next = kept.data();
+    for (Index sample = begin; sample < end; ++sample) {
+      for (const Index member : members) *next++ = data_.votes(sample, member);
+    }
+    fusion::majority_vote({kept.data(), end - begin, std::ssize(members)}, weights,
+                          {end - begin, data_.truth.n_classes, labels.data()});
+    std::int64_t mass = 0;
+    for (Index i = begin; i < end; ++i)
+      mass += data_.masses[i] * (labels[i - begin] != data_.truth.y[i]);
+    return mass;
+  }
+
   void fill_boxes() {
     require_memory(8.0 * double(data_.votes.size()), "The vote error's tables");
     const Index grain = std::max<Index>(64, (1 << 17) / (data_.votes.cols + 16));
@@ -45,32 +75,16 @@ class VoteError final : public Objective {
   template <class Count>
   void score_in_lanes(SubsetBatch batch, std::span<double> losses,
                       void (*add_errors)(Ballots, LaneTable<Count>, std::int64_t*)) const {
-    constexpr Index tile = kBallotTileBytes / sizeof(Count);
-    const Index n_tiles = ceil_div(batch.rows, tile), tile_size = (data_.votes.cols + 1) * tile;
-    Buffer<Count> tables(n_tiles * tile_size);
-    std::vector<Index> smallest(n_tiles, data_.votes.cols);
-    for (Index r = 0; r < batch.rows; ++r) {
-      Count* lane = tables.data() + r / tile * tile_size + r % tile;
-      for_each_member(subset_at(batch, r), [&](Index member) { lane[member * tile] = 1; });
-      const Index size = size_of(subset_at(batch, r));
-      lane[data_.votes.cols * tile] = static_cast<Count>(size);
-      smallest[r / tile] = std::min(smallest[r / tile], size);
-    }
-    std::vector errors(max_threads(), Buffer<std::int64_t>(n_tiles * tile));
-    const auto count = [&](Index task, int thread) {
-      const Index t = task / std::ssize(boxes_);
-      add_errors(boxes_[task % std::ssize(boxes_)].open_to(smallest[t]),
-                 {tables.data() + t * tile_size, std::min(tile, batch.rows - t * tile)},
-                 errors[thread].data() + t * tile);
-    };
-    parallel_for(n_tiles * std::ssize(boxes_), count);
+    const auto errors =
+        LaneTables<Count>(batch, data_.votes.cols)
+            .sum_errors(std::ssize(boxes_), [&](Index box, auto table, std::span<const Index> sizes,
+                                                std::int64_t* out) {
+              add_errors(boxes_[box].open_to(std::ranges::min(sizes)), table, out);
+            });
     std::int64_t hopeless = 0;
     for (const BallotBox& box : boxes_) hopeless += box.hopeless_mass();
-    for (Index r = 0; r < batch.rows; ++r) {
-      std::int64_t lost = hopeless;
-      for (const auto& part : errors) lost += part[r];
-      losses[r] = double(lost) / double(data_.masses.total());
-    }
+    for (Index r = 0; r < batch.rows; ++r)
+      losses[r] = double(errors[r] + hopeless) / double(data_.masses.total());
   }
 
   LabelledVotes data_;

@@ -1,11 +1,9 @@
 #include "selection/vote_growth.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "eoc/parallel.hpp"
-#include "eoc/scores.hpp"
 #include "kernels/ballots.hpp"
 
 namespace eoc {
@@ -13,47 +11,47 @@ namespace {
 
 struct Voter {
   Index member;
-  double weight;
+  std::int32_t n_votes;
 };
 
-// One sample's votes by class.
-class Count {
+// One sample's votes. A class's strength is its votes, and one more if it would win a tie with the
+// true class.
+class Tally {
  public:
-  explicit Count(Index n_classes) : weights_(n_classes) {}
+  Tally(Index n_classes, std::span<const Voter> voters)
+      : voters_(voters), counts_(n_classes), voted_(voters.size()), strengths_(voters.size()) {}
 
-  // The true class's lead over its strongest rival. Losing a tie costs `tie` votes.
-  double lead(const ClassCode* votes, ClassCode truth, std::span<const Voter> voters, double tie) {
-    for (const auto [member, weight] : voters) weights_[votes[member]] += weight;
-    right_ = std::exchange(weights_[truth], -1);
-    double strongest = truth > 0 ? tie : 0;
-    for (const Voter& voter : voters) {
-      const ClassCode vote = votes[voter.member];
-      strongest = std::max(strongest, weights_[vote] + tie * (vote < truth));
+  // The true class's votes less its strongest rival's strength: negative if it loses.
+  Index count(const ClassCode* votes, ClassCode truth) {
+    for (std::size_t i = 0; i < voters_.size(); ++i) {
+      counts_[voted_[i] = votes[voters_[i].member]] += voters_[i].n_votes;
     }
-    weights_[truth] = 0;
+    right_ = std::exchange(counts_[truth], 0);
+    Index strongest = truth > 0;
+    for (std::size_t i = 0; i < voters_.size(); ++i) {
+      const Index n_votes = std::exchange(counts_[voted_[i]], 0);
+      strengths_[i] = n_votes + ((n_votes > 0) & (voted_[i] < truth));
+      strongest = std::max(strongest, strengths_[i]);
+    }
     return right_ - strongest;
   }
 
-  // Ends the sample. Calls visit(class) for each rival with votes whose strength is above `bar`.
+  Index right() const { return right_; }
+
+  // The rivals with votes that one more would carry past the true class, which is ahead.
   template <class Visit>
-  void clear(const ClassCode* votes, ClassCode truth, std::span<const Voter> voters, double bar,
-             Visit visit) {
-    for (const Voter& voter : voters) {
-      const ClassCode vote = votes[voter.member];
-      const double weight = std::exchange(weights_[vote], 0);
-      if ((weight + (vote < truth) > bar) & (weight > 0)) visit(vote);
+  void for_each_threat(Visit visit) const {
+    for (std::size_t i = 0; i < voters_.size(); ++i) {
+      if (strengths_[i] == right_) visit(voted_[i]);
     }
   }
 
-  void clear(const ClassCode* votes, std::span<const Voter> voters) {
-    for (const Voter& voter : voters) weights_[votes[voter.member]] = 0;
-  }
-
-  double right() const { return right_; }
-
  private:
-  std::vector<double> weights_;
-  double right_ = 0;
+  std::span<const Voter> voters_;
+  std::vector<std::int32_t> counts_;
+  std::vector<ClassCode> voted_;
+  std::vector<Index> strengths_;
+  Index right_ = 0;
 };
 
 // One more vote moves a sample's lead by at most 1, so a sample is counted again only when enough
@@ -81,14 +79,14 @@ class VoteGrowth final : public Growth {
   void add(Index member) override {
     auto found = std::ranges::find(voters_, member, &Voter::member);
     if (found == voters_.end()) found = voters_.insert(found, {member, 0});
-    ++found->weight;
+    ++found->n_votes;
     ++round_;
   }
 
  private:
   void add_errors(Index begin, Index end, Index first_member, std::span<std::int64_t> errors) {
     const auto add_where_voted = kernels<BallotKernels>().add_where_voted;
-    Count count(data_.truth.n_classes);
+    Tally tally(data_.truth.n_classes, voters_);
     std::int64_t shared = 0;
     for (Index sample = begin; sample < end; ++sample) {
       if (due_[sample] <= round_) {
@@ -99,17 +97,15 @@ class VoteGrowth final : public Growth {
           add_where_voted(votes + first_member, std::ssize(errors) - 1, ClassCode(low),
                           ClassCode(n_classes), change, errors.data());
         };
-        const auto lead = static_cast<Index>(count.lead(votes, truth, voters_, 1));
+        const Index lead = tally.count(votes, truth);
         lost_[sample] = lead < 0 || round_ == 0;
         due_[sample] = round_ + (lead < 0 ? -lead - 1 : lead);
-        if (lead == -1 || round_ == 0) charge(truth, 1, -mass);
-        // Against a single vote, any class before the true one wins with its first.
-        if (lead == 0 && count.right() == 1) charge(0, truth, mass);
-        if (lead == 0) {
-          count.clear(votes, truth, voters_, count.right() - 1,
-                      [&](ClassCode c) { charge(c, 1, mass); });
-        } else {
-          count.clear(votes, voters_);
+        if (lead == -1 || round_ == 0) {
+          charge(truth, 1, -mass);
+        } else if (lead == 0) {
+          // Against a single vote, any class before the true one wins with its first.
+          if (tally.right() == 1) charge(0, truth, mass);
+          tally.for_each_threat([&](ClassCode rival) { charge(rival, 1, mass); });
         }
       }
       shared += data_.masses[sample] * lost_[sample];
@@ -125,28 +121,6 @@ class VoteGrowth final : public Growth {
 };
 
 }  // namespace
-
-double weighted_vote_error(const LabelledVotes& data, std::span<const double> member_weights) {
-  std::vector<Voter> voters;
-  for (Index member = 0; member < data.votes.cols; ++member) {
-    if (member_weights[member] > 0) voters.push_back({member, member_weights[member]});
-  }
-  const double rounding = kTieTolerance * std::ranges::max(member_weights);
-  std::vector<std::int64_t> errors(max_threads());
-  parallel_ranges(
-      data.votes.rows, (1 << 15) / std::ssize(voters), [&](Index begin, Index end, int thread) {
-        Count count(data.truth.n_classes);
-        std::int64_t mass = 0;
-        for (Index sample = begin; sample < end; ++sample) {
-          const ClassCode* votes = data.votes.row(sample);
-          mass += data.masses[sample] *
-                  (count.lead(votes, data.truth.y[sample], voters, 2 * rounding) < -rounding);
-          count.clear(votes, voters);
-        }
-        errors[thread] += mass;
-      });
-  return double(std::reduce(errors.begin(), errors.end())) / double(data.masses.total());
-}
 
 std::unique_ptr<Growth> grow_vote(const LabelledVotes& data) {
   return std::make_unique<VoteGrowth>(data);

@@ -1,4 +1,4 @@
-// The vote error of an ensemble whose members have weights.
+// The vote error of an ensemble that gains one vote at a time.
 #pragma once
 
 #include "eoc/diversity/labelled.hpp"
@@ -12,7 +12,6 @@ struct LabelledVotes {
   SampleMasses masses;
 };
 
-double weighted_vote_error(const LabelledVotes& data, std::span<const double> member_weights);
 // Refers to `data`.
 std::unique_ptr<Growth> grow_vote(const LabelledVotes& data);
 

@@ -1,0 +1,61 @@
+#include "kernels/pair_ballots.hpp"
+
+#include "kernels/simd.hpp"
+
+namespace eoc {
+namespace {
+
+constexpr int kGroup = 64;
+constexpr int kVectors = kGroup / kVectorBytes;
+
+template <int n_groups>
+void add_errors_of_lanes(const PairBallot& ballot, const std::uint32_t* entries,
+                         const std::uint8_t* rows, const std::int32_t* __restrict units,
+                         std::int64_t* __restrict errors) {
+  constexpr int n_lanes = n_groups * kGroup;
+  std::int32_t rival[n_lanes] = {}, wrong[n_lanes] = {}, strongest[n_lanes] = {};
+  for (const std::uint32_t* run = entries + ballot.begin; run < entries + ballot.end;) {
+    const std::uint32_t header = run[0], length = header & kLongestPairRun;
+    const auto share = static_cast<std::int32_t>(run[1]);
+    Vec<std::uint8_t> sums[n_groups * kVectors] = {};
+    for (std::uint32_t i = 0; i < length; ++i) {
+      const std::uint8_t* first = rows + (run[2 + i] & 0xffff) * kBallotTileBytes;
+      const std::uint8_t* second = rows + (run[2 + i] >> 16) * kBallotTileBytes;
+      for (int v = 0; v < n_groups * kVectors; ++v) {
+        sums[v] += load(first + v * kVectorBytes) & load(second + v * kVectorBytes);
+      }
+    }
+    run += 2 + length;
+    std::uint8_t counts[n_lanes];
+    for (int v = 0; v < n_groups * kVectors; ++v) store(counts + v * kVectorBytes, sums[v]);
+    for (int lane = 0; lane < n_lanes; ++lane) rival[lane] += counts[lane] * share;
+    if (!(header & kEndsRival)) continue;
+    const std::int32_t tie = (header & kWinsTies) != 0;
+    for (int lane = 0; lane < n_lanes; ++lane) {
+      strongest[lane] = max(strongest[lane], rival[lane] + tie);
+      wrong[lane] += rival[lane];
+      rival[lane] = 0;
+    }
+  }
+  const std::int64_t mass = ballot.mass;
+  for (int lane = 0; lane < n_lanes; ++lane) {
+    errors[lane] += strongest[lane] > units[lane] - wrong[lane] ? mass : 0;
+  }
+}
+
+void add_errors(const PairBallot& ballot, const std::uint32_t* entries,
+                LaneTable<std::uint8_t> table, const std::int32_t* units, std::int64_t* errors) {
+  static_assert(kBallotTileBytes == 2 * kGroup);
+  (table.n_lanes > kGroup ? add_errors_of_lanes<2>
+                          : add_errors_of_lanes<1>)(ballot, entries, table.rows, units, errors);
+}
+
+}  // namespace
+
+template <>
+const PairBallotKernels& compiled_kernels<PairBallotKernels, kTarget>() {
+  static constexpr PairBallotKernels table{add_errors};
+  return table;
+}
+
+}  // namespace eoc
