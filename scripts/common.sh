@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# Sourced by the scripts of this folder. They use the Python in $PYTHON, or python3.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+python=${PYTHON:-python3}
+
+if command -v ccache >/dev/null; then
+  export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+fi
+
+# Copies the sources to a new folder, without any core that was built in place.
+copy_checkout() {
+  rm -rf "$1"
+  mkdir -p "$1"
+  git -C "$root" ls-files -z --cached --others --exclude-standard |
+    tar -C "$root" --null --ignore-failed-read -T - -cf - | tar -C "$1" -xf -
+}
+
+# Configures and builds with CMake, which also finds the Eigen and pybind11 that pip installed.
+cmake_build() {
+  local source=$1 binary=$2 packages
+  shift 2
+  packages=$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+  cmake -S "$source" -B "$binary" -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$packages" "$@"
+  cmake --build "$binary" --parallel "$(getconf _NPROCESSORS_ONLN)" -- --quiet
+}
