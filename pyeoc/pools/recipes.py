@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import get_config
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
@@ -84,7 +85,7 @@ def check_trainable(name: str, estimator: Any) -> None:
 
 def weight_keyword(name: str, estimator: Any) -> str:
     """The argument of `fit` that takes sample weights."""
-    if isinstance(estimator, Pipeline):
+    if isinstance(estimator, Pipeline) and not get_config()["enable_metadata_routing"]:
         step, last = estimator.steps[-1]
         return f"{step}__{weight_keyword(name, last)}"
     parameters = signature(estimator.fit).parameters.values()

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn import config_context
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
@@ -130,6 +131,14 @@ def test_sample_weights_are_used_or_refused():
     assert (pool.fit_predict_members(X, y, sample_weight=np.where(y == 2, 1, 1e-6)) == 2).all()
     with pytest.raises(ValueError, match=r"kneighborsclassifier .* no sample_weight"):
         EstimatorPool([KNeighborsClassifier()]).fit(X, y, np.ones(120))
+
+
+def test_sample_weights_follow_metadata_routing():
+    with config_context(enable_metadata_routing=True):
+        pool = EstimatorPool(
+            [make_pipeline(LogisticRegression().set_fit_request(sample_weight=True))]
+        )
+        assert (pool.fit(X, y, np.where(y == 2, 1, 1e-6)).predict(X) == 2).all()
 
 
 def test_improper_probabilities_name_the_member():
