@@ -1,7 +1,19 @@
 """Users' files (CSV, TSV, ARFF, LIBSVM, .npz) as features or votes, and labels."""
 
 from pyeoc.readers.dataset import Dataset, read_dataset
+from pyeoc.readers.encoder import TableClassifier, TableEncoder
 from pyeoc.readers.files import FORMATS, read_table
+from pyeoc.readers.predictions import PredictionPool
 from pyeoc.readers.table import Dialect, Table
 
-__all__ = ["FORMATS", "Dataset", "Dialect", "Table", "read_dataset", "read_table"]
+__all__ = [
+    "FORMATS",
+    "Dataset",
+    "Dialect",
+    "PredictionPool",
+    "Table",
+    "TableClassifier",
+    "TableEncoder",
+    "read_dataset",
+    "read_table",
+]

@@ -53,6 +53,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         ]
         return np.hstack([(filled - self.offsets_) / self.ranges_, *indicators])
 
+    @staticmethod
+    def width_of(X: pd.DataFrame) -> int:
+        """The number of features that encoding all of `X` would give."""
+        return sum(1 if is_numeric_dtype(column) else column.nunique() for _, column in X.items())
+
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         rows = X if isinstance(X, pd.DataFrame) else check_array(X, ensure_all_finite="allow-nan")
         validate_data(self, rows, reset=reset, skip_check_array=True)

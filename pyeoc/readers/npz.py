@@ -1,7 +1,8 @@
-"""NumPy archives with an array X and vectors such as y, through NumPy."""
+"""NumPy archives with the arrays X and y, through NumPy."""
 
 import io
 import zlib
+from collections.abc import Sequence
 from zipfile import BadZipFile
 
 import numpy as np
@@ -11,19 +12,28 @@ from pyeoc.outputs.labels import show_labels
 from pyeoc.readers.table import Dialect, Table, positional_name
 
 
-def read_npz(content: bytes, dialect: Dialect) -> Table:
+def read_arrays(
+    content: bytes, needed: list[str], optional: Sequence[str] = ()
+) -> dict[str, np.ndarray]:
     try:
         with np.lib.npyio.NpzFile(io.BytesIO(content)) as archive:
-            if "X" not in archive:
-                raise KeyError(archive.files)
-            X = archive["X"]
-            vectors = {"y": archive["y"]} if "y" in archive else {}
-    except KeyError as error:
-        raise ValueError(
-            f"An .npz file needs arrays called X and y; this has {show_labels(error.args[0])}."
-        ) from None
+            present = archive.files
+            arrays = {
+                name: np.asarray(archive[name]) for name in (*needed, *optional) if name in present
+            }
     except (BadZipFile, EOFError, ValueError, zlib.error) as error:
         raise ValueError(f"This is not a readable .npz file of plain arrays: {error}") from None
+    if not set(needed) <= set(present):
+        raise ValueError(
+            f"The .npz file needs the arrays {show_labels([*needed, *optional])}; this has "
+            f"{show_labels(present)}."
+        )
+    return arrays
+
+
+def read_npz(content: bytes, dialect: Dialect) -> Table:
+    vectors = read_arrays(content, ["X"], optional=["y"])
+    X = vectors.pop("X")
     if X.ndim not in (2, 3) or not X.size:
         raise ValueError(f"X must be a table of rows and columns; its shape is {X.shape}.")
     flat = _native(X).reshape(len(X), -1)

@@ -1,0 +1,79 @@
+"""A pool whose members' outputs are the columns of X."""
+
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_outputs
+from pyeoc.pools.base import Pool
+
+
+class PredictionPool(Pool):
+    """Lets `EnsembleClassifier` prune and fuse predictions that were made elsewhere.
+
+    `X` is the members' votes or probabilities on rows that they were not trained on. `classes`
+    lists all labels, in the order of the probabilities' class axis. Nothing is trained, so sample
+    weights and groups have no effect on the pool itself.
+
+    Fitted attributes: `classes_`, `member_names_`, and `columns_`, the members' positions in X.
+    """
+
+    prefitted = True
+
+    def __init__(self, classes: ArrayLike | None = None) -> None:
+        self.classes = classes
+
+    def fit(self, X: Any, y: ArrayLike) -> Self:
+        self._learn(X, y)
+        return self
+
+    def fit_outputs(
+        self,
+        X: Any,
+        y: ArrayLike,
+        kind: Kind,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Outputs:
+        return self._named(self._learn(X, y), kind)
+
+    def outputs(self, X: Any, kind: Kind) -> Outputs:
+        check_is_fitted(self)
+        names = getattr(self, "feature_names_in_", None)
+        given = encode_fitted(
+            X,
+            self.classes_,
+            self.n_features_in_,
+            names,
+            kind=self.fitted_kind_,
+            owner="PredictionPool",
+        )
+        return self._named(given.take_members(self.columns_), kind)
+
+    def _learn(self, X: Any, y: ArrayLike) -> Outputs:
+        given, _ = encode_outputs(X, y, self.classes)
+        self.classes_, self.member_names_ = given.classes, given.member_names
+        self.n_features_in_, self.fitted_kind_ = given.n_members, given.kind
+        self.columns_ = np.arange(given.n_members)
+        self.__dict__.pop("feature_names_in_", None)
+        if given.names is not None:
+            self.feature_names_in_ = np.array(given.names, dtype=object)
+        return given
+
+    def _named(self, given: Outputs, kind: Kind) -> Outputs:
+        return Outputs(getattr(given, kind), self.classes_, tuple(self.member_names_))
+
+    def _subset(self, indices: NDArray[np.intp]) -> Self:
+        kept = copy(self)
+        kept.columns_ = self.columns_[indices]
+        kept.member_names_ = [self.member_names_[i] for i in indices]
+        return kept
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = tags.input_tags.string = True
+        return tags
