@@ -1,0 +1,195 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from joblib import parallel_config
+from sklearn.datasets import load_digits, load_wine
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+from pyeoc.fusion import MajorityVote
+from pyeoc.pools import EstimatorPool, RandomSubspaceKNN, RandomSubspaceQDC
+from pyeoc.selection import PAPER_OBJECTIVES, GeneticSelector, GreedySelector
+from pyeoc.study import RULES, run_study
+from tests.support import assert_interruptible, random_probabilities, random_votes
+
+QUICK = {
+    "selector": GeneticSelector(population_size=16, n_generations=20),
+    "objectives": ["vote_error", "compound_q"],
+    "n_replications": 2,
+}
+X, Y = load_wine(return_X_y=True)
+
+
+def mostly_useless_votes():
+    """Pruning clearly helps: 5 members of 25 know something."""
+    votes, y = random_votes(1200, 5, 3, accuracy=0.75)
+    return np.hstack([np.random.default_rng(1).integers(3, size=(1200, 20)), votes]), y
+
+
+def test_every_figure_can_be_recomputed_from_the_stages():
+    X, y = load_digits(return_X_y=True)
+    X = X + np.random.default_rng(0).random(X.shape)
+    result = run_study(X, y, pool=RandomSubspaceKNN(12, 10), **QUICK)
+    (X_train, _, X_val, X_test), (y_train, _, y_val, y_test) = map(result.split.take, (X, y))
+    pool = RandomSubspaceKNN(12, 10, random_state=0)
+    left_out = pool.fit_predict_members(X_train, y_train)
+    known, tested = pool.predict_members(X_val), pool.predict_members(X_test)
+
+    assert len(result.runs) == (1 + 2 * 2) * 4
+    for run in result.runs.itertuples():
+        kept = result.ensembles[run.objective, run.replication].weights > 0
+        rule = result.design.rules[run.rule].fit(known[:, kept], y_val)
+        assert run.n_members == kept.sum()
+        assert run.accuracy == rule.score(tested[:, kept], y_test)
+        assert run.holdout_accuracy == rule.score(left_out[:, kept], y_train)
+    single = KNeighborsClassifier(1).fit(X_train, y_train)
+    assert result.baselines["single_classifier"] == single.score(X_test, y_test)
+    assert result.baselines["oracle"] == (tested == y_test[:, None]).any(axis=1).mean()
+
+
+def test_the_defaults_are_the_papers_objectives_and_rules():
+    table = run_study(X, Y, selector=QUICK["selector"], n_replications=1).table()
+    assert table.index.tolist() == ["whole_pool", *PAPER_OBJECTIVES]
+    assert table.columns.tolist() == ["MAJ", "NB", "PCM-MAJ", "PCM-SUM"]
+
+
+def test_every_named_rule_runs_on_probabilities():
+    result = run_study(
+        *random_probabilities(300, 5, 3), pool="precomputed", rules=RULES.keys(), objectives=[]
+    )
+    assert result.table().shape == (1, len(RULES)) and result.table().min(axis=None) > 0.4
+
+
+def test_the_test_rows_do_not_touch_the_recommendation():
+    votes, y = mostly_useless_votes()
+    options = {"pool": "precomputed", "shuffle": False, **QUICK}
+    honest = run_study(votes, y, **options)
+    y[honest.split.test] = (y[honest.split.test] + 1) % 3
+    spoilt = run_study(votes, y, **options)
+    for first, second in [
+        (honest.recommendation, spoilt.recommendation),
+        (honest.smallest, spoilt.smallest),
+    ]:
+        assert (first.objective, first.rule, first.members) == (
+            second.objective,
+            second.rule,
+            second.members,
+        )
+        assert first.accuracy > 0.7 > 0.3 > second.accuracy
+    assert honest.recommendation.gain_interval[0] > 0 and honest.recommendation.p_value < 0.01
+
+
+def test_the_plain_vote_stays_unless_clearly_beaten():
+    chosen = run_study(*random_votes(600, 15, 3), pool="precomputed", **QUICK).recommendation
+    assert (chosen.objective, chosen.rule, chosen.gain) == ("whole_pool", "MAJ", 0)
+
+
+def test_copies_of_rows_do_not_flatter_the_result():
+    rng = np.random.default_rng(0)
+    noise, labels = np.tile(rng.random((150, 6)), (6, 1)), np.tile(rng.integers(2, size=150), 6)
+    options = {"pool": RandomSubspaceKNN(5), "objectives": []}
+    honest, leaky = (
+        run_study(noise, labels, keep_copies_together=keep, **options).runs
+        for keep in (True, False)
+    )
+    assert honest[["accuracy", "holdout_accuracy"]].max(axis=None) < 0.75 < leaky["accuracy"].min()
+
+
+def test_an_ensemble_found_twice_is_scored_once():
+    class CountedVote(MajorityVote):
+        n_fits = 0
+
+        def fit(self, X, y):
+            CountedVote.n_fits += 1
+            return super().fit(X, y)
+
+    options = QUICK | {"n_replications": 20, "rules": {"vote": CountedVote()}}
+    result = run_study(*random_votes(200, 4, 3), pool="precomputed", **options)
+    n_distinct = len({found.weights.tobytes() for found in result.ensembles.values()})
+    refits_for_the_recommendation = 4
+    assert CountedVote.n_fits == n_distinct + refits_for_the_recommendation < 20
+
+
+def test_the_seed_alone_fixes_the_result():
+    first = run_study(X, Y, **QUICK)
+    with parallel_config(backend="loky", inner_max_num_threads=1):
+        pd.testing.assert_frame_equal(first.runs, run_study(X, Y, n_jobs=2, **QUICK).runs)
+    assert not first.runs.equals(run_study(X, Y, random_state=1, **QUICK).runs)
+
+
+def studies():
+    frame, names = pd.DataFrame(X).add_prefix("f"), pd.Series(np.array(["x", "y", "z"])[Y])
+    frame.index = names.index = frame.index[::-1]
+    forest = RandomForestClassifier(8, max_depth=2, random_state=0).fit(X[::2], Y[::2])
+    trees = EstimatorPool(DecisionTreeClassifier(), cv=2, n_estimators=5, bootstrap=True)
+    greedy = {"selector": GreedySelector(n_rounds=9), "objectives": {"a": "log_loss"}}
+    return {
+        "frame": (frame, names, {"preprocessor": StandardScaler(), "groups": np.arange(178) // 2}),
+        "union": (
+            X,
+            Y,
+            {
+                "pool": RandomSubspaceKNN(4, random_state=1) + RandomSubspaceQDC(4, random_state=2),
+                "rules": ["SUM"],
+            },
+        ),
+        "trees": (X, Y, {"pool": trees}),
+        "fitted": (X[1::2], Y[1::2], {"pool": EstimatorPool.from_fitted(forest, X_train=X[::2])}),
+        "votes": (*mostly_useless_votes(), {"pool": "precomputed", "rules": "MAJ"}),
+        "weights": (*mostly_useless_votes(), {"pool": "precomputed", "rules": "MAJ", **greedy}),
+        "rare_class": (X, np.where(np.arange(178) == 7, 9, Y), {}),
+    }
+
+
+@pytest.mark.parametrize("name", studies())
+def test_the_printed_python_rebuilds_the_recommendation(name):
+    X, y, options = studies()[name]
+    result = run_study(X, y, **(QUICK | options))
+    variables = {"X": X, "y": y, **options}
+    exec(result.code(), variables)
+    assert variables["accuracy"] == result.recommendation.accuracy
+
+
+def test_text_csv_and_json_agree(tmp_path, capsys):
+    options = QUICK | {"rules": {"=vote()": MajorityVote()}}
+    result = run_study(X, Y, progress=True, **options)
+    assert "Searches [########################] 4/4" in capsys.readouterr().err
+    result.to_csv(tmp_path / "table.csv")
+    result.to_json(tmp_path / "all.json")
+    table, document = (
+        pd.read_csv(tmp_path / "table.csv"),
+        json.loads((tmp_path / "all.json").read_text()),
+    )
+    mean = result.runs.query("objective == 'vote_error'")["accuracy"].mean()
+    assert table.loc[1, ["objective", "rule"]].tolist() == ["vote_error", "'=vote()"]
+    assert table.loc[1, "accuracy"] == pytest.approx(mean) == document["summary"][1]["accuracy"]
+    assert f"{100 * mean:.2f}±" in str(result)
+    assert table["objective"].tolist()[-4:] == list(result.baselines)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"objectives": ["Q"]}, "Unknown objective 'Q'.*compound_q"),
+        ({"rules": ["vote"]}, "Unknown rule.*PCM-MAJ"),
+        ({"rules": []}, "at least one rule"),
+        ({"n_replications": 0}, "n_replications"),
+        ({"pool": "knn"}, "pool must be"),
+        ({"split": "paper"}, "does not fit 178 rows"),
+        ({"shuffle": False}, "sorted by class"),
+        ({"X": X[:-1]}, "inconsistent numbers"),
+        ({"X": np.where(X > 1600, np.nan, X)}, "NaN"),
+        ({"y": Y * 0}, "two classes"),
+    ],
+)
+def test_bad_requests(options, message):
+    with pytest.raises(ValueError, match=message):
+        run_study(**{"X": X, "y": Y, **QUICK, **options})
+
+
+def test_ctrl_c():
+    assert_interruptible(lambda: run_study(X, Y, selector=GeneticSelector(n_generations=10**6)))
