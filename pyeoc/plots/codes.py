@@ -1,0 +1,41 @@
+"""The picture of an output code."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pyeoc.ecoc import row_distances
+from pyeoc.ecoc.checks import as_code
+from pyeoc.plots.canvas import Axes, axes_for, name_ticks
+
+_MOST_CLASSES_WITH_FIGURES = 16
+
+
+def plot_code(
+    code: ArrayLike, classes: Sequence[Any] | None = None, *, ax: "Axes | None" = None
+) -> Axes:
+    """The matrix (black +1, white -1, grey 0), and beside it the distance between each two rows."""
+    matrix = as_code(code)
+    names = list(range(len(matrix)) if classes is None else classes)
+    if len(names) != len(matrix):
+        raise ValueError(f"The code has {len(matrix)} rows, but {len(names)} classes are named.")
+    ax = axes_for(ax, (9.5, 4.2))
+    ax.imshow(matrix, cmap="Greys", vmin=-1, vmax=1, aspect="auto", interpolation="nearest")
+    ax.set(xlabel="Column", ylabel="Class", title="Code")
+    ax.locator_params("x", integer=True)
+    name_ticks(ax.yaxis, names)
+
+    distances = np.ma.masked_array(row_distances(matrix), np.eye(len(matrix), dtype=bool))
+    beside = ax.inset_axes((1.05, 0, 0.9, 1))
+    image = beside.imshow(distances, cmap="YlGnBu", vmin=0, aspect="auto", interpolation="nearest")
+    beside.set(yticks=[], title=f"Row distances (least: {distances.min():g})")
+    name_ticks(beside.xaxis, names, rotation=90 * (len(names) > 10 or classes is not None))
+    if len(matrix) > _MOST_CLASSES_WITH_FIGURES:
+        ax.figure.colorbar(image, cax=ax.inset_axes((1.98, 0, 0.04, 1)))
+        return ax
+    for (row, column), distance in np.ma.ndenumerate(distances):
+        colour = "white" if distance > distances.max() / 2 else "black"
+        beside.text(column, row, f"{distance:g}", ha="center", va="center", color=colour, size=8)
+    return ax

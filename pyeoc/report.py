@@ -1,0 +1,120 @@
+"""A study as one self-contained web page."""
+
+from base64 import b64encode
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from html import escape
+from typing import Any
+
+import pandas as pd
+
+from pyeoc import __version__, plots
+from pyeoc._atomic import StrPath, write_text
+from pyeoc.plots.canvas import png_bytes
+from pyeoc.study import StudyResult, wording
+
+Picture = tuple[str, Callable[..., Any]]
+
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c2329; background: #fff; max-width: 62rem;
+  margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere; }
+h1 { font-size: 1.6rem; } h2 { font-size: 1.2rem; margin-top: 2rem; }
+.lead { background: #eef5fb; border-left: 5px solid #1f6fb2; padding: .2rem 1.2rem; }
+.lead p:first-child { font-size: 1.1rem; }
+pre { background: #f4f5f6; padding: 1rem; font-size: .82rem; overflow-x: auto; }
+.scroll { overflow-x: auto; }
+table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums; }
+th, td { padding: .15rem .7rem; text-align: right; border-bottom: 1px solid #dde2e6;
+  white-space: pre; }
+th:first-child, td:first-child { text-align: left; }
+.figures { display: grid; gap: 1.5rem;
+  grid-template-columns: repeat(auto-fit, minmax(min(26rem, 100%), 1fr)); }
+figure { margin: 0; } img { width: 100%; } figcaption, footer { color: #56616b; font-size: .9rem; }
+"""
+
+
+def write_report(
+    result: StudyResult,
+    path: StrPath,
+    *,
+    title: str = "Ensemble study",
+    description: str = "",
+    loading: str = "# X and y as given to the study",
+) -> None:
+    """Write a page that leads with the recommendation, then its Python, the table and pictures.
+
+    `description` tells of the data, and `loading` is the Python that defines `X` and `y`.
+    """
+    kept = ", ".join(result.member_names[i] for i in result.recommendation.members)
+    baselines = [
+        (wording.BASELINE_TITLES[name], f"{100 * value:.2f}")
+        for name, value in result.baselines.items()
+    ]
+    pictures = [*_study_pictures(result), *_member_pictures(result)]
+    page = f"""<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{escape(title)}</title><style>{_STYLE}</style></head><body>
+<h1>{escape(title)}</h1>
+<section class="lead">{_paragraphs(*wording.conclusions(result))}</section>
+{_paragraphs(description)}
+<h2>Rebuild it in Python</h2>
+<pre><code>{escape(result.code(loading))}</code></pre>
+<details><summary>The recommended members' names</summary>{_paragraphs(kept)}</details>
+<h2>Every objective with every rule</h2>
+{_paragraphs(wording.caption(result), wording.legend(result))}
+{_table(wording.cells(result))}
+<h2>For comparison</h2>
+{_table(pd.DataFrame(baselines, columns=["Baseline", "Test accuracy (%)"]))}
+<h2>Pictures</h2>
+<div class="figures">{"".join(_figure(*picture) for picture in pictures)}</div>
+<footer><p>pyeoc {__version__}, seed {result.design.seed}.</p></footer>
+</body></html>
+"""
+    write_text(path, page)
+
+
+def _paragraphs(*texts: str) -> str:
+    return "".join(f"<p>{escape(text)}</p>" for text in texts if text)
+
+
+def _table(frame: pd.DataFrame) -> str:
+    return f'<div class="scroll">{frame.to_html(index=False, border=0, justify="unset")}</div>'
+
+
+def _figure(caption: str, draw: Callable[..., Any]) -> str:
+    source = f"data:image/png;base64,{b64encode(png_bytes(draw, (6.4, 4.8))).decode()}"
+    text = escape(caption)
+    return f'<figure><img alt="{text}" src="{source}"><figcaption>{text}</figcaption></figure>'
+
+
+def _study_pictures(result: StudyResult) -> Iterator[Picture]:
+    chosen, searched = result.recommendation, result.design.objectives
+    yield "Error against ensemble size.", partial(plots.plot_sizes, result)
+    yield "Each objective with each rule.", partial(plots.plot_table, result)
+    if searched:
+        yield "The spread over the replications.", partial(plots.plot_boxes, result, chosen.rule)
+        objective = chosen.objective if chosen.objective in searched else next(iter(searched))
+        history = result.ensembles[objective, 0].history
+        yield f"The first search on {objective}.", partial(plots.plot_history, history)
+
+
+def _member_pictures(result: StudyResult) -> Iterator[Picture]:
+    n_members = len(result.member_names)
+    if n_members < 2:
+        return
+    caption, support = "Pairs of members on the validation rows.", None
+    shown = (
+        result.recommendation if len(result.recommendation.members) < n_members else result.smallest
+    )
+    if len(shown.members) < n_members:
+        caption += f" Kept: {wording.describe(result, shown)}."
+        support = result.ensembles[shown.objective, shown.replication].weights
+    outputs, truth = result.validation
+    yield caption, partial(plots.plot_kappa_error, outputs, truth, support)
+    named = replace(outputs, names=tuple(result.member_names))
+    yield (
+        "Yule's Q for each pair: lower is more diverse.",
+        partial(plots.plot_pairwise, named, truth),
+    )

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from sklearn.metrics import cohen_kappa_score
+
+from pyeoc import diversity, ecoc, plots
+from pyeoc.plots.canvas import png_bytes
+from pyeoc.selection import GeneticSelector
+from pyeoc.study import run_study
+from tests.support import random_votes
+
+VOTES, Y = random_votes(300, 6, 4)
+
+
+@pytest.fixture
+def ax():
+    return Figure().add_subplot()
+
+
+def selector(**options):
+    return GeneticSelector(population_size=16, n_generations=12, random_state=0, **options)
+
+
+def test_kappa_is_cohens_on_the_labels():
+    votes = np.column_stack([VOTES, np.zeros((300, 2), int)])
+    *pairs, constant = plots.kappa_error(votes, Y).itertuples()
+    for pair in pairs:
+        both = votes[:, [pair.first, pair.second]]
+        assert pair.kappa == pytest.approx(cohen_kappa_score(*both.T), abs=1e-12)
+        assert pair.error == pytest.approx((both != Y[:, None]).mean())
+    assert len(pairs) == 27 and constant.kappa == 1
+
+
+def test_kept_pairs_stand_out(ax):
+    plots.plot_kappa_error(VOTES, Y, np.arange(6) < 3, ax=ax)
+    assert [len(points.get_offsets()) for points in ax.collections] == [15, 3]
+
+
+def test_the_heat_map_shows_the_measure_and_takes_any_name(ax):
+    named = {f"${i}^_\\oops$": column for i, column in enumerate(VOTES.T)}
+    shown = plots.plot_pairwise(named, Y, "disagreement", ax=ax).images[0].get_array()
+    np.testing.assert_allclose(shown.data, diversity.pairwise(VOTES, Y, "disagreement"))
+    assert png_bytes(lambda ax: plots.plot_pairwise(named, Y, ax=ax)).startswith(b"\x89PNG")
+
+
+def test_history_on_both_sets(ax):
+    fitted = selector().fit(VOTES[:150], Y[:150], X_val=VOTES[150:], y_val=Y[150:])
+    curves = [line.get_ydata() for line in plots.plot_history(fitted, ax=ax).lines]
+    np.testing.assert_array_equal(
+        curves, [fitted.history_[key] for key in ("objective", "validation")]
+    )
+    with pytest.raises(ValueError, match="pareto=True"):
+        plots.plot_front(fitted, ax=ax)
+
+
+def test_front_against_cost(ax):
+    fitted = selector(pareto=True, costs=np.arange(1.0, 7)).fit(VOTES, Y)
+    plots.plot_front(fitted, ax=ax)
+    assert ax.get_xlabel() == "Cost"
+    np.testing.assert_array_equal(ax.lines[0].get_xdata(), fitted.front_["cost"])
+
+
+def test_pictures_of_a_study():
+    result = run_study(
+        VOTES,
+        Y,
+        pool="precomputed",
+        objectives=["q", "vote_error"],
+        selector=selector(),
+        n_replications=3,
+    )
+    table, boxes, sizes = Figure().subplots(3)
+    figures = [float(text.get_text()) for text in plots.plot_table(result, ax=table).texts]
+    np.testing.assert_allclose(figures, 100 * result.table().to_numpy().ravel(), atol=0.005)
+    plots.plot_boxes(result, "NB", ax=boxes)
+    assert [label.get_text() for label in boxes.get_xticklabels()] == ["Q", "MVE"]
+    whole_pool = plots.plot_sizes(result, ax=sizes).collections[0].get_offsets()[0]
+    np.testing.assert_allclose(whole_pool, [6, 100 * (1 - result.table().iloc[0, 0])])
+
+
+def test_code_with_its_distances(ax):
+    code = ecoc.exhaustive_code(4)
+    plots.plot_code(code, list("abcd"), ax=ax)
+    np.testing.assert_array_equal(ax.images[0].get_array(), code)
+    assert [text.get_text() for text in ax.child_axes[0].texts] == ["4"] * 12
