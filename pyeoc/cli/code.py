@@ -1,0 +1,43 @@
+"""`pyeoc code`."""
+
+import argparse
+from typing import Any
+
+from pyeoc._atomic import atomic_writer
+from pyeoc.cli import options
+from pyeoc.cli.options import Arguments
+
+
+def add_parser(commands: Any) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = commands.add_parser(
+        "code",
+        help="design an error-correcting output code",
+        description="Write a designed code as CSV: a line of 1 and -1 for each class.",
+    )
+    parser.add_argument("classes", type=int, metavar="CLASSES")
+    parser.add_argument("columns", type=int, metavar="COLUMNS")
+    parser.add_argument("-o", "--output", metavar="FILE", help="(default: standard output)")
+    parser.add_argument("--plot", metavar="FILE", help="a PNG of the code and its row distances")
+    options.add_seed(parser)
+    return parser
+
+
+def run(arguments: Arguments) -> None:
+    from pyeoc.ecoc import design_code, measure_code
+
+    options.check_outputs([arguments.output, arguments.plot], [])
+    code = design_code(arguments.classes, arguments.columns, random_state=arguments.seed)
+    if arguments.plot:
+        from pyeoc.plots import plot_code
+        from pyeoc.plots.canvas import png_bytes
+
+        with atomic_writer(arguments.plot) as file:
+            file.write(png_bytes(lambda ax: plot_code(code, ax=ax), (9.5, 4.2)))
+    options.emit("".join(",".join(map(str, row)) + "\n" for row in code.tolist()), arguments.output)
+    measures, n_columns = measure_code(code), code.shape[1]
+    capped = " (no more distinct ones exist)" if n_columns < arguments.columns else ""
+    options.tell(
+        f"{len(code):,} classes, {n_columns:,} columns{capped}. Least row distance "
+        f"{measures.min_row_distance:g}, which corrects {measures.correcting_power} wrong "
+        f"column(s); least column distance {measures.min_column_distance:g}."
+    )

@@ -1,0 +1,122 @@
+"""The options that say how to read a file, and the reading."""
+
+import argparse
+import codecs
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from pyeoc.cli.options import Arguments, names, tell
+
+if TYPE_CHECKING:
+    from pyeoc.readers import Dataset
+
+_MARK_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "nbsp": "\N{NO-BREAK SPACE}"}
+
+
+def add_file_options(parser: Any) -> None:
+    group = parser.add_argument_group("how the file is written (worked out where possible)")
+    add = group.add_argument
+    add(
+        "--format",
+        dest="file_format",
+        metavar="NAME",
+        help="csv (also for TSV), arff, libsvm or npz",
+    )
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the columns have names")
+    add("--skip-lines", type=_line_count, metavar="N", help="lines above the table")
+    add("--delimiter", type=_mark, metavar="C", help="one character, tab or space")
+    add("--decimal", type=_mark, metavar="C", help="the decimal mark")
+    add("--thousands", type=_mark, metavar="C", help="the mark between thousands")
+    add(
+        "--na",
+        action="append",
+        metavar="TEXT",
+        help="marks a missing value, in place of ?, NA, ...",
+    )
+    add("--encoding", type=_encoding, metavar="NAME", help="(default: UTF-8)")
+
+
+def add_column_options(parser: Any) -> None:
+    group = parser.add_argument_group(
+        "the columns (by name, or by position: 1, 2, ..., first, last)"
+    )
+    add = group.add_argument
+    add("--target", metavar="COLUMN", help="the labels; .npz, LIBSVM and KEEL files mark their own")
+    add("--votes", action="store_true", help="the other columns are members' predictions")
+    add("--groups", metavar="COLUMN", help="rows of one group are never parted")
+    add("--drop", type=names, action="extend", metavar="COLUMNS", help="leave these out")
+    add(
+        "--keep",
+        type=names,
+        action="extend",
+        metavar="COLUMNS",
+        help="use these, although they look like identifiers",
+    )
+    add("--missing", metavar="ACTION", help="error (default), drop-rows or impute")
+    add("--one-hot", action="store_true", help="use text features as categories")
+    add_file_options(parser)
+
+
+def _mark(text: str) -> str:
+    mark = _MARK_NAMES.get(text, text)
+    if len(mark) != 1 or mark in '"\r\n':
+        raise argparse.ArgumentTypeError(f"{text!r} is not one character, tab or space")
+    return mark
+
+
+def _line_count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of lines")
+    return int(text)
+
+
+def _encoding(text: str) -> str:
+    try:
+        name = codecs.lookup(text).name
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"unknown encoding {text!r}") from None
+    return "utf-8-sig" if name == "utf-8" else name
+
+
+def dialect_keywords(arguments: Arguments) -> dict[str, Any]:
+    fields = ("header", "skip_lines", "delimiter", "decimal", "thousands", "encoding")
+    given = {field: getattr(arguments, field) for field in fields} | {"missing_marks": arguments.na}
+    return {field: value for field, value in given.items() if value is not None}
+
+
+def dataset_keywords(arguments: Arguments) -> dict[str, Any]:
+    fields = ("target", "votes", "groups", "drop", "keep", "missing", "one_hot", "file_format")
+    return {field: value for field in fields if (value := getattr(arguments, field))}
+
+
+@contextmanager
+def naming(path: str) -> Iterator[None]:
+    """Put the file's name before an error about its content."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def load_dataset(arguments: Arguments) -> "Dataset":
+    from pyeoc.readers import Dialect, read_dataset
+
+    dialect = Dialect(**dialect_keywords(arguments))
+    with naming(arguments.file):
+        data = read_dataset(arguments.file, dialect=dialect, **dataset_keywords(arguments))
+    tell(f"Read {arguments.file}: {data.describe()}")
+    return data
+
+
+def loading_code(arguments: Arguments) -> str:
+    """Python that reads the file as `load_dataset` does."""
+    keywords = [f"{name}={value!r}" for name, value in dataset_keywords(arguments).items()]
+    if dialect := [f"{name}={value!r}" for name, value in dialect_keywords(arguments).items()]:
+        keywords.append(f"dialect=Dialect({', '.join(dialect)})")
+    fields = ["X", "y", "groups"] if arguments.groups else ["X", "y"]
+    return (
+        f"from pyeoc.readers import {'Dialect, ' if dialect else ''}read_dataset\n"
+        f"data = read_dataset({', '.join([repr(arguments.file), *keywords])})\n"
+        f"{', '.join(fields)} = data.{', data.'.join(fields)}"
+    )

@@ -1,0 +1,110 @@
+"""Options and checks that several commands share."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from pyeoc._atomic import write_text
+
+Arguments = argparse.Namespace
+
+
+def count_or_share(text: str) -> int | float:
+    try:
+        return int(text) if text.strip().isdecimal() else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is neither a count nor a share") from None
+
+
+def names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal() or int(text) >= 2**32:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to {2**32 - 1}")
+    return int(text)
+
+
+def add_seed(parser: Any) -> None:
+    parser.add_argument("--seed", type=_seed, default=0, help="fixes the result (default: 0)")
+
+
+def add_run_options(parser: Any) -> None:
+    parser.add_argument(
+        "--jobs", type=int, metavar="N", help="worker processes; -1 is one for each core"
+    )
+    parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
+    add_seed(parser)
+
+
+def add_pool_options(parser: Any, default: str) -> None:
+    group = parser.add_argument_group("the pool")
+    group.add_argument(
+        "--pool",
+        metavar="KIND",
+        help=f"knn, parzen, qdc or trees in subspaces; or bagging of trees (default: {default})",
+    )
+    group.add_argument("--members", type=int, metavar="N", help="the pool's size (default: 100)")
+    group.add_argument(
+        "--max-features",
+        type=count_or_share,
+        metavar="N",
+        help="each member's features, as a count or a share (default: half, at most 32 or a fifth)",
+    )
+    group.add_argument("--neighbors", type=int, metavar="K", help="k of a knn member (default: 1)")
+    group.add_argument(
+        "--scale", action="store_true", help="scale each feature to the training rows' range"
+    )
+
+
+def asks_for_pool(arguments: Arguments) -> bool:
+    given = (arguments.pool, arguments.members, arguments.max_features, arguments.neighbors)
+    asked = any(value is not None for value in given)
+    if arguments.votes and (asked or arguments.scale):
+        raise ValueError("With --votes the file is the pool, so the pool's options do not apply.")
+    if arguments.neighbors is not None and arguments.pool not in (None, "knn"):
+        raise ValueError("--neighbors applies to --pool knn only.")
+    return asked
+
+
+def build_pool(arguments: Arguments, n_features: int) -> Any:
+    from pyeoc.study.catalogue import make_pool
+
+    sizes = {"n_members": arguments.members, "n_neighbors": arguments.neighbors}
+    given = {name: value for name, value in sizes.items() if value is not None}
+    pool = make_pool(
+        arguments.pool or "knn", n_features, max_features=arguments.max_features, **given
+    )
+    return pool.set_params(random_state=arguments.seed)
+
+
+def check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:
+    """Fail before the work starts if its result could not be kept, or would replace an input."""
+    taken = {os.path.realpath(path) for path in inputs if path}
+    for path in filter(None, outputs):
+        if path == "-" or (
+            os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+        ):
+            continue
+        real = Path(os.path.realpath(path))
+        if str(real) in taken:
+            raise ValueError(f"{path} is already an input or another output; choose another name.")
+        if real.is_dir():
+            raise ValueError(f"{path} is a folder; name a file.")
+        if not (real.parent.is_dir() and os.access(real.parent, os.W_OK)):
+            raise ValueError(f"{path} cannot be written: its folder is missing or read-only.")
+        taken.add(str(real))
+
+
+def emit(text: str, path: str | None) -> None:
+    if path is None or path == "-":
+        sys.stdout.write(text)
+    else:
+        write_text(path, text)
+
+
+def tell(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
