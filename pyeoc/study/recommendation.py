@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.stats import binomtest
 
+from pyeoc.selection.held_out import _contender
 from pyeoc.study.parts import Parts
 from pyeoc.study.replications import Ensembles, right_answers
 
@@ -54,7 +54,8 @@ def recommend(
     plain = candidates.iloc[0]
     best = candidates.sort_values(["mean", "n_members"], ascending=[False, True]).iloc[0]
     plain_on_holdout, plain_on_test = answers(plain)
-    _, lead_error = _paired_difference(answers(best)[0], plain_on_holdout)
+    leads = answers(best)[0].astype(float) - plain_on_holdout
+    lead_error = leads.std() / sqrt(len(leads))
     chosen = best if best["mean"] - plain["mean"] > _CLEAR_LEAD * lead_error else plain
 
     slack = sqrt(chosen["mean"] * (1 - chosen["mean"]) / len(plain_on_holdout))
@@ -72,26 +73,18 @@ def _candidates(runs: pd.DataFrame) -> pd.DataFrame:
     return runs.loc[cells.idxmax()].assign(mean=cells.mean().round(12).to_numpy())
 
 
-def _paired_difference(first: Right, second: Right) -> tuple[float, float]:
-    """The difference in accuracy, and its standard error."""
-    differences = first.astype(float) - second
-    return float(differences.mean()), float(differences.std() / sqrt(len(differences)))
-
-
 def _measured(run: Any, ensembles: Ensembles, right: Right, plain_right: Right) -> Choice:
     weights = ensembles[run.objective, run.replication].weights
-    low, high = binomtest(int(right.sum()), len(right)).proportion_ci(method="wilson")
-    gain, error = _paired_difference(right, plain_right)
-    n_wins, n_differing = int((right & ~plain_right).sum()), int((right != plain_right).sum())
+    alone, against = (_contender("", 0, hits, right, 0.95) for hits in (right, plain_right))
     return Choice(
         objective=run.objective,
         rule=run.rule,
         replication=int(run.replication),
         members=np.flatnonzero(weights).tolist(),
         weights=weights[weights > 0].tolist(),
-        accuracy=float(right.mean()),
-        interval=(float(low), float(high)),
-        gain=gain,
-        gain_interval=(gain - 1.96 * error, gain + 1.96 * error),
-        p_value=float(binomtest(n_wins, n_differing).pvalue) if n_differing else 1.0,
+        accuracy=alone.accuracy,
+        interval=alone.interval,
+        gain=against.gain,
+        gain_interval=against.gain_interval,
+        p_value=against.p_value,
     )
