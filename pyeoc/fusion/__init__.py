@@ -1,17 +1,24 @@
 """Rules that turn members' outputs into one decision."""
 
 from pyeoc.fusion.base import FusionRule
+from pyeoc.fusion.behavior import BehaviorKnowledgeSpace, Wernecke
 from pyeoc.fusion.fixed import FixedRule
 from pyeoc.fusion.majority import MajorityVote
 from pyeoc.fusion.naive_bayes import NaiveBayes
+from pyeoc.fusion.pair_fusion import PairFusion
 from pyeoc.fusion.pairwise import PairwiseConfusion
 from pyeoc.fusion.stacking import Stacking
+from pyeoc.fusion.templates import DecisionTemplates
 
 __all__ = [
+    "BehaviorKnowledgeSpace",
+    "DecisionTemplates",
     "FixedRule",
     "FusionRule",
     "MajorityVote",
     "NaiveBayes",
+    "PairFusion",
     "PairwiseConfusion",
     "Stacking",
+    "Wernecke",
 ]

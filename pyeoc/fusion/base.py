@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,12 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
+from pyeoc import _core
 from pyeoc._checks import check_weights
 from pyeoc.outputs import Codes, Kind, Outputs, decode_labels, encode_fitted, encode_outputs
 
 Weights = NDArray[np.float64] | None
 
-_VALUES_PER_BATCH = 1 << 21
+_BYTES_PER_BATCH = 1 << 24
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,14 @@ class Training:
     target: Codes
     sample_weight: Weights = None
     member_weight: Weights = None
+
+    def take_samples(self, rows: NDArray[np.intp]) -> "Training":
+        weights = None if self.sample_weight is None else self.sample_weight[rows]
+        return Training(self.outputs.take_samples(rows), self.target[rows], weights)
+
+    def arguments(self) -> tuple[Codes, Codes, Weights, int]:
+        """The votes, labels, weights and number of classes, as the core takes them."""
+        return self.outputs.votes, self.target, self.sample_weight, self.outputs.n_classes
 
 
 class FusionRule(ClassifierMixin, BaseEstimator, ABC):
@@ -67,13 +77,7 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
         outputs, target = encode_outputs(X, y, self.classes)
         by_sample = check_weights("sample_weight", sample_weight, outputs.n_samples)
         by_member = check_weights("member_weight", member_weight, outputs.n_members)
-        self._forget()
-        self.classes_ = outputs.classes
-        self.n_features_in_ = outputs.n_members
-        self.fitted_kind_ = outputs.kind
-        if outputs.names is not None:
-            self.feature_names_in_ = np.array(outputs.names, dtype=object)
-        self.support_ = np.ones(outputs.n_members, bool) if by_member is None else by_member > 0
+        self._start(outputs, by_member)
         if by_member is not None:
             by_member = by_member[self.support_]
         try:
@@ -90,6 +94,31 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Shape (samples, classes)."""
         return self._decide(self._encode(X), True)
+
+    def _learn_batches(self, batches: Iterator[Training], n_samples: int) -> None:
+        """Learn from rows that come a run at a time. Rules that need not hold them all override."""
+        first = next(batches)
+        row = first.outputs.values[0]
+        _core.require_memory(2.0 * n_samples * row.nbytes, f"Training {type(self).__name__}")
+        values = np.empty((n_samples, *row.shape), row.dtype)
+        target, weights = np.empty(n_samples, np.uint16), np.empty(n_samples)
+        end = 0
+        for batch in chain([first], batches):
+            start, end = end, end + len(batch.target)
+            values[start:end], target[start:end] = batch.outputs.values, batch.target
+            weights[start:end] = 1 if batch.sample_weight is None else batch.sample_weight
+        weighted = first.sample_weight is not None
+        self._learn(Training(Outputs(values, self.classes_), target, weights if weighted else None))
+
+    def _start(self, outputs: Outputs, member_weight: Weights = None) -> None:
+        self._forget()
+        self.classes_ = outputs.classes
+        self.n_features_in_ = outputs.n_members
+        self.fitted_kind_ = outputs.kind
+        if outputs.names is not None:
+            self.feature_names_in_ = np.array(outputs.names, dtype=object)
+        everyone = np.ones(outputs.n_members, dtype=bool)
+        self.support_ = everyone if member_weight is None else member_weight > 0
 
     def _forget(self) -> None:
         for name in [name for name in vars(self) if name.endswith("_") or name == "_native"]:
@@ -121,17 +150,17 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
         return tags
 
 
-def row_slices(n_rows: int, values_per_row: int) -> Iterator[slice]:
+def row_slices(n_rows: int, row_bytes: int) -> Iterator[slice]:
     """Runs of rows whose working values take a bounded amount of memory."""
-    step = max(1, _VALUES_PER_BATCH // values_per_row)
+    step = max(1, _BYTES_PER_BATCH // row_bytes)
     return (slice(start, start + step) for start in range(0, n_rows, step))
 
 
 def in_batches(
-    outputs: Outputs, values_per_row: int, decide: Callable[[Outputs], NDArray[Any]]
+    outputs: Outputs, row_bytes: int, decide: Callable[[Outputs], NDArray[Any]]
 ) -> NDArray[Any]:
     """`decide(outputs)`, a run of rows at a time."""
-    slices = row_slices(outputs.n_samples, values_per_row)
+    slices = row_slices(outputs.n_samples, row_bytes)
     first = decide(outputs.take_samples(next(slices)))
     if len(first) == outputs.n_samples:
         return first

@@ -1,31 +1,40 @@
 """The learner that is trained on other classifiers' outputs."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from pyeoc import _core
+from pyeoc._checks import check_number
+from pyeoc._native import NativeEstimator
+from pyeoc.outputs import Outputs
 
 
-class Combiner(BaseEstimator):
-    """Learns class codes from a feature matrix, dense or sparse, and answers for every class.
+class Combiner(NativeEstimator):
+    """Learns class codes from features, and answers for every class.
+
+    Features are a matrix, dense or sparse, or `Outputs`: one feature per member and class.
 
     Parameters
     ----------
     estimator : scikit-learn classifier or None
         None is multinomial logistic regression with an L2 penalty.
     C : float
-        The inverse strength of that penalty.
+        The inverse strength of that penalty, as in scikit-learn.
 
     Attributes
     ----------
     n_classes_ : int
     seen_ : the codes that had weight in training. The others get probability 0.
-    coef_, intercept_ : (features, seen classes) and (seen classes,), without an `estimator`.
     estimator_ : the fitted copy of `estimator`, or None.
+    coef_, intercept_, n_iter_ : without an `estimator_`: (features, classes), (classes,) and the
+        iterations that they took.
     """
 
     def __init__(self, estimator: Any = None, C: float = 1.0) -> None:
@@ -40,43 +49,78 @@ class Combiner(BaseEstimator):
         sample_weight: NDArray[np.float64] | None = None,
     ) -> Self:
         """`target` holds codes below `n_classes`."""
-        if sample_weight is not None and not sample_weight.all():
-            rows = np.flatnonzero(sample_weight)
-            features, target, sample_weight = features[rows], target[rows], sample_weight[rows]
         self.n_classes_ = n_classes
-        self.seen_, codes = np.unique(target, return_inverse=True)
+        self.seen_ = np.flatnonzero(np.bincount(target, sample_weight))
         self.estimator_ = None
-        if len(self.seen_) == 1:
-            self.coef_, self.intercept_ = np.zeros((features.shape[1], 1)), np.zeros(1)
-        elif self.estimator is None:
-            self._fit_logistic(features, codes, sample_weight)
+        if self.estimator is None or len(self.seen_) == 1:
+            self._fit_logistic(features, target.astype(np.uint16, copy=False), sample_weight)
         else:
-            self._fit_estimator(features, codes, sample_weight)
+            self._fit_estimator(features, target, sample_weight)
+        self._attach_native()
         return self
 
     def predict_proba(self, features: Any) -> NDArray[np.float64]:
         """Shape (samples, n_classes), with exact ties, so that the argmax is the prediction."""
-        scores = np.zeros((features.shape[0], self.n_classes_))
         if self.estimator_ is None:
-            logits = features @ self.coef_ + self.intercept_
-            scores[:, self.seen_] = np.exp(logits - logits.max(axis=1, keepdims=True))
-        elif hasattr(self.estimator_, "predict_proba"):
-            scores[:, self.seen_] = self.estimator_.predict_proba(features)
+            return self._native.predict(_native_features(features), True)
+        matrix = self._estimator_features(features)
+        scores = np.zeros((matrix.shape[0], self.n_classes_))
+        if hasattr(self.estimator_, "predict_proba"):
+            scores[:, self.seen_] = self.estimator_.predict_proba(matrix)
         else:
-            scores[np.arange(len(scores)), self.seen_[self.estimator_.predict(features)]] = 1
+            scores[np.arange(len(scores)), self.seen_[self.estimator_.predict(matrix)]] = 1
         return _core.normalize_scores(scores)
 
-    def _fit_logistic(self, features: Any, codes: NDArray[Any], sample_weight: Any) -> None:
-        from sklearn.linear_model import LogisticRegression
+    def predict(self, features: Any) -> NDArray[Any]:
+        """The code of each row's first most probable class."""
+        if self.estimator_ is None:
+            return self._native.predict(_native_features(features), False)
+        return self.predict_proba(features).argmax(axis=1)
 
-        model = LogisticRegression(C=self.C, max_iter=2000).fit(features, codes, sample_weight)
-        coef, intercept = model.coef_, model.intercept_
-        if len(self.seen_) == 2:
-            coef, intercept = np.vstack([0 * coef, coef]), np.append(0, intercept)
-        self.coef_, self.intercept_ = np.ascontiguousarray(coef.T, dtype=float), intercept
+    def _build_native(self) -> _core.LinearModel | None:
+        return _core.LinearModel(self.coef_, self.intercept_) if self.estimator_ is None else None
 
-    def _fit_estimator(self, features: Any, codes: NDArray[Any], sample_weight: Any) -> None:
-        if sample_weight is not None and not has_fit_parameter(self.estimator, "sample_weight"):
-            raise ValueError(f"{type(self.estimator).__name__} does not take sample_weight.")
-        weights = {} if sample_weight is None else {"sample_weight": sample_weight}
-        self.estimator_ = clone(self.estimator).fit(features, codes, **weights)
+    def _fit_logistic(self, features: Any, target: NDArray[np.uint16], weights: Any) -> None:
+        C = check_number("C", self.C, 1e-12)
+        period = self.n_classes_ if isinstance(features, Outputs) else 0
+        self.coef_, self.intercept_, self.n_iter_, converged = _core.fit_logistic(
+            _native_features(features), target, weights, self.n_classes_, C, period
+        )
+        if not converged:
+            message = f"Logistic regression stopped after {self.n_iter_} iterations; lower C."
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+
+    def _fit_estimator(self, features: Any, target: NDArray[Any], weights: Any) -> None:
+        if not (hasattr(self.estimator, "fit") and hasattr(self.estimator, "predict")):
+            raise ValueError(f"estimator must be a classifier or None; got {self.estimator!r}.")
+        matrix, options = self._estimator_features(features), {}
+        if weights is not None:
+            if not has_fit_parameter(self.estimator, "sample_weight"):
+                raise ValueError(f"{type(self.estimator).__name__} does not take sample_weight.")
+            rows = slice(None) if weights.all() else np.flatnonzero(weights)
+            matrix, target, options = matrix[rows], target[rows], {"sample_weight": weights[rows]}
+        codes = np.searchsorted(self.seen_, target)
+        self.estimator_ = clone(self.estimator).fit(matrix, codes, **options)
+
+    def _estimator_features(self, features: Any) -> Any:
+        if not isinstance(features, Outputs):
+            return features
+        if features.kind == "probabilities" or not get_tags(self.estimator).input_tags.sparse:
+            return features.probabilities.reshape(features.n_samples, -1)
+        from scipy.sparse import csr_matrix
+
+        n_samples, n_members = features.votes.shape
+        columns = (features.votes + np.arange(n_members) * features.n_classes).ravel()
+        starts = np.arange(n_samples + 1) * n_members
+        shape = (n_samples, n_members * features.n_classes)
+        return csr_matrix((np.ones(len(columns)), columns, starts), shape=shape)
+
+
+def _native_features(features: Any) -> NDArray[Any]:
+    """Floats, or class codes that stand for their zeros and ones."""
+    if isinstance(features, Outputs):
+        return features.values.reshape(features.n_samples, -1)
+    if hasattr(features, "toarray"):
+        _core.require_memory(8.0 * features.shape[0] * features.shape[1], "The dense features")
+        features = features.toarray()
+    return np.require(features, np.float32 if features.dtype == np.float32 else float, ["C", "A"])

@@ -50,4 +50,4 @@ class FixedRule(FusionRule):
             return apply(outputs)
         if self.rule == "sum":
             return _core.majority_vote(outputs.votes, self.member_weight_, outputs.n_classes, proba)
-        return in_batches(outputs, outputs.n_members * outputs.n_classes, apply)
+        return in_batches(outputs, 8 * outputs.n_members * outputs.n_classes, apply)

@@ -2,12 +2,8 @@
 
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
-from sklearn.utils import get_tags
 
-from pyeoc._checks import check_number
 from pyeoc.fusion.base import FusionRule, Training, in_batches
 from pyeoc.fusion.combiner import Combiner
 from pyeoc.outputs import Outputs
@@ -22,8 +18,9 @@ class Stacking(FusionRule):
     ----------
     estimator : scikit-learn classifier or None
         None is multinomial logistic regression with an L2 penalty.
-    C : float
-        The inverse strength of that penalty.
+    C : float or None
+        The inverse strength of that penalty. None is 10 / members: members that agree can share
+        their weight, which weakens the penalty as they grow in number.
     classes : labels or None
         All classes, in order. None is the sorted union of `y` and the votes.
 
@@ -35,33 +32,20 @@ class Stacking(FusionRule):
     input_kind = "probabilities"
 
     def __init__(
-        self, estimator: Any = None, *, C: float = 0.1, classes: ArrayLike | None = None
+        self, estimator: Any = None, *, C: float | None = None, classes: ArrayLike | None = None
     ) -> None:
         self.estimator = estimator
         self.C = C
         self.classes = classes
 
     def _learn(self, training: Training) -> None:
-        self.combiner_ = Combiner(self.estimator, check_number("C", self.C, 1e-12)).fit(
-            self._features(training.outputs),
-            training.target,
-            len(self.classes_),
-            training.sample_weight,
+        C = 10 / training.outputs.n_members if self.C is None else self.C
+        self.combiner_ = Combiner(self.estimator, C).fit(
+            training.outputs, training.target, len(self.classes_), training.sample_weight
         )
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
-        def decide(part: Outputs) -> NDArray[Any]:
-            probabilities = self.combiner_.predict_proba(self._features(part))
-            return probabilities if proba else probabilities.argmax(axis=1)
-
-        return in_batches(outputs, outputs.n_members * outputs.n_classes, decide)
-
-    def _features(self, outputs: Outputs) -> Any:
-        takes_sparse = self.estimator is None or get_tags(self.estimator).input_tags.sparse
-        if outputs.kind == "probabilities" or not takes_sparse:
-            return outputs.probabilities.reshape(outputs.n_samples, -1)
-        n_samples, n_members = outputs.votes.shape
-        columns = (outputs.votes + np.arange(n_members) * outputs.n_classes).ravel()
-        starts = np.arange(n_samples + 1) * n_members
-        shape = (n_samples, n_members * outputs.n_classes)
-        return sparse.csr_matrix((np.ones(len(columns)), columns, starts), shape=shape)
+        decide = self.combiner_.predict_proba if proba else self.combiner_.predict
+        if self.combiner_.estimator_ is None:
+            return decide(outputs)
+        return in_batches(outputs, 8 * outputs.n_members * outputs.n_classes, decide)

@@ -4,7 +4,32 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from pyeoc.fusion import (
+    BehaviorKnowledgeSpace,
+    DecisionTemplates,
+    FixedRule,
+    MajorityVote,
+    NaiveBayes,
+    PairFusion,
+    PairwiseConfusion,
+    Stacking,
+    Wernecke,
+)
 from tests.support import random_votes
+
+RULES = [
+    MajorityVote(),
+    NaiveBayes(),
+    PairwiseConfusion(),
+    PairwiseConfusion("sum", order=3),
+    BehaviorKnowledgeSpace(),
+    Wernecke(),
+    DecisionTemplates(),
+    FixedRule("product"),
+    Stacking(),
+    PairFusion(NaiveBayes()),
+    PairFusion(DecisionTemplates()),
+]
 
 # Rows, members, classes and accuracy. Between them they reach every layout of a table.
 each_shape = pytest.mark.parametrize(

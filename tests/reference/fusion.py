@@ -68,3 +68,59 @@ def fixed_rule(probabilities, rule, member_weight=None):
         return normalized(np.average(probabilities, axis=1, weights=member_weight))
     reduce = {"minimum": np.min, "maximum": np.max, "median": np.median}[rule]
     return normalized(reduce(probabilities, axis=1))
+
+
+def behavior_knowledge_space(votes, y, queries, n_classes, weights):
+    counts = cell_counts(votes, y, n_classes, weights)
+    cells = [counts[tuple(row)] for row in queries.tolist()]
+    plurality = majority_vote(queries, n_classes)
+    clear = [[cell.any() and leaders(cell).sum() == 1] for cell in cells]
+    return np.where(clear, normalized(cells), plurality)
+
+
+def wilson_interval(count, total, z=1.959963984540054):
+    share = count / total
+    reach = z * np.sqrt(share * (1 - share) / total + z**2 / (4 * total**2))
+    return (share + z**2 / (2 * total) + np.array([-reach, reach])) / (1 + z**2 / total)
+
+
+def wernecke(votes, y, queries, n_classes, weights):
+    counts = cell_counts(votes, y, n_classes, weights)
+    scores = np.zeros((len(queries), n_classes))
+    for row, score in zip(queries.tolist(), scores, strict=True):
+        cell = counts[tuple(row)]
+        if cell.any():
+            low, high = wilson_interval(cell, cell.sum())
+            if low[cell.argmax()] > np.delete(high, cell.argmax()).max():
+                score[:] = cell
+                continue
+        for member, vote in enumerate(row):
+            gave = weights * (votes[:, member] == vote)
+            right = gave[y == vote].sum() / gave.sum() if gave.any() else 0
+            score[vote] = max(score[vote], right + 1e-12)
+    return normalized(scores)
+
+
+def decision_templates(probabilities, y, queries, n_classes, weights):
+    distances = np.full((len(queries), n_classes), np.inf)
+    scatter = 0
+    for label in np.unique(y[weights > 0]):
+        own = y == label
+        template = np.average(probabilities[own], axis=0, weights=weights[own])
+        distances[:, label] = ((queries - template) ** 2).sum(axis=(1, 2))
+        scatter += weights[own] @ ((probabilities[own] - template) ** 2).sum(axis=(1, 2))
+    return softmax(-distances / (scatter / weights.sum()))
+
+
+def cross_fitted_groups(votes, y, n_classes, weights, n_folds, order=2):
+    """Each row's group probabilities, from counts on the other folds. All weights are positive."""
+    folds = np.argsort(np.argsort(y, kind="stable")) % n_folds
+    rows = [None] * len(y)
+    for fold in range(n_folds):
+        rest, held = folds != fold, np.flatnonzero(folds == fold)
+        groups = group_probabilities(
+            votes[rest], y[rest], votes[held], n_classes, weights[rest], order
+        )
+        for row, probabilities in zip(held, groups, strict=True):
+            rows[row] = probabilities
+    return np.array(rows)

@@ -3,30 +3,13 @@
 #include <string>
 
 #include "eoc/checks.hpp"
-#include "kernels/votes.hpp"
+#include "fusion/sparse_store.hpp"
 
 namespace eoc::fusion {
 namespace {
 
 constexpr double kRunBytes = 1 << 17;
 constexpr double kDenseBudget = 1 << 28;
-
-Occupancy sample_occupancy(const TableRecipe& recipe) {
-  const Index groups = recipe.grouping.groups;
-  const Index samples = std::clamp<Index>(groups / 64, 1, 32);
-  CellScratch scratch;
-  Occupancy total;
-  for (Index i = 0; i < samples; ++i) {
-    const Group group = recipe.grouping.group((2 * i + 1) * groups / (2 * samples));
-    for_each_cell(recipe.entries(group, scratch), [&](std::span<const CellEntry> cell) {
-      total.cells += 1;
-      total.entries += static_cast<double>(cell.size());
-      total.mixed_cells += !is_certain(cell);
-    });
-    poll_interrupt();
-  }
-  return {total.cells / samples, total.entries / samples, total.mixed_cells / samples};
-}
 
 // Enough runs to keep several threads building, where there are that many groups.
 Index choose_run_length(Index groups, double bytes_per_group) {
@@ -51,8 +34,6 @@ CellStore::CellStore(const TableRecipe& recipe, double bytes_per_group)
   }
 }
 
-Index CellStore::padded_classes() const { return padded_width(grouping_.classes); }
-
 CellStore::Run CellStore::run(Index index, std::span<Group, kMaxRun> room) const {
   const Index first = index * run_length_;
   const auto groups = room.first(std::min(run_length_, grouping_.groups - first));
@@ -64,9 +45,7 @@ CellStore::Run CellStore::run(Index index, std::span<Group, kMaxRun> room) const
   return {index, first, groups};
 }
 
-void CellStore::build(
-    const TableRecipe& recipe,
-    const std::function<void(const Run&, Index, std::span<const CellEntry>)>& add_group) {
+void CellStore::build(const TableRecipe& recipe, const AddGroup& add_group) {
   struct alignas(64) Worker {
     CellScratch scratch;
     double lowest = 0;
@@ -83,7 +62,7 @@ void CellStore::build(
         if (entry.value < worker.lowest) worker.lowest = entry.value;
         if (entry.value > worker.highest) worker.highest = entry.value;
       }
-      add_group(part, i, entries);
+      add_group(part, i, entries, thread);
       if (i % 8 == 7) poll_interrupt();
     }
   });
@@ -102,6 +81,41 @@ void CellStore::add_values(std::span<const ClassCode* const> rows,
   }
 }
 
+void CellStore::for_each_tile(Index rows, Index values_per_cell,
+                              const std::function<void(const Run&, Index, Index)>& task) const {
+  const Index tile_rows = ceil_div(1 << 15, run_length_ * values_per_cell);
+  const Index tiles_per_run = ceil_div(rows, tile_rows);
+  parallel_for(tiles_per_run * n_runs(), [&](Index tile, int) {
+    Group room[kMaxRun];
+    const Index begin = tile % tiles_per_run * tile_rows;
+    task(run(tile / tiles_per_run, room), begin, std::min(begin + tile_rows, rows));
+  });
+}
+
+void CellStore::write_values(VoteView votes, CubeView<double> out) const {
+  for_each_tile(votes.rows, out.classes, [&](const Run& run, Index begin, Index end) {
+    write_run(run, {votes.row(begin), end - begin, votes.cols},
+              {out.at(begin), end - begin, out.members, out.classes});
+  });
+}
+
+Occupancy sample_occupancy(const TableRecipe& recipe) {
+  const Index groups = recipe.grouping.groups;
+  const Index samples = std::clamp<Index>(groups / 64, 1, 32);
+  CellScratch scratch;
+  Occupancy total;
+  for (Index i = 0; i < samples; ++i) {
+    const Group group = recipe.grouping.group((2 * i + 1) * groups / (2 * samples));
+    for_each_cell(recipe.entries(group, scratch), [&](std::span<const CellEntry> cell) {
+      total.cells += 1;
+      total.entries += static_cast<double>(cell.size());
+      total.mixed_cells += !is_certain(cell);
+    });
+    poll_interrupt();
+  }
+  return {total.cells / samples, total.entries / samples, total.mixed_cells / samples};
+}
+
 std::unique_ptr<CellStore> make_store(const TableRecipe& recipe) {
   const Grouping& grouping = recipe.grouping;
   const Occupancy occupancy = sample_occupancy(recipe);
@@ -111,8 +125,8 @@ std::unique_ptr<CellStore> make_store(const TableRecipe& recipe) {
   const bool quick =
       grouping.classes <= 16 || 8 * occupancy.entries >= occupancy.cells * grouping.classes;
   const double allowance = dense * grouping.groups <= kDenseBudget ? 32 : 2;
-  return quick && dense <= allowance * sparse ? make_dense_store(recipe)
-                                              : make_sparse_store(recipe, occupancy);
+  if (quick && dense <= allowance * sparse) return make_dense_store(recipe);
+  return std::make_unique<SparseStore>(recipe, occupancy);
 }
 
 }  // namespace eoc::fusion

@@ -26,10 +26,13 @@ class CellStore {
   virtual ~CellStore() = default;
 
   // Adds every group's values to the scores of each row, in the order of the groups, so that the
-  // layout changes no result. `scores` has padded_classes() columns.
+  // layout changes no result. `scores` has the kernels' padded width.
   void add_values(std::span<const ClassCode* const> rows, MatrixView<double> scores) const;
 
-  Index padded_classes() const;
+  // Writes each group's values for each row.
+  void write_values(VoteView votes, CubeView<double> out) const;
+
+  const Grouping& grouping() const { return grouping_; }
   // No two values differ by more than this.
   double spread() const { return highest_ - lowest_; }
 
@@ -43,14 +46,19 @@ class CellStore {
   CellStore(const TableRecipe& recipe, double bytes_per_group);
 
   Index n_runs() const { return std::ssize(run_starts_); }
-  Run run(Index index, std::span<Group, kMaxRun> room) const;
 
-  // Calls add_group(run, position in the run, entries) for each group, a run to a thread.
-  void build(const TableRecipe& recipe,
-             const std::function<void(const Run&, Index, std::span<const CellEntry>)>& add_group);
+  // Calls task(run, begin, end) for ranges of rows and every run, on all threads.
+  void for_each_tile(Index rows, Index values_per_cell,
+                     const std::function<void(const Run&, Index, Index)>& task) const;
+
+  // Calls add_group(run, position in the run, entries, thread) for each group, a run to a thread.
+  using AddGroup = std::function<void(const Run&, Index, std::span<const CellEntry>, int)>;
+  void build(const TableRecipe& recipe, const AddGroup& add_group);
 
   virtual void add_run(const Run& run, std::span<const ClassCode* const> rows,
                        MatrixView<double> scores) const = 0;
+
+  virtual void write_run(const Run& run, VoteView votes, CubeView<double> out) const = 0;
 
   // Calls add(label, value) for each share of a cell that has no entries.
   template <class Add>
@@ -73,6 +81,8 @@ class CellStore {
   UnseenCell unseen_;
 
  private:
+  Run run(Index index, std::span<Group, kMaxRun> room) const;
+
   Index run_length_;
   std::vector<Group> run_starts_;
   double lowest_ = 0;
@@ -83,21 +93,8 @@ class CellStore {
 double dense_bytes_per_group(const Grouping& grouping);
 std::unique_ptr<CellStore> make_dense_store(const TableRecipe& recipe);
 
-// The occupied cells only.
-double sparse_bytes_per_group(const Grouping& grouping, Occupancy occupancy);
-std::unique_ptr<CellStore> make_sparse_store(const TableRecipe& recipe, Occupancy occupancy);
-
+Occupancy sample_occupancy(const TableRecipe& recipe);
 std::unique_ptr<CellStore> make_store(const TableRecipe& recipe);
-
-// Calls visit(entries) for the entries of each cell in turn.
-template <class Entry, class Visit>
-void for_each_cell(std::span<Entry> entries, Visit visit) {
-  for (std::size_t begin = 0, end = 0; begin < entries.size(); begin = end) {
-    while (++end < entries.size() && entries[end].cell == entries[begin].cell) {
-    }
-    visit(entries.subspan(begin, end - begin));
-  }
-}
 
 inline bool is_certain(std::span<const CellEntry> cell) {
   return cell.size() == 1 && cell[0].value == 1;

@@ -66,6 +66,25 @@ Confusions count_confusions(TrainingVotes training) {
   return all;
 }
 
+std::vector<double> vote_reliability(const Confusions& confusions) {
+  confusions.check();
+  require_memory(8.0 * confusions.members * confusions.classes, "The members' reliabilities");
+  std::vector<double> reliability(confusions.members * confusions.classes);
+  CellScratch scratch;
+  for (Index member = 0; member < confusions.members; ++member) {
+    for_each_cell(confusions.entries(member, scratch), [&](std::span<const CellEntry> cell) {
+      double right = 0;
+      double total = 0;
+      for (const CellEntry& entry : cell) {
+        right += entry.label == entry.cell ? entry.value : 0;
+        total += entry.value;
+      }
+      reliability[member * confusions.classes + cell[0].cell] = right / total;
+    });
+  }
+  return reliability;
+}
+
 // log(count + 1 / T) is log(1 + T count) less a constant, so empty entries add nothing.
 VoteTable naive_bayes(const Confusions& confusions) {
   confusions.check();

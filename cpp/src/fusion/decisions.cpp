@@ -1,5 +1,6 @@
 #include "eoc/fusion/decisions.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -14,8 +15,38 @@ void Decisions::write(Index first, MatrixView<const double> scores, ScoreScale s
   if (labels != nullptr) {
     kernel.winners(block, labels + first);
   } else {
-    kernel.normalize(block, probabilities + first * classes);
+    kernel.normalize(block, {probabilities + first * classes, scores.rows, classes});
   }
+}
+
+void Decisions::write(std::span<const Index> listed, MatrixView<const double> scores,
+                      ScoreScale scale) const {
+  if (listed.back() - listed.front() < scores.rows) return write(listed.front(), scores, scale);
+  constexpr Index kMostLabels = 64;
+  const Index step = labels != nullptr ? kMostLabels : 1;
+  for (Index first = 0; first < scores.rows; first += step) {
+    const MatrixView<const double> part{scores.row(first), std::min(step, scores.rows - first),
+                                        scores.cols};
+    if (labels == nullptr) {
+      write(listed[first], part, scale);
+      continue;
+    }
+    ClassCode winners[kMostLabels];
+    Decisions{part.rows, classes, winners}.write(0, part, scale);
+    for (Index i = 0; i < part.rows; ++i) labels[listed[first + i]] = winners[i];
+  }
+}
+
+void fill_rows(MatrixView<double> scores, std::span<const double> values) {
+  std::ranges::copy(values, scores.data);
+  for (Index done = scores.cols; done < scores.size(); done *= 2) {
+    std::copy_n(scores.data, std::min(done, scores.size() - done), scores.data + done);
+  }
+}
+
+Decisions Decisions::slice(Index begin, Index end) const {
+  return {end - begin, classes, labels ? labels + begin : nullptr,
+          probabilities ? probabilities + begin * classes : nullptr};
 }
 
 void Decisions::require_shape(Index n_rows, Index n_classes) const {
@@ -28,14 +59,18 @@ void Decisions::require_shape(Index n_rows, Index n_classes) const {
 }
 
 void TrainingVotes::check() const {
-  constexpr Index kMaxRows = std::numeric_limits<std::int32_t>::max();
-  require(votes.rows >= 1 && votes.rows <= kMaxRows, "A rule trains on between 1 and ", kMaxRows,
-          " rows; got ", votes.rows, ".");
-  require(std::ssize(target) == votes.rows, "There are ", target.size(), " labels for ", votes.rows,
-          " rows.");
+  require_target(target, weights, votes.rows, classes);
   require_votes(votes, votes.cols, classes);
-  require_codes(target, classes);
-  require_weights(weights, votes.rows);
+}
+
+void require_target(std::span<const ClassCode> target, std::span<const double> weights, Index rows,
+                    Index n_classes) {
+  constexpr Index kMaxRows = std::numeric_limits<std::int32_t>::max();
+  require(rows >= 1 && rows <= kMaxRows, "A rule trains on between 1 and ", kMaxRows, " rows; got ",
+          rows, ".");
+  require(std::ssize(target) == rows, "There are ", target.size(), " labels for ", rows, " rows.");
+  require_codes(target, n_classes);
+  require_weights(weights, rows);
 }
 
 void require_weights(std::span<const double> weights, Index length) {

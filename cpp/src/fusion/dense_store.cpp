@@ -16,7 +16,7 @@ class DenseStore final : public CellStore {
     std::fill_n(values_.get() + group_size_ * grouping_.groups, kRowPadding, 0.0);
     const std::vector<double> blank = unseen_values();
     const Index classes = grouping_.classes;
-    build(recipe, [&](const Run& run, Index i, std::span<const CellEntry> entries) {
+    build(recipe, [&](const Run& run, Index i, std::span<const CellEntry> entries, int) {
       double* values = values_.get() + (run.first + i) * group_size_;
       std::ranges::copy(blank, values);
       if (unseen_ != UnseenCell::nothing) {
@@ -48,13 +48,22 @@ class DenseStore final : public CellStore {
     return values;
   }
 
+  DenseRun cells_of(const Run& run) const {
+    return {values_.get() + run.first * group_size_,
+            {run.groups[0].data(), std::ssize(run.groups), kMaxOrder},
+            grouping_.order,
+            grouping_.classes,
+            grouping_.classes};
+  }
+
   void add_run(const Run& run, std::span<const ClassCode* const> rows,
                MatrixView<double> scores) const override {
-    const DenseRun table{values_.get() + run.first * group_size_,
-                         {run.groups[0].data(), std::ssize(run.groups), kMaxOrder},
-                         grouping_.order,
-                         grouping_.classes};
-    kernels<VoteKernels>().add_cells(table, rows.data(), scores);
+    kernels<VoteKernels>().add_cells(cells_of(run), rows.data(), scores);
+  }
+
+  void write_run(const Run& run, VoteView votes, CubeView<double> out) const override {
+    kernels<VoteKernels>().copy_cells(cells_of(run), votes, out.at(0, run.first),
+                                      out.members * out.classes);
   }
 
   Index group_size_;

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "eoc/checks.hpp"
 #include "eoc/scores.hpp"
-#include "fusion/cell_store.hpp"
+#include "fusion/sparse_store.hpp"
 
 namespace eoc::fusion {
 namespace {
@@ -35,20 +36,62 @@ std::span<const CellEntry> to_votes(std::span<CellEntry> entries) {
   return {entries.data(), kept};
 }
 
-}  // namespace
+std::span<const CellEntry> to_first_votes(std::span<CellEntry> entries) {
+  const auto tied = entries.first(to_votes(entries).size());
+  const auto firsts =
+      tied.first(tied.size() - std::ranges::unique(tied, {}, &CellEntry::cell).size());
+  for (CellEntry& entry : firsts) entry.value = 1;
+  return firsts;
+}
 
-VoteTable pairwise_confusion(TrainingVotes training, PairRule rule, int order) {
+// The recipe reads `training` in place.
+TableRecipe make_recipe(TrainingVotes training, int order, UnseenCell unseen,
+                        std::span<const CellEntry> (*convert)(std::span<CellEntry>)) {
   training.check();
   const Index members = training.votes.cols;
   const Grouping grouping(members, training.classes,
                           static_cast<int>(std::min<Index>(order, members)));
-  const CellCounter counter(training, grouping);
-  const bool majority = rule == PairRule::majority;
-  const auto entries = [&](const Group& group, CellScratch& scratch) {
-    return (majority ? to_votes : to_probabilities)(counter.count(group, scratch));
+  const auto counter = std::make_shared<const CellCounter>(training, grouping);
+  const auto entries = [=](const Group& group, CellScratch& scratch) {
+    return convert(counter->count(group, scratch));
   };
-  return VoteTable(
-      {grouping, entries, majority ? UnseenCell::leading_votes : UnseenCell::own_votes});
+  return {grouping, entries, unseen};
+}
+
+}  // namespace
+
+VoteTable pairwise_confusion(TrainingVotes training, PairRule rule, int order) {
+  return VoteTable(rule == PairRule::majority
+                       ? make_recipe(training, order, UnseenCell::leading_votes, to_votes)
+                       : make_recipe(training, order, UnseenCell::own_votes, to_probabilities));
+}
+
+GroupProbabilities::GroupProbabilities(TrainingVotes training, int order)
+    : store_(make_store(make_recipe(training, order, UnseenCell::own_votes, to_probabilities))) {}
+
+const Grouping& GroupProbabilities::grouping() const { return store_->grouping(); }
+
+void GroupProbabilities::transform(VoteView votes, CubeView<double> out) const {
+  require_votes(votes, grouping().members, grouping().classes);
+  require(out.samples == votes.rows && out.members == grouping().groups &&
+              out.classes == grouping().classes,
+          "Expected room for samples x groups x classes probabilities.");
+  store_->write_values(votes, out);
+}
+
+GroupVotes::GroupVotes(TrainingVotes training, int order) {
+  const TableRecipe recipe =
+      make_recipe(training, order, UnseenCell::leading_votes, to_first_votes);
+  store_ = std::make_shared<const SparseStore>(recipe, sample_occupancy(recipe));
+}
+
+const Grouping& GroupVotes::grouping() const { return store_->grouping(); }
+
+void GroupVotes::transform(VoteView votes, MatrixView<ClassCode> out) const {
+  require_votes(votes, grouping().members, grouping().classes);
+  require(out.rows == votes.rows && out.cols == grouping().groups,
+          "Expected room for samples x groups votes.");
+  store_->write_labels(votes, out);
 }
 
 }  // namespace eoc::fusion

@@ -23,8 +23,8 @@ Index rows_per_block(Index rows, const Grouping& grouping) {
 }
 
 // Labels the rows on which at least needed[c] members vote for a class c; returns the others.
-std::vector<const ClassCode*> label_agreed_rows(VoteView votes, std::span<const Index> needed,
-                                                ClassCode* labels) {
+std::vector<Index> label_agreed_rows(VoteView votes, std::span<const Index> needed,
+                                     ClassCode* labels) {
   const auto& kernel = kernels<VoteKernels>();
   const Index grain = ceil_div(1 << 17, votes.cols + 16);
   std::vector<std::vector<Index>> parts(ceil_div(votes.rows, grain));
@@ -34,9 +34,9 @@ std::vector<const ClassCode*> label_agreed_rows(VoteView votes, std::span<const 
                                              needed.data(), labels + begin, open.data());
     parts[begin / grain].assign(open.begin(), open.begin() + n_open);
   });
-  std::vector<const ClassCode*> open;
+  std::vector<Index> open;
   for (Index part = 0; part < std::ssize(parts); ++part) {
-    for (const Index row : parts[part]) open.push_back(votes.row(part * grain + row));
+    for (const Index row : parts[part]) open.push_back(part * grain + row);
   }
   return open;
 }
@@ -47,7 +47,7 @@ VoteTable::VoteTable(const TableRecipe& recipe)
     : grouping_(recipe.grouping), scale_(recipe.scale), bias_(recipe.bias) {
   require(bias_.empty() || std::ssize(bias_) == grouping_.classes, "Expected one bias per class.");
   store_ = make_store(recipe);
-  bias_.resize(store_->padded_classes());
+  bias_.resize(padded_width(grouping_.classes));
 }
 
 void VoteTable::predict(VoteView votes, Decisions out) const {
@@ -59,15 +59,10 @@ void VoteTable::predict(VoteView votes, Decisions out) const {
         [&](Index first, MatrixView<const double> scores) { out.write(first, scores, scale_); });
   }
   const auto open = label_agreed_rows(votes, decisive_agreement(), out.labels);
-  std::vector<ClassCode> labels(open.size());
-  const Decisions rest{std::ssize(open), out.classes, labels.data()};
   score(
-      rest.rows, [&](Index i) { return open[i]; },
+      std::ssize(open), [&](Index i) { return votes.row(open[i]); },
       [&](Index first, MatrixView<const double> scores) {
-        rest.write(first, scores, scale_);
-        for (Index i = first; i < first + scores.rows; ++i) {
-          out.labels[(open[i] - votes.data) / votes.cols] = labels[i];
-        }
+        out.write(std::span(open).subspan(first, scores.rows), scores, scale_);
       });
 }
 
@@ -75,19 +70,16 @@ template <class RowAt, class Take>
 void VoteTable::score(Index n_rows, RowAt row_at, Take take) const {
   const Index width = std::ssize(bias_);
   std::vector<Buffer<double>> sums(max_threads());
-  parallel_ranges(
-      n_rows, rows_per_block(n_rows, grouping_), [&](Index begin, Index end, int thread) {
-        std::vector<const ClassCode*> rows(end - begin);
-        sums[thread].resize(rows.size() * width);
-        const MatrixView<double> scores{sums[thread].data(), end - begin, width};
-        for (Index i = begin; i < end; ++i) rows[i - begin] = row_at(i);
-        std::ranges::copy(bias_, scores.data);
-        for (Index done = width; done < scores.size(); done *= 2) {
-          std::copy_n(scores.data, std::min(done, scores.size() - done), scores.data + done);
-        }
-        store_->add_values(rows, scores);
-        take(begin, scores);
-      });
+  parallel_ranges(n_rows, rows_per_block(n_rows, grouping_),
+                  [&](Index begin, Index end, int thread) {
+                    std::vector<const ClassCode*> rows(end - begin);
+                    sums[thread].resize(rows.size() * width);
+                    const MatrixView<double> scores{sums[thread].data(), end - begin, width};
+                    for (Index i = begin; i < end; ++i) rows[i - begin] = row_at(i);
+                    fill_rows(scores, bias_);
+                    store_->add_values(rows, scores);
+                    take(begin, scores);
+                  });
 }
 
 // For each class, how many members must vote for it so that it wins whatever the others say. A

@@ -52,7 +52,7 @@ EOC_INLINE Doubles relative(Doubles scores, Doubles best, Doubles tied, bool log
   return scores >= tied ? (best > 0 ? best : splat(1.0)) : scores;
 }
 
-void narrow_normalize(ScoreRows rows, double* probabilities) {
+void narrow_normalize(ScoreRows rows, MatrixView<double> probabilities) {
   for (Index first = 0; first < rows.scores.rows; first += kWidth) {
     Doubles columns[kNarrow];
     const Doubles best = load_columns(rows, first, columns);
@@ -63,7 +63,7 @@ void narrow_normalize(ScoreRows rows, double* probabilities) {
     }
     for (Index c = 0; c < rows.classes; ++c) columns[c] /= total;
     for (Index lane = 0; lane < min<Index>(kWidth, rows.scores.rows - first); ++lane) {
-      double* row = probabilities + (first + lane) * rows.classes;
+      double* row = probabilities.row(first + lane);
       for (Index c = 0; c < rows.classes; ++c) row[c] = columns[c][lane];
     }
   }
@@ -118,9 +118,9 @@ EOC_INLINE void change_row(const double* from, Index classes, double* to, Change
   store(to + classes - kWidth, last);
 }
 
-void wide_normalize(ScoreRows rows, double* probabilities) {
+void wide_normalize(ScoreRows rows, MatrixView<double> probabilities) {
   for (Index r = 0; r < rows.scores.rows; ++r) {
-    double* out = probabilities + r * rows.classes;
+    double* out = probabilities.row(r);
     const Doubles best = splat(best_of(rows.scores.row(r), rows.classes));
     const Doubles tied = tie_threshold(best, rows.logarithms);
     change_row(rows.scores.row(r), rows.classes, out,
@@ -134,7 +134,7 @@ void winners(ScoreRows rows, ClassCode* labels) {
   (rows.classes <= kNarrow ? narrow_winners : wide_winners)(rows, labels);
 }
 
-void normalize(ScoreRows rows, double* probabilities) {
+void normalize(ScoreRows rows, MatrixView<double> probabilities) {
   (rows.classes <= kNarrow ? narrow_normalize : wide_normalize)(rows, probabilities);
 }
 

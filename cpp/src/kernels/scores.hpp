@@ -14,8 +14,8 @@ struct ScoreRows {
 // The tie rule of eoc/scores.hpp, on many rows at once.
 struct ScoreKernels {
   void (*winners)(ScoreRows rows, ClassCode* labels);
-  // May work in place, if the rows have no padding.
-  void (*normalize)(ScoreRows rows, double* probabilities);
+  // May work in place. Columns past the classes are left alone.
+  void (*normalize)(ScoreRows rows, MatrixView<double> probabilities);
 };
 
 }  // namespace eoc

@@ -1,6 +1,6 @@
 #include "kernels/votes.hpp"
 
-#include "kernels/simd.hpp"
+#include "kernels/simd_strips.hpp"
 
 namespace eoc {
 namespace {
@@ -73,6 +73,20 @@ Index label_agreed(VoteView votes, const Index* needed, ClassCode* labels, Index
   return n_open;
 }
 
+template <int order>
+EOC_INLINE Index group_size(const DenseRun& table) {
+  Index size = table.width;
+  for (int k = 0; k < order; ++k) size *= table.classes;
+  return size;
+}
+
+template <int order>
+EOC_INLINE Index cell_offset(const DenseRun& table, Index group, const ClassCode* votes) {
+  Index cell = 0;
+  for (int k = 0; k < order; ++k) cell = cell * table.classes + votes[table.groups(group, k)];
+  return cell * table.width;
+}
+
 // Holds the sums of `abreast` rows and `vectors` x `lanes` classes in registers.
 template <int order, int lanes, int vectors, int abreast>
 EOC_INLINE void add_tile(DenseRun table, const ClassCode* const* rows, double* scores,
@@ -84,14 +98,11 @@ EOC_INLINE void add_tile(DenseRun table, const ClassCode* const* rows, double* s
       __builtin_memcpy(&sums[r][v], scores + r * stride + v * lanes, sizeof(Values));
     }
   }
-  const Index classes = table.classes;
-  Index group_size = classes;
-  for (int k = 0; k < order; ++k) group_size *= classes;
-  for (Index g = 0; g < table.groups.rows; ++g, table.values += group_size) {
+  const Index step = group_size<order>(table);
+  for (Index g = 0; g < table.groups.rows; ++g, table.values += step) {
 #pragma GCC unroll 4
     for (int r = 0; r < abreast; ++r) {
-      Index offset = 0;
-      for (int k = 0; k < order; ++k) offset = (offset + rows[r][table.groups(g, k)]) * classes;
+      const Index offset = cell_offset<order>(table, g, rows[r]);
 #pragma GCC unroll 8
       for (int v = 0; v < vectors; ++v) {
         Values values;
@@ -119,33 +130,70 @@ void add_strip(DenseRun table, const ClassCode* const* rows, MatrixView<double> 
   }
 }
 
-template <int order>
-void add_cells_of_order(DenseRun table, const ClassCode* const* rows, MatrixView<double> scores) {
-  constexpr int lanes = kLanes<double>;
-  if (table.classes <= 2) return add_strip<order, 2, 1>(table, rows, scores, 0);
-  if constexpr (lanes > 4) {
-    if (table.classes <= 4) return add_strip<order, 4, 1>(table, rows, scores, 0);
+void add_cells(DenseRun table, const ClassCode* const* rows, MatrixView<double> scores) {
+  for_each_strip(table.classes, [&]<int lanes, int vectors>(Index first) {
+    if (table.order == 1) add_strip<1, lanes, vectors>(table, rows, scores, first);
+    if (table.order == 2) add_strip<2, lanes, vectors>(table, rows, scores, first);
+    if (table.order == 3) add_strip<3, lanes, vectors>(table, rows, scores, first);
+  });
+}
+
+// Copies `lanes` values at a time; the last copy overlaps the one before.
+template <int order, int lanes>
+void copy_cells_of_order(DenseRun table, VoteView votes, double* out, Index stride) {
+  if constexpr (lanes > 1) {
+    if (table.classes < lanes)
+      return copy_cells_of_order<order, lanes / 2>(table, votes, out, stride);
   }
-  for (Index first = 0; first < table.classes; first += 4 * lanes) {
-    const Index vectors = ceil_div(table.classes - first, lanes);
-    if (vectors == 1) add_strip<order, lanes, 1>(table, rows, scores, first);
-    if (vectors == 2) add_strip<order, lanes, 2>(table, rows, scores, first);
-    if (vectors == 3) add_strip<order, lanes, 3>(table, rows, scores, first);
-    if (vectors >= 4) add_strip<order, lanes, 4>(table, rows, scores, first);
+  const Index last = table.classes - lanes;
+  const Index step = group_size<order>(table);
+  for (Index r = 0; r < votes.rows; ++r) {
+    double* to = out + r * stride;
+    for (Index g = 0; g < table.groups.rows; ++g, to += table.classes) {
+      const double* from = table.values + g * step + cell_offset<order>(table, g, votes.row(r));
+      for (Index c = 0; c < last; c += lanes) __builtin_memcpy(to + c, from + c, 8 * lanes);
+      __builtin_memcpy(to + last, from + last, 8 * lanes);
+    }
   }
 }
 
-void add_cells(DenseRun table, const ClassCode* const* rows, MatrixView<double> scores) {
-  if (table.order == 1) add_cells_of_order<1>(table, rows, scores);
-  if (table.order == 2) add_cells_of_order<2>(table, rows, scores);
-  if (table.order == 3) add_cells_of_order<3>(table, rows, scores);
+void copy_cells(DenseRun table, VoteView votes, double* out, Index stride) {
+  if (table.order == 1) copy_cells_of_order<1, kLanes<double>>(table, votes, out, stride);
+  if (table.order == 2) copy_cells_of_order<2, kLanes<double>>(table, votes, out, stride);
+  if (table.order == 3) copy_cells_of_order<3, kLanes<double>>(table, votes, out, stride);
+}
+
+template <int lanes, int vectors>
+void add_strip_to_cells(const ClassCode* votes, Index stride, MatrixView<const double> values,
+                        CubeView<double> cells, Index first) {
+  using Values = Vec<double, lanes>;
+  for (Index r = 0; r < values.rows; ++r, votes += stride) {
+    Values added[vectors];
+    __builtin_memcpy(added, &values(r, first), sizeof added);
+    for (Index member = 0; member < cells.samples; ++member) {
+      double* cell = cells.at(member, votes[member]) + first;
+#pragma GCC unroll 4
+      for (int v = 0; v < vectors; ++v) {
+        Values sums;
+        __builtin_memcpy(&sums, cell + v * lanes, sizeof sums);
+        store(cell + v * lanes, sums + added[v]);
+      }
+    }
+  }
+}
+
+void add_to_cells(const ClassCode* votes, Index stride, MatrixView<const double> values,
+                  CubeView<double> cells) {
+  for_each_strip(values.cols, [&]<int lanes, int vectors>(Index first) {
+    add_strip_to_cells<lanes, vectors>(votes, stride, values, cells, first);
+  });
 }
 
 }  // namespace
 
 template <>
 const VoteKernels& compiled_kernels<VoteKernels, kTarget>() {
-  static constexpr VoteKernels table{transpose, label_agreed, add_cells};
+  static constexpr VoteKernels table{transpose, label_agreed, add_cells, copy_cells, add_to_cells};
   return table;
 }
 

@@ -12,12 +12,14 @@ EOC_INLINE constexpr Index padded_width(Index classes) {
   return classes <= 2 ? 2 : classes <= 4 ? 4 : round_up(classes, kRowPadding);
 }
 
-// Groups x cells x classes. Each row of `groups` starts with the group's `order` members.
+// Groups x cells x `width` values, of which `classes` count. Each row of `groups` starts with the
+// group's `order` members.
 struct DenseRun {
   const double* values;
   MatrixView<const std::int32_t> groups;
   int order;
   Index classes;
+  Index width;
 };
 
 struct VoteKernels {
@@ -27,6 +29,12 @@ struct VoteKernels {
   Index (*label_agreed)(VoteView votes, const Index* needed, ClassCode* labels, Index* open);
   // Adds to each row's scores the values of the cells that its votes choose.
   void (*add_cells)(DenseRun table, const ClassCode* const* rows, MatrixView<double> scores);
+  // Writes those values instead, group after group. Rows of `out` are `stride` apart.
+  void (*copy_cells)(DenseRun table, VoteView votes, double* out, Index stride);
+  // Adds each row of `values` to the cells, members x votes x columns, that its votes choose. Rows
+  // of votes are `stride` apart.
+  void (*add_to_cells)(const ClassCode* votes, Index stride, MatrixView<const double> values,
+                       CubeView<double> cells);
 };
 
 }  // namespace eoc

@@ -40,6 +40,16 @@ struct CellEntry {
   ClassCode label;
 };
 
+// Calls visit(entries) for the entries of each cell in turn.
+template <class Entry, class Visit>
+void for_each_cell(std::span<Entry> entries, Visit visit) {
+  for (std::size_t begin = 0, end = 0; begin < entries.size(); begin = end) {
+    while (++end < entries.size() && entries[end].cell == entries[begin].cell) {
+    }
+    visit(entries.subspan(begin, end - begin));
+  }
+}
+
 // One thread's working memory.
 struct CellScratch {
   std::vector<CellEntry> entries;

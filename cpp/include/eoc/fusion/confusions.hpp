@@ -23,6 +23,9 @@ struct Confusions {
 
 Confusions count_confusions(TrainingVotes training);
 
+// Members x votes: how often a member is right when it gives that vote; 0 if it never gave it.
+std::vector<double> vote_reliability(const Confusions& confusions);
+
 // Prior x the product over members of (count + 1 / classes) / (class size + 1).
 VoteTable naive_bayes(const Confusions& confusions);
 

@@ -20,8 +20,18 @@ struct Decisions {
   // Decides the rows from `first` on. Each row of `scores` starts with one score per class.
   void write(Index first, MatrixView<const double> scores, ScoreScale scale) const;
 
+  // The same for rows that are listed in ascending order.
+  void write(std::span<const Index> listed, MatrixView<const double> scores,
+             ScoreScale scale) const;
+
+  // The room for the rows from `begin` up to `end`.
+  Decisions slice(Index begin, Index end) const;
+
   void require_shape(Index n_rows, Index n_classes) const;
 };
+
+// Starts every row of `scores` from the same values.
+void fill_rows(MatrixView<double> scores, std::span<const double> values);
 
 // Labelled votes. No weights means that each row counts once.
 struct TrainingVotes {
@@ -36,6 +46,9 @@ struct TrainingVotes {
 
 // Accepts none at all, or `length` weights that are not negative and have a finite, positive sum.
 void require_weights(std::span<const double> weights, Index length);
+
+void require_target(std::span<const ClassCode> target, std::span<const double> weights, Index rows,
+                    Index n_classes);
 
 void require_votes(VoteView votes, Index n_members, Index n_classes);
 

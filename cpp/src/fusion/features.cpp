@@ -1,0 +1,109 @@
+#include "fusion/features.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "eoc/checks.hpp"
+#include "eoc/parallel.hpp"
+#include "kernels/products.hpp"
+#include "kernels/votes.hpp"
+
+namespace eoc::fusion {
+namespace {
+
+// Calls dense(matrix) or one_hot(votes).
+template <class Dense, class OneHot>
+auto visit_features(const Features& features, Dense dense, OneHot one_hot) {
+  if (const auto* votes = std::get_if<OneHotVotes>(&features)) return one_hot(*votes);
+  if (const auto* singles = std::get_if<MatrixView<const float>>(&features)) return dense(*singles);
+  return dense(std::get<MatrixView<const double>>(features));
+}
+
+// The members whose coefficients fit in cache together.
+Index members_per_run(const OneHotVotes& input, Index width) {
+  return std::clamp<Index>((1 << 14) / (input.classes * width), 4, 256);
+}
+
+template <class Real>
+void add_product(Factor<Real> left, MatrixView<const double> right, MatrixView<double> sums) {
+  const Index depth = ceil_div(1 << 26, sums.size());
+  for (Index k = 0; k < right.rows; k += depth) {
+    if (k > 0) poll_interrupt();
+    kernels<ProductKernels<Real>>().add_product(
+        {left.data + k * left.depth_stride, left.row_stride, left.depth_stride},
+        {right.row(k), std::min(depth, right.rows - k), right.cols}, sums);
+  }
+}
+
+}  // namespace
+
+Index count_rows(const Features& features) {
+  return visit_features(
+      features, [](auto matrix) { return matrix.rows; },
+      [](OneHotVotes input) { return input.votes.rows; });
+}
+
+Index count_features(const Features& features) {
+  return visit_features(
+      features, [](auto matrix) { return matrix.cols; },
+      [](OneHotVotes input) { return input.votes.cols * input.classes; });
+}
+
+Index count_active_features(const Features& features) {
+  return visit_features(
+      features, [](auto matrix) { return matrix.cols; },
+      [](OneHotVotes input) { return input.votes.cols; });
+}
+
+void check_features(const Features& features, Index n_classes) {
+  require(count_features(features) >= 1, "A linear model needs at least one feature.");
+  if (const auto* input = std::get_if<OneHotVotes>(&features)) {
+    require(input->classes == n_classes, "Expected votes for ", n_classes, " classes.");
+    require_codes(input->votes, n_classes);
+  }
+}
+
+void add_scores(const Features& features, Index first, MatrixView<const double> coefficients,
+                MatrixView<double> scores) {
+  const auto dense = [&]<class Real>(MatrixView<const Real> matrix) {
+    add_product<Real>({matrix.row(first), matrix.cols, 1}, coefficients, scores);
+  };
+  visit_features(features, dense, [&](OneHotVotes input) {
+    std::vector<const ClassCode*> rows(scores.rows);
+    for (Index r = 0; r < scores.rows; ++r) rows[r] = input.votes.row(first + r);
+    const Index step = members_per_run(input, scores.cols);
+    std::vector<std::int32_t> members(step);
+    for (Index m = 0; m < input.votes.cols; m += step) {
+      std::iota(members.begin(), members.end(), m);
+      const DenseRun run{coefficients.row(m * input.classes),
+                         {members.data(), std::min(step, input.votes.cols - m), 1},
+                         1,
+                         input.classes,
+                         scores.cols};
+      kernels<VoteKernels>().add_cells(run, rows.data(), scores);
+    }
+  });
+}
+
+void add_gradient(const Features& features, Index first, MatrixView<const double> residuals,
+                  MatrixView<double> sums) {
+  const auto dense = [&]<class Real>(MatrixView<const Real> matrix) {
+    add_product<Real>({matrix.row(first), 1, matrix.cols}, residuals, sums);
+  };
+  visit_features(features, dense, [&](OneHotVotes input) {
+    const Index step = members_per_run(input, sums.cols);
+    for (Index m = 0; m < input.votes.cols; m += step) {
+      const CubeView<double> run{sums.row(m * input.classes), std::min(step, input.votes.cols - m),
+                                 input.classes, sums.cols};
+      kernels<VoteKernels>().add_to_cells(&input.votes(first, m), input.votes.cols, residuals, run);
+    }
+  });
+}
+
+Index rows_per_product(const Features& features, Index width) {
+  const Index row_bytes = std::holds_alternative<OneHotVotes>(features) ? 2 : 8;
+  const Index cached = (1 << 18) / (row_bytes * count_active_features(features) + 8 * width);
+  return round_up(std::clamp<Index>(cached, std::min<Index>(2 * width, 96), 480), 24);
+}
+
+}  // namespace eoc::fusion

@@ -1,0 +1,97 @@
+// A hash table of rows of votes, which it reads in place.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "eoc/random.hpp"
+
+namespace eoc::fusion {
+
+inline std::uint32_t hash_row(const ClassCode* votes, Index members) {
+  const auto fold = [](std::uint64_t hash, std::uint64_t word) {
+    const auto product = static_cast<unsigned __int128>(hash ^ word) * 0x9e3779b97f4a7c15;
+    return static_cast<std::uint64_t>(product ^ product >> 64);
+  };
+  const auto word = [&](Index at) {
+    std::uint64_t four;
+    std::memcpy(&four, votes + at, sizeof four);
+    return four;
+  };
+  std::uint64_t even = 0xbf58476d1ce4e5b9;
+  std::uint64_t odd = 0x94d049bb133111eb;
+  if (members < 4) {
+    for (Index m = 0; m < members; ++m) odd = odd << 16 | votes[m];
+  } else {
+    Index m = 0;
+    for (; m + 8 < members; m += 8) even = fold(even, word(m)), odd = fold(odd, word(m + 4));
+    if (m + 4 < members) even = fold(even, word(m));
+    odd = fold(odd, word(members - 4));
+  }
+  return static_cast<std::uint32_t>(mix_bits(even + odd));
+}
+
+class RowIndex {
+ public:
+  static constexpr std::int32_t kAbsent = -1;
+
+  explicit RowIndex(VoteView rows) : rows_(rows), slots_(64) {}
+
+  void reserve(Index n_rows) {
+    if (2 * n_rows <= std::ssize(slots_)) return;
+    std::vector<Slot> old(std::bit_ceil(static_cast<std::size_t>(2 * n_rows)));
+    old.swap(slots_);
+    for (const Slot slot : old) {
+      if (slot.row != kAbsent) slots_[probe(slot.hash, [](Index) { return false; })] = slot;
+    }
+  }
+
+  void prefetch(std::uint32_t hash) const {
+    __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]);
+  }
+
+  // The indexed row that has these votes.
+  std::int32_t find(const ClassCode* votes, std::uint32_t hash) const {
+    return slots_[slot_of(votes, hash)].row;
+  }
+
+  // Indexes the row unless an equal one is there already; returns whichever is indexed.
+  std::int32_t insert(Index row, std::uint32_t hash) {
+    Slot& slot = slots_[slot_of(rows_.row(row), hash)];
+    if (slot.row != kAbsent) return slot.row;
+    slot = {hash, static_cast<std::int32_t>(row)};
+    if (2 * ++size_ > std::ssize(slots_)) reserve(2 * size_);
+    return static_cast<std::int32_t>(row);
+  }
+
+ private:
+  struct Slot {
+    std::uint32_t hash = 0;
+    std::int32_t row = kAbsent;
+  };
+
+  template <class Matches>
+  std::size_t probe(std::uint32_t hash, Matches matches) const {
+    const std::size_t mask = slots_.size() - 1;
+    std::size_t at = hash & mask;
+    while (slots_[at].row != kAbsent && !(slots_[at].hash == hash && matches(slots_[at].row))) {
+      at = (at + 1) & mask;
+    }
+    return at;
+  }
+
+  std::size_t slot_of(const ClassCode* votes, std::uint32_t hash) const {
+    return probe(hash,
+                 [&](Index row) { return std::equal(votes, votes + rows_.cols, rows_.row(row)); });
+  }
+
+  VoteView rows_;
+  std::vector<Slot> slots_;
+  Index size_ = 0;
+};
+
+}  // namespace eoc::fusion

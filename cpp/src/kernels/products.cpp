@@ -1,0 +1,110 @@
+#include "kernels/products.hpp"
+
+#include "kernels/simd_strips.hpp"
+
+namespace eoc {
+namespace {
+
+constexpr int kWidth = kLanes<double>;
+
+// Holds `abreast` rows of `vectors` x `lanes` sums in registers.
+template <int lanes, int vectors, int abreast, class Real>
+EOC_INLINE void add_tile(Factor<Real> left, MatrixView<const double> right, double* sums) {
+  using Values = Vec<double, lanes>;
+  Values totals[abreast][vectors];
+#pragma GCC unroll 32
+  for (int i = 0; i < abreast * vectors; ++i) {
+    Values start;
+    __builtin_memcpy(&start, sums + i / vectors * right.cols + i % vectors * lanes, sizeof start);
+    totals[i / vectors][i % vectors] = start;
+  }
+  for (Index k = 0; k < right.rows; ++k, left.data += left.depth_stride) {
+#pragma GCC unroll 32
+    for (int i = 0; i < abreast * vectors; ++i) {
+      Values values;
+      __builtin_memcpy(&values, right.row(k) + i % vectors * lanes, sizeof values);
+      totals[i / vectors][i % vectors] += values * double{left.data[i / vectors * left.row_stride]};
+    }
+  }
+#pragma GCC unroll 32
+  for (int i = 0; i < abreast * vectors; ++i) {
+    store(sums + i / vectors * right.cols + i % vectors * lanes, totals[i / vectors][i % vectors]);
+  }
+}
+
+template <int lanes, int vectors, class Real>
+void add_strip(Factor<Real> left, MatrixView<const double> right, MatrixView<double> sums,
+               Index first) {
+  constexpr int abreast = vectors == 1 ? 8 : (kVectorRegisters == 32 ? 16 : 8) / vectors;
+  right.data += first;
+  Index r = 0;
+  for (; r + abreast <= sums.rows; r += abreast, left.data += abreast * left.row_stride) {
+    add_tile<lanes, vectors, abreast>(left, right, &sums(r, first));
+  }
+  for (; r + 2 <= sums.rows; r += 2, left.data += 2 * left.row_stride) {
+    add_tile<lanes, vectors, 2>(left, right, &sums(r, first));
+  }
+  if (r < sums.rows) add_tile<lanes, vectors, 1>(left, right, &sums(r, first));
+}
+
+template <class Real>
+void add_panel(Factor<Real> left, MatrixView<const double> right, MatrixView<double> sums) {
+  for_each_strip(sums.cols, [&]<int lanes, int vectors>(Index first) {
+    add_strip<lanes, vectors>(left, right, sums, first);
+  });
+}
+
+// A panel's strip of `right` stays in the first cache, and its rows of `left` in the second.
+template <class Real>
+void add_product(Factor<Real> left, MatrixView<const double> right, MatrixView<double> sums) {
+  constexpr Index kPanelRows = 240;
+  const Index depth = sums.cols <= 16 ? 2048 : 128;
+  for (Index r = 0; r < sums.rows; r += kPanelRows) {
+    for (Index k = 0; k < right.rows; k += depth) {
+      add_panel<Real>({left.data + r * left.row_stride + k * left.depth_stride, left.row_stride,
+                       left.depth_stride},
+                      {right.row(k), min(depth, right.rows - k), right.cols},
+                      {sums.row(r), min(kPanelRows, sums.rows - r), sums.cols});
+    }
+  }
+}
+
+template <class Real>
+double add_row(const Real* row, Index length, double weight, double* sums) {
+  constexpr int kSquares = 8;
+  Vec<double> squares[kSquares / kWidth] = {};
+  Index i = 0;
+  for (; i + kSquares <= length; i += kSquares) {
+    for (int v = 0; v < kSquares / kWidth; ++v) {
+      Vec<Real, kWidth> stored;
+      __builtin_memcpy(&stored, row + i + v * kWidth, sizeof stored);
+      const auto values = __builtin_convertvector(stored, Vec<double>);
+      store(sums + i + v * kWidth, load(sums + i + v * kWidth) + values * weight);
+      squares[v] += values * values;
+    }
+  }
+  double total = 0;
+  for (int lane = 0; lane < kSquares; ++lane) total += squares[lane / kWidth][lane % kWidth];
+  for (; i < length; ++i) {
+    sums[i] += row[i] * weight;
+    total += double{row[i]} * row[i];
+  }
+  return total;
+}
+
+template <class Real>
+constexpr ProductKernels<Real> kTable{add_product<Real>, add_row<Real>};
+
+}  // namespace
+
+template <>
+const ProductKernels<float>& compiled_kernels<ProductKernels<float>, kTarget>() {
+  return kTable<float>;
+}
+
+template <>
+const ProductKernels<double>& compiled_kernels<ProductKernels<double>, kTarget>() {
+  return kTable<double>;
+}
+
+}  // namespace eoc

@@ -1,0 +1,81 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+
+from pyeoc.fusion import (
+    BehaviorKnowledgeSpace,
+    DecisionTemplates,
+    FixedRule,
+    MajorityVote,
+    NaiveBayes,
+    PairFusion,
+    Stacking,
+    Wernecke,
+    base,
+)
+from tests.fusion.cases import assert_decides, each_weighting, fitted, voting_case
+from tests.reference import fusion as reference
+from tests.support import random_votes
+
+each_shape = pytest.mark.parametrize(
+    "shape", [(90, 1, 3, 0.7), (120, 5, 2, 0.6), (300, 4, 9, 0.7), (200, 4, 40, 0.6)], ids=str
+)
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr(base, "_BYTES_PER_BATCH", 3000)
+
+
+@each_shape
+@pytest.mark.parametrize("order", [2, 3])
+@pytest.mark.parametrize("rule", ["sum", "product", "maximum", "median"])
+def test_fixed_rules_reduce_the_pairs_probabilities(isa, shape, order, rule):
+    case = voting_case(shape, weighted=True)
+    expected = reference.fixed_rule(reference.group_probabilities(*case, order), rule)
+    assert_decides(fitted(PairFusion(FixedRule(rule), order), case), case[2], expected)
+
+
+def test_the_vote_shares_a_pairs_ties():
+    case = voting_case((100, 5, 6, 0.5), weighted=False)
+    expected = reference.pairwise_confusion(*case, "majority")
+    assert_decides(fitted(PairFusion(MajorityVote()), case), case[2], expected)
+
+
+@each_shape
+@each_weighting
+@pytest.mark.parametrize(
+    "rule",
+    [NaiveBayes(), DecisionTemplates(), BehaviorKnowledgeSpace(), Wernecke(), Stacking()],
+    ids=str,
+)
+def test_trained_rules_learn_from_cross_fitted_pairs(small_batches, shape, weighted, rule):
+    votes, y, queries, n_classes, weights = case = voting_case(shape, weighted)
+    kept = weights > 0
+    trained = reference.cross_fitted_groups(votes[kept], y[kept], n_classes, weights[kept], 3)
+    new = reference.group_probabilities(*case)
+    if not isinstance(rule, DecisionTemplates):
+        trained, new = (reference.leaders(pairs).argmax(axis=2) for pairs in (trained, new))
+    plain = fitted(clone(rule), (trained, y[kept], new, n_classes, weights[kept]))
+    assert_decides(fitted(PairFusion(rule, cv=3), case), queries, plain.predict_proba(new), 1e-6)
+
+
+def test_pairs_that_only_memorise_are_not_trusted():
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, 30, 1200)
+    votes = np.column_stack([y, rng.integers(0, 30, (1200, 6))])
+    rule = PairFusion(NaiveBayes()).fit(votes[:600], y[:600]).rule_
+    pair, vote, label = np.unravel_index(rule.positions_, (21, 30, 30))
+    noise = pair >= 6
+    assert rule.counts_[noise & (vote == label)].sum() < 0.1 * rule.counts_[noise].sum()
+
+
+def test_pair_probabilities_are_never_held_whole():
+    votes, y = random_votes(6000, 40, 10)
+    tracemalloc.start()
+    PairFusion(DecisionTemplates(), cv=2).fit(votes, y).predict(votes)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 6000 * 780 * 10 * 8 / 5
