@@ -152,7 +152,7 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
 
 def row_slices(n_rows: int, row_bytes: int) -> Iterator[slice]:
     """Runs of rows whose working values take a bounded amount of memory."""
-    step = max(1, _BYTES_PER_BATCH // row_bytes)
+    step = max(1, _BYTES_PER_BATCH // max(row_bytes, 1))
     return (slice(start, start + step) for start in range(0, n_rows, step))
 
 
