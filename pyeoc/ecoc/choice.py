@@ -72,7 +72,7 @@ class Chooser:
         """No more folds and rows than it takes to tell the candidates apart."""
         most = max(_MOST_ROWS, _MOST_ROWS_PER_CLASS * self.training.n_classes)
         counts = np.cumsum([len(held) for _, held in self.folds])
-        needed = self.folds[: np.searchsorted(counts, _ENOUGH_HELD_OUT) + 1]
+        needed = self.folds[: int(np.searchsorted(counts, _ENOUGH_HELD_OUT)) + 1]
         if 2 * len(needed) > len(self.folds):
             # A trained decoder would have to start again on all folds, which outweighs the saving.
             needed = self.folds

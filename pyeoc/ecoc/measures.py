@@ -90,7 +90,7 @@ def _least_and_mean_distance(code: Code, fold: bool) -> tuple[float, float]:
     largest, total = -length, 0.0
     for start in range(1, count, step):
         products = words[start : start + step] @ words[: start + step].T
-        earlier = np.tri(*products.shape, start - 1, dtype=bool)
+        earlier = np.tri(len(products), products.shape[1], start - 1, dtype=bool)
         products = np.abs(products[earlier]) if fold else products[earlier]
         largest = max(largest, int(products.max()))
         total += float(products.sum(dtype=np.float64))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_count, check_number, draw_seed
 from pyeoc.ecoc.checks import Code, check_length, check_n_classes, find_flaw, n_dichotomies
+from pyeoc.ecoc.standard import exhaustive_code
 
 _CRITERIA = _core.CodeCriterion.__members__
 
@@ -21,8 +22,9 @@ def design_code(n_classes: int, n_columns: int, random_state: Any = None) -> Cod
     alone; `random_state` chooses among the codes that have it.
     """
     n_classes = check_n_classes(n_classes)
-    n_columns = min(check_length(n_classes, n_columns), n_dichotomies(n_classes))
-    return _core.design_code(n_classes, n_columns, draw_seed(random_state))
+    if check_length(n_classes, n_columns) >= n_dichotomies(n_classes):
+        return exhaustive_code(n_classes)
+    return _core.design_code(n_classes, int(n_columns), draw_seed(random_state))
 
 
 @dataclass(frozen=True, eq=False)

@@ -95,7 +95,7 @@ def test_a_seed_fixes_the_code(isa):
 
 def test_a_length_beyond_the_dichotomies_is_capped():
     assert ecoc.design_code(3, 4).shape == (3, 3)
-    assert ecoc.design_code(5, 10**6).shape == (5, 15)
+    assert ecoc.design_code(16, 10**6).shape == (16, 32767)
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ Words pentacode() {
     std::array symbols{c - d, b, c, d, b + c};
     for (int shift = 0; shift < 5; ++shift) {
       words.push_back(gray_map(symbols));
-      std::ranges::rotate(symbols, symbols.begin() + 1);
+      std::rotate(symbols.begin(), symbols.begin() + 1, symbols.end());
     }
   }
   return words;
