@@ -89,7 +89,8 @@ def _try_out(estimator: Any) -> None:
 
 def _made_up_rows(estimator: Any) -> Any:
     width = estimator.n_features_in_
-    reads_outputs = hasattr(estimator, "input_kind")
+    first_stage = getattr(estimator, "pool_", estimator)
+    reads_outputs = hasattr(first_stage, "input_kind") or hasattr(first_stage, "fitted_kind_")
     n_classes = len(estimator.classes_) if reads_outputs else 1
     _require(0 < width * n_classes <= _MOST_TRIAL_VALUES, "n_features_in_ is out of range")
     if reads_outputs:

@@ -6,8 +6,11 @@ _NAMES_BY_MODULE = {
     "pyeoc.ecoc.classifier": ["ECOCClassifier"],
     "pyeoc.ecoc.decoders": ["LossDecoder", "TrainedDecoder"],
     "pyeoc.ensemble": ["EnsembleClassifier"],
+    "pyeoc.ensemble.choice": ["Choice"],
+    "pyeoc.ensemble.foreign_pool": ["ForeignPool"],
     "pyeoc.fusion": [
         "BehaviorKnowledgeSpace",
+        "CalibratedAverage",
         "DecisionTemplates",
         "FixedRule",
         "MajorityVote",
