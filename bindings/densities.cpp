@@ -52,10 +52,7 @@ Array<double> choose_bandwidths(const ParzenPool& pool, const py::array& rows,
 
 }  // namespace
 
-void register_trees(py::module_&);
-
 void register_densities(py::module_& module) {
-  register_trees(module);
   py::class_<QdcPool>(module, "QdcPool")
       .def(py::init(&make_pool<QdcPool, double>), "rows"_a, "codes"_a, "weights"_a, "n_classes"_a,
            "subspaces"_a, "regularization"_a, py::keep_alive<1, 2>())

@@ -6,6 +6,8 @@ void register_runtime(pybind11::module_&);
 void register_outputs(pybind11::module_&);
 void register_neighbors(pybind11::module_&);
 void register_densities(pybind11::module_&);
+void register_trees(pybind11::module_&);
+void register_feature_maps(pybind11::module_&);
 void register_diversity(pybind11::module_&);
 void register_selection(pybind11::module_&);
 void register_fusion(pybind11::module_&);
@@ -16,6 +18,8 @@ PYBIND11_MODULE(_core, module) {
   register_outputs(module);
   register_neighbors(module);
   register_densities(module);
+  register_trees(module);
+  register_feature_maps(module);
   register_diversity(module);
   register_selection(module);
   register_fusion(module);

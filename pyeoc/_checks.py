@@ -55,6 +55,15 @@ def draw_seed(random_state: Any) -> int:
         return int(random_state.integers(2**32))
     if isinstance(random_state, Integral):
         return check_count("random_state", random_state, 0, 2**63 - 1)
-    from sklearn.utils import check_random_state
+    if random_state is None or isinstance(random_state, np.random.RandomState):
+        # As in scikit-learn, None draws from the state that numpy.random.seed sets.
+        source: Any = random_state or np.random
+        return int(source.randint(2**32, dtype=np.int64))
+    raise ValueError(
+        f"random_state must be None, an integer, a RandomState or Generator; got {random_state!r}."
+    )
 
-    return int(check_random_state(random_state).randint(2**32, dtype=np.int64))
+
+def draw_numpy_generator(random_state: Any) -> np.random.RandomState:
+    """A private RandomState, whose stream, unlike a Generator's, is fixed across NumPy versions."""
+    return np.random.RandomState(draw_seed(random_state) % 2**32)

@@ -7,6 +7,7 @@ from pyeoc.pools.knn import RandomSubspaceKNN
 from pyeoc.pools.parzen import RandomSubspaceParzen
 from pyeoc.pools.qdc import RandomSubspaceQDC
 from pyeoc.pools.seen_rows import SeenRowsWarning
+from pyeoc.pools.transformed import TransformedPool
 from pyeoc.pools.union import PoolUnion
 
 __all__ = [
@@ -18,4 +19,5 @@ __all__ = [
     "RandomSubspaceParzen",
     "RandomSubspaceQDC",
     "SeenRowsWarning",
+    "TransformedPool",
 ]

@@ -14,6 +14,8 @@ from pyeoc import _core
 from pyeoc._checks import check_weights
 from pyeoc.outputs import Kind, Outputs
 
+Rows = NDArray[np.intp]
+
 _VALUES_PER_BATCH = 1 << 24
 
 
@@ -43,6 +45,35 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
 
     @abstractmethod
     def _subset(self, indices: NDArray[np.intp]) -> Self: ...
+
+    @property
+    def prefitted(self) -> bool:
+        """Whether any member was fitted elsewhere, and so is not changed by `fit`."""
+        return False
+
+    def fit_sample_outputs(
+        self,
+        X: Any,
+        y: ArrayLike,
+        rows: Rows | None,
+        kind: Kind,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Outputs:
+        """`fit_outputs` for the rows at these positions, or for all. Some kinds do this cheaply."""
+        outputs = self.fit_outputs(X, y, kind, groups, sample_weight)
+        return outputs if rows is None else outputs.take_samples(rows)
+
+    def feature_usage(self, member_weight: NDArray[np.float64]) -> NDArray[np.float64] | None:
+        """Each member's weight, shared among its features. None if the features are not known."""
+        if not hasattr(self, "estimators_features_") or not hasattr(self, "n_features_in_"):
+            return None
+        usage = np.zeros(self.n_features_in_)
+        for features, weight in zip(self.estimators_features_, member_weight, strict=True):
+            if features is None:
+                return None
+            np.add.at(usage, features, weight / len(features))
+        return usage
 
     def subset(self, indices: ArrayLike) -> Self:
         """A fitted pool of the members at these positions, or where this mask is true."""
@@ -107,6 +138,9 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         copied = object.__new__(type(self))
         copied.__dict__ = vars(self).copy()
         return copied
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "member_names_")
 
     def __add__(self, other: "Pool") -> "Pool":
         from pyeoc.pools.union import PoolUnion

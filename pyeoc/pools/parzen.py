@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_count, check_number
-from pyeoc.outputs import Kind, Outputs
+from pyeoc.outputs import Kind
 from pyeoc.pools.groups import LeftOut, encode_groups
 from pyeoc.pools.subspace_pool import SubspacePool
 
@@ -87,15 +87,10 @@ class RandomSubspaceParzen(SubspacePool):
             self.bandwidths_ = np.full(len(self.member_names_), float(self.bandwidth))
         return self
 
-    def fit_outputs(
-        self,
-        X: Any,
-        y: ArrayLike,
-        kind: Kind,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
-    ) -> Outputs:
-        return self.fit(X, y, sample_weight, groups).left_out_outputs(kind, groups)
+    def _fit_grouped(
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, groups: ArrayLike | None
+    ) -> Self:
+        return self.fit(X, y, sample_weight, groups)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "bandwidths_")

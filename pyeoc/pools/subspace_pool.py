@@ -5,12 +5,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from pyeoc._checks import check_count, check_weights, draw_seed
+from pyeoc._checks import check_count, check_weights, draw_numpy_generator
+from pyeoc._features import check_queries, check_target, check_training_rows
 from pyeoc._native import NativeEstimator
-from pyeoc.outputs import Kind, Outputs, encode_target
-from pyeoc.pools.base import Pool
+from pyeoc.outputs import Kind, Outputs
+from pyeoc.pools.base import Pool, Rows
 from pyeoc.pools.groups import LeftOut, encode_groups
 from pyeoc.pools.subspaces import Subspace, check_subspaces, draw_subspaces, subspace_size
 
@@ -39,12 +40,8 @@ class SubspacePool(Pool, NativeEstimator):
         """Class codes or probabilities for checked rows."""
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        rows = validate_data(self, X, dtype=[np.float64, np.float32], order="C", copy=True)
-        codes, classes = encode_target(y, self.classes)
-        if len(codes) != len(rows):
-            raise ValueError(
-                f"Inconsistent numbers of samples: X has {len(rows)} and y has {len(codes)}."
-            )
+        rows = check_training_rows(self, X, copy=True)
+        codes, classes = check_target(y, len(rows), self.classes)
         self.training_weights_ = check_weights("sample_weight", sample_weight, len(rows))
         self.estimators_features_ = self._choose_subspaces()
         self.training_rows_, self.training_codes_, self.classes_ = rows, codes, classes
@@ -53,7 +50,8 @@ class SubspacePool(Pool, NativeEstimator):
         return self
 
     def outputs(self, X: Any, kind: Kind) -> Outputs:
-        return self._named(self._predict(self._check_queries(X), kind, None))
+        queries = self._check_queries(X)
+        return self._named(self._predict(queries, kind, None))
 
     def fit_outputs(
         self,
@@ -63,7 +61,18 @@ class SubspacePool(Pool, NativeEstimator):
         groups: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
     ) -> Outputs:
-        return self.fit(X, y, sample_weight).left_out_outputs(kind, groups)
+        return self.fit_sample_outputs(X, y, None, kind, groups, sample_weight)
+
+    def fit_sample_outputs(
+        self,
+        X: Any,
+        y: ArrayLike,
+        rows: Rows | None,
+        kind: Kind,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Outputs:
+        return self._fit_grouped(X, y, sample_weight, groups).left_out_outputs(kind, groups, rows)
 
     def left_out_outputs(
         self, kind: Kind, groups: ArrayLike | None = None, rows: ArrayLike | None = None
@@ -80,6 +89,12 @@ class SubspacePool(Pool, NativeEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_native")
 
+    def _fit_grouped(
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, groups: ArrayLike | None
+    ) -> Self:
+        """Overridden by kinds that tune themselves by leaving groups out."""
+        return self.fit(X, y, sample_weight)
+
     def _choose_subspaces(self) -> list[Subspace]:
         if self.subspaces is not None:
             names = getattr(self, "feature_names_in_", None)
@@ -88,12 +103,11 @@ class SubspacePool(Pool, NativeEstimator):
             check_count("n_estimators", self.n_estimators),
             subspace_size(self.max_features, self.n_features_in_),
             self.n_features_in_,
-            np.random.RandomState(draw_seed(self.random_state) % 2**32),
+            draw_numpy_generator(self.random_state),
         )
 
     def _check_queries(self, X: Any) -> NDArray[Any]:
-        check_is_fitted(self)
-        return validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
+        return check_queries(self, X)
 
     def _named(self, values: NDArray[Any]) -> Outputs:
         return Outputs(values, self.classes_, tuple(self.member_names_))

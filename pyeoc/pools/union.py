@@ -9,9 +9,10 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from pyeoc import _core
+from pyeoc._features import copy_input_description
 from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_known
 from pyeoc.outputs.labels import sorted_classes
-from pyeoc.pools.base import Pool
+from pyeoc.pools.base import Pool, Rows
 from pyeoc.pools.knn import RandomSubspaceKNN
 
 
@@ -42,7 +43,7 @@ class PoolUnion(Pool):
 
     @property
     def prefitted(self) -> bool:
-        return any(getattr(pool, "prefitted", False) for pool in self.pools)
+        return any(pool.prefitted for pool in self.pools)
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         self._join([pool.fit(X, y, sample_weight=sample_weight) for pool in self._clones()])
@@ -56,17 +57,30 @@ class PoolUnion(Pool):
         groups: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
     ) -> Outputs:
+        return self.fit_sample_outputs(X, y, None, kind, groups, sample_weight)
+
+    def fit_sample_outputs(
+        self,
+        X: Any,
+        y: ArrayLike,
+        rows: Rows | None,
+        kind: Kind,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Outputs:
         pools = self._clones()
         held_out = {}
         for pool in pools:
             if isinstance(pool, RandomSubspaceKNN):
                 pool.fit(X, y, sample_weight)
             else:
-                held_out[id(pool)] = pool.fit_outputs(X, y, kind, groups, sample_weight)
+                held_out[id(pool)] = pool.fit_sample_outputs(
+                    X, y, rows, kind, groups, sample_weight
+                )
         self._join(pools)
         return self._gather(
             [
-                part.left_out_outputs(kind, groups)
+                part.left_out_outputs(kind, groups, rows)
                 if isinstance(part, RandomSubspaceKNN)
                 else held_out[id(part)]
                 for part in self.parts_
@@ -76,6 +90,14 @@ class PoolUnion(Pool):
     def outputs(self, X: Any, kind: Kind) -> Outputs:
         check_is_fitted(self)
         return self._gather([part.outputs(X, kind) for part in self.parts_])
+
+    def feature_usage(self, member_weight: NDArray[np.float64]) -> NDArray[np.float64] | None:
+        usages = [
+            part.feature_usage(member_weight[positions])
+            for part, positions in zip(self.parts_, self.positions_, strict=True)
+        ]
+        known = [usage for usage in usages if usage is not None]
+        return np.sum(known, axis=0) if len(known) == len(usages) else None
 
     def _clones(self) -> list[Any]:
         listed = isinstance(self.pools, list | tuple) and len(self.pools) > 0
@@ -95,10 +117,7 @@ class PoolUnion(Pool):
         for pool in pools:
             self._add_part(pool, first + np.arange(len(pool.member_names_)))
             first += len(pool.member_names_)
-        for name in ("n_features_in_", "feature_names_in_"):
-            vars(self).pop(name, None)
-            if hasattr(pools[0], name):
-                setattr(self, name, getattr(pools[0], name))
+        copy_input_description(pools[0], self)
 
     def _add_part(self, pool: Pool, positions: NDArray[np.intp]) -> None:
         for i, part in enumerate(self.parts_):
@@ -113,7 +132,9 @@ class PoolUnion(Pool):
         arrays = [encode_fitted(part, self.classes_, part.n_members).values for part in parts]
         shape = (len(arrays[0]), len(self.member_names_), *arrays[0].shape[2:])
         _core.require_memory(2.0 * np.prod(shape) * arrays[0].itemsize, "The pool's outputs")
-        values = arrays[0] if len(arrays) == 1 else np.concatenate(arrays, axis=1)
+        # A part that asked for float32 did so to save memory, which float64 would undo.
+        narrowest = min((array.dtype for array in arrays), key=lambda dtype: dtype.itemsize)
+        values = arrays[0] if len(arrays) == 1 else np.concatenate(arrays, axis=1, dtype=narrowest)
         positions = np.concatenate(self.positions_)
         if (np.diff(positions) != 1).any():
             values = values.take(positions.argsort(), axis=1)
@@ -127,7 +148,10 @@ class PoolUnion(Pool):
             mean = part.predict_proba(X, own)
             if totals is None:
                 totals = np.zeros((len(mean), len(self.classes_)))
-            totals[:, encode_known(part.classes_, self.classes_, "A pool")] += own.sum() * mean
+            if np.array_equal(part.classes_, self.classes_):
+                totals += own.sum() * mean
+            else:
+                totals[:, encode_known(part.classes_, self.classes_, "A pool")] += own.sum() * mean
         assert totals is not None
         return totals
 

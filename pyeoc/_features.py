@@ -1,0 +1,51 @@
+"""Checking a table of numeric features."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from pyeoc.outputs import Codes, encode_target
+
+_REAL_TYPES = [np.float64, np.float32]
+_SMALL_TABLE = 1 << 14
+
+
+def check_training_rows(estimator: Any, X: Any, copy: bool = False) -> NDArray[Any]:
+    """Finite float32 or float64 rows. Records the features' number and names on `estimator`."""
+    return validate_data(estimator, X, dtype=_REAL_TYPES, order="C" if copy else None, copy=copy)
+
+
+def check_queries(estimator: Any, X: Any) -> NDArray[Any]:
+    """Finite float32 or float64 rows with the features that `estimator` was fitted on."""
+    # scikit-learn's general check takes longer than predicting a few rows.
+    if (
+        type(X) is np.ndarray
+        and X.dtype in _REAL_TYPES
+        and X.shape[1:] == (getattr(estimator, "n_features_in_", None),)
+        and 0 < X.size <= _SMALL_TABLE
+        and not hasattr(estimator, "feature_names_in_")
+        and np.isfinite(X).all()
+    ):
+        return X
+    check_is_fitted(estimator)
+    return validate_data(estimator, X, dtype=_REAL_TYPES, reset=False)
+
+
+def check_target(
+    y: ArrayLike | None, n_rows: int, classes: Any = None
+) -> tuple[Codes, NDArray[Any]]:
+    """The codes and classes of one label for each row."""
+    codes, found = encode_target(y, classes)
+    if len(codes) != n_rows:
+        raise ValueError(f"Inconsistent numbers of samples: X has {n_rows} and y has {len(codes)}.")
+    return codes, found
+
+
+def copy_input_description(source: Any, target: Any) -> None:
+    """Give `target` the number and names of the features that `source` was fitted on."""
+    for name in ("n_features_in_", "feature_names_in_"):
+        vars(target).pop(name, None)
+        if hasattr(source, name):
+            setattr(target, name, getattr(source, name))

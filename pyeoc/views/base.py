@@ -1,0 +1,86 @@
+"""What the views share."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+
+from pyeoc import _core
+from pyeoc._checks import check_weights
+from pyeoc._features import check_queries, check_target, check_training_rows
+from pyeoc.outputs import Codes
+
+Floats = NDArray[np.float32]
+
+# Squares of such values, summed over a large table, still fit in float32.
+_LARGEST_VALUE = 1e12
+
+
+class View(TransformerMixin, BaseEstimator, ABC):
+    """A transformer to float32 whose result depends on neither threads nor the batch of rows."""
+
+    @abstractmethod
+    def transform(self, X: Any) -> Floats: ...
+
+    @abstractmethod
+    def trace_usage(self, usage: NDArray[np.float64]) -> NDArray[np.float64]:
+        """How much each input feature is used, given how much each output is."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
+
+class LearntView(View):
+    """A view that is learnt from labels, on features that have comparable scales."""
+
+    @abstractmethod
+    def _learn(self, centered: Floats, codes: Codes, weights: Floats) -> None: ...
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        rows = _as_floats(check_training_rows(self, X))
+        codes, _ = check_target(y, len(rows))
+        weights = check_weights("sample_weight", sample_weight, len(rows))
+        if weights is None:
+            weights = np.ones(len(rows))
+        elif not weights.all():
+            rows, codes, weights = rows[weights > 0], codes[weights > 0], weights[weights > 0]
+        self.center_ = rows.mean(axis=0, dtype=np.float64).astype(np.float32)
+        self._learn(rows - self.center_, codes, (weights / weights.mean()).astype(np.float32))
+        return self
+
+    def _centered(self, X: Any) -> Floats:
+        return _as_floats(check_queries(self, X)) - self.center_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+class ProjectionView(LearntView):
+    """A learnt view that multiplies by `components_`, of shape (features, components)."""
+
+    components_: Floats
+
+    def transform(self, X: Any) -> Floats:
+        return _core.multiply(self._centered(X), self.components_)
+
+    def trace_usage(self, usage: NDArray[np.float64]) -> NDArray[np.float64]:
+        return rescaled((self.components_.astype(np.float64) ** 2 * usage).sum(axis=1), usage.sum())
+
+
+def rescaled(shares: NDArray[np.float64], total: float) -> NDArray[np.float64]:
+    return shares * (total / shares.sum()) if shares.any() else shares
+
+
+def _as_floats(rows: NDArray[Any]) -> Floats:
+    if max(rows.max(), -rows.min()) > _LARGEST_VALUE:
+        raise ValueError(
+            f"A learnt view needs features within ±{_LARGEST_VALUE:g}: scale them first."
+        )
+    return rows.astype(np.float32, copy=False)

@@ -1,0 +1,65 @@
+"""Features on a common scale."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyeoc import _core
+from pyeoc._checks import check_number
+from pyeoc._features import check_queries, check_training_rows
+from pyeoc.views.base import Floats, View
+
+_QUANTILES = 31
+_SAMPLED_ROWS = 4096
+
+
+class ScaledView(View):
+    """Maps each feature's training values to between 0 and 1, by range, by rank or by a blend.
+
+    New values may go half the range further on either side, and are clipped there.
+
+    Parameters
+    ----------
+    rank_share : float
+        0 is min-max scaling. 1 replaces a value by its rank, which undoes skew and outliers.
+
+    Attributes
+    ----------
+    knots_, values_ : arrays with a row for each feature
+        The piecewise linear map.
+    """
+
+    def __init__(self, rank_share: float = 0.0) -> None:
+        self.rank_share = rank_share
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        share = check_number("rank_share", self.rank_share, 0, 1)
+        rows = check_training_rows(self, X)
+        low, high = (end(rows, axis=0).astype(np.float64)[:, None] for end in (np.min, np.max))
+        half_range = high / 2 - low / 2
+        inner, ranks = _quantiles(rows) if share else (np.empty((len(low), 0)),) * 2
+        largest = np.finfo(np.float64).max
+        with np.errstate(over="ignore"):
+            knots = np.hstack([low - half_range, low, inner, high, high + half_range])
+        self.knots_ = knots.clip(-largest, largest)
+        by_range = (self.knots_ / 2 - low / 2) / np.where(half_range > 0, half_range, 1)
+        by_rank = np.pad(ranks, ((0, 0), (2, 2)), "edge") if share else 0
+        self.values_ = (1 - share) * by_range + share * by_rank
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        return _core.interpolate(check_queries(self, X), self.knots_, self.values_)
+
+    def trace_usage(self, usage: NDArray[np.float64]) -> NDArray[np.float64]:
+        return usage * (self.values_[:, -1] > self.values_[:, 0])
+
+
+def _quantiles(rows: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Each feature's quantiles and their ranks. Equal quantiles share their mean rank."""
+    if len(rows) > _SAMPLED_ROWS:
+        rows = rows[np.random.RandomState(0).randint(len(rows), size=_SAMPLED_ROWS)]
+    levels = np.linspace(0, 1, _QUANTILES)
+    knots = np.sort(rows.T, axis=1)[:, np.rint(levels * (len(rows) - 1)).astype(int)]
+    equal = knots[:, :, None] == knots[:, None, :]
+    return knots.astype(np.float64), (equal * levels).sum(axis=2) / equal.sum(axis=2)
