@@ -2,6 +2,7 @@
 
 from pyeoc.fusion.base import FusionRule
 from pyeoc.fusion.behavior import BehaviorKnowledgeSpace, Wernecke
+from pyeoc.fusion.calibrated import CalibratedAverage
 from pyeoc.fusion.fixed import FixedRule
 from pyeoc.fusion.majority import MajorityVote
 from pyeoc.fusion.naive_bayes import NaiveBayes
@@ -12,6 +13,7 @@ from pyeoc.fusion.templates import DecisionTemplates
 
 __all__ = [
     "BehaviorKnowledgeSpace",
+    "CalibratedAverage",
     "DecisionTemplates",
     "FixedRule",
     "FusionRule",
