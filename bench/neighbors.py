@@ -41,7 +41,7 @@ class Shape:
         rng = np.random.default_rng(self.rows + self.features)
         n, width = self.rows + self.queries, max(8, self.features * 3 // 2)
         y = rng.permutation(n) % self.classes
-        X = rng.standard_normal((n, width), dtype=np.float32)
+        X: Any = rng.standard_normal((n, width), dtype=np.float32)
         X += rng.standard_normal((self.classes, width), dtype=np.float32)[y] / 2
         if self.data == "unscaled":
             X = X * np.geomspace(1e-3, 1e3, width)

@@ -14,7 +14,7 @@ if find_spec("pyeoc._core") is None:
         )
 
 if TYPE_CHECKING:
-    from pyeoc import diversity, ecoc, fusion, pools, selection
+    from pyeoc import diversity, ecoc, fusion, pools, selection, views
     from pyeoc.ecoc import ECOCClassifier
     from pyeoc.ensemble import EnsembleClassifier
     from pyeoc.persistence import load, save
@@ -30,6 +30,7 @@ __all__ = [
     "pools",
     "save",
     "selection",
+    "views",
 ]
 
 _HOMES = {

@@ -1,0 +1,157 @@
+"""Choosing among selectors and rules by cross-validation on out-of-sample outputs."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import clone
+
+from pyeoc.fusion import FixedRule
+from pyeoc.outputs import Codes, Outputs, encode_known
+from pyeoc.pools.folds import make_folds
+from pyeoc.pools.groups import encode_groups
+from pyeoc.selection import WeakEnsembleWarning
+
+_FOLDS = 4
+# Standard errors by which a candidate must beat the first. With three rivals that are no better,
+# one passes less than one time in twenty.
+_CLEAR_MARGIN = 2.2
+
+
+@dataclass(frozen=True)
+class Candidate:
+    selector: Any
+    fusion: Any
+
+    def __str__(self) -> str:
+        selector = "all members" if self.selector is None else type(self.selector).__name__
+        averages = type(self.fusion) is FixedRule and self.fusion.rule == "sum"
+        return f"{selector} + {'average' if averages else type(self.fusion).__name__}"
+
+
+@dataclass
+class Choice:
+    """What "auto" chose, and why.
+
+    Attributes
+    ----------
+    reason : str
+    accuracy, standard_error : float
+        Measured on rows that took no part in the choices that were tested on them. NaN if there
+        were too few rows.
+    trials : dict
+        Each candidate's cross-validated accuracy.
+    n_rows : int
+        The rows behind these figures.
+    """
+
+    reason: str
+    accuracy: float
+    standard_error: float
+    trials: dict[str, float]
+    n_rows: int
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Out-of-sample outputs with their labels, weights and groups."""
+
+    outputs: Outputs
+    labels: NDArray[Any]
+    weights: NDArray[np.float64] | None = None
+    groups: ArrayLike | None = None
+
+    def take(self, rows: NDArray[np.intp]) -> "Evidence":
+        weights = None if self.weights is None else self.weights[rows]
+        groups = None if self.groups is None else np.asarray(self.groups)[rows]
+        return Evidence(self.outputs.take_samples(rows), self.labels[rows], weights, groups)
+
+    def options(self) -> dict[str, Any]:
+        return {} if self.weights is None else {"sample_weight": self.weights}
+
+
+def fit_fusion(fusion: Any, evidence: Evidence, member_weights: NDArray[np.float64]) -> Any:
+    """A copy of the rule, fitted on the members that have weight."""
+    kept = np.flatnonzero(member_weights)
+    outputs = evidence.outputs if member_weights.all() else evidence.outputs.take_members(kept)
+    uneven = {"member_weight": member_weights[kept]} if np.ptp(member_weights[kept]) else {}
+    return clone(fusion).fit(outputs, evidence.labels, **evidence.options(), **uneven)
+
+
+def choose(candidates: list[Candidate], evidence: Evidence) -> tuple[Candidate, Choice]:
+    """The first candidate, unless another clearly beats it."""
+    if evidence.weights is not None:
+        evidence = evidence.take(np.flatnonzero(evidence.weights))
+    codes = encode_known(evidence.labels, evidence.outputs.classes, "y")
+    groups = encode_groups(evidence.groups, len(codes))
+    if groups.max() == 0:
+        reason = f"Used {candidates[0]}: there were too few rows to validate anything."
+        return candidates[0], Choice(reason, np.nan, np.nan, {}, 0)
+
+    folds = make_folds(_FOLDS, None, codes, groups)
+    right = np.empty((len(candidates), len(codes)))
+    for train, test in folds:
+        right[:, test] = _try_all(
+            candidates, evidence.take(train), evidence.take(test), codes[test]
+        )
+    weights = np.ones(len(codes)) if evidence.weights is None else evidence.weights
+    # Copies of a row are one piece of evidence. A few large groups are too few to judge spread by.
+    units = groups if groups.max() >= 30 else np.arange(len(codes))
+
+    # Each fold is scored with the candidate that the other folds would have chosen.
+    honest = np.empty(len(codes))
+    for train, test in folds:
+        honest[test] = right[_winner(right[:, train], weights[train], units[train]), test]
+    winner = _winner(right, weights, units)
+    trials = {str(c): _mean(r, weights, units)[0] for c, r in zip(candidates, right, strict=True)}
+    accuracy, error = _mean(honest, weights, units)
+    reason = _explain(list(trials.items()), winner)
+    return candidates[winner], Choice(reason, accuracy, error, trials, len(codes))
+
+
+def _try_all(
+    candidates: list[Candidate], train: Evidence, test: Evidence, truth: Codes
+) -> list[NDArray[np.bool_]]:
+    selected = {id(None): np.ones(train.outputs.n_members)}
+    right = []
+    for candidate in candidates:
+        if id(candidate.selector) not in selected:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", WeakEnsembleWarning)
+                selector = clone(candidate.selector)
+                selector.fit(train.outputs, train.labels, **train.options())
+            selected[id(candidate.selector)] = selector.weights_
+        weights = selected[id(candidate.selector)]
+        # Calibrating changes no decision, so it need not be paid for here.
+        plain = isinstance(candidate.fusion, FixedRule)
+        rule = FixedRule(candidate.fusion.rule) if plain else candidate.fusion
+        predicted = fit_fusion(rule, train, weights).predict(
+            test.outputs.take_members(np.flatnonzero(weights))
+        )
+        right.append(encode_known(predicted, test.outputs.classes, "The prediction") == truth)
+    return right
+
+
+def _mean(values: NDArray[Any], weights: NDArray[Any], units: NDArray[Any]) -> tuple[float, float]:
+    """A weighted mean and its standard error, with each unit's rows taken together."""
+    shares = weights / weights.sum()
+    mean = float((shares * values).sum())
+    return mean, float(np.sqrt((np.bincount(units, shares * (values - mean)) ** 2).sum()))
+
+
+def _winner(right: NDArray[Any], weights: NDArray[Any], units: NDArray[Any]) -> int:
+    gains = [_mean(row - right[0], weights, units) for row in right]
+    return int(np.argmax([gain if gain > _CLEAR_MARGIN * error else 0 for gain, error in gains]))
+
+
+def _explain(trials: list[tuple[str, float]], winner: int) -> str:
+    shown = [f"{name} ({accuracy:.1%})" for name, accuracy in trials]
+    if len(trials) == 1:
+        return f"Used {trials[0][0]}, on the members' out-of-sample outputs."
+    if winner:
+        return f"Chose {shown[winner]}: in cross-validation it clearly beat {shown[0]}."
+    return (
+        f"Kept {shown[0]}: in cross-validation it was not clearly beaten by {', '.join(shown[1:])}."
+    )
