@@ -1,6 +1,7 @@
 // Seeded inputs, and the comparison of results, for the C++ tests and eoc_bench.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -82,7 +83,7 @@ double largest_gap(const A& first, const B& second) {
     if (first.size() != second.size()) return infinity;
     double largest = 0;
     for (std::size_t i = 0; i < first.size(); ++i) {
-      largest = std::fmax(largest, largest_gap(first[i], second[i]));
+      largest = std::max(largest, largest_gap(first[i], second[i]));
     }
     return largest;
   }
