@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from pyeoc.persistence.consistency import check_consistency
 from pyeoc.persistence.registry import class_named
 
+# Equal arrays are stored once. Small ones are often equal by chance, so each use gets its own.
+_LARGEST_COPIED = 1 << 16
 _BIT_GENERATORS = {
     name: getattr(np.random, name) for name in ("MT19937", "PCG64", "PCG64DXSM", "Philox", "SFC64")
 }
@@ -29,7 +31,8 @@ class Reader:
             case list(items):
                 return [self.restore(item) for item in items]
             case {"array": int(number)}:
-                return self._arrays[number]
+                array = self._arrays[number]
+                return array if array.nbytes > _LARGEST_COPIED else array.copy(order="K")
             case {"scalar": {"array": int(number)}}:
                 return self._arrays[number].reshape(())[()]
             case {"objects": [list(shape), list(items)]}:

@@ -5,8 +5,7 @@ from importlib import import_module
 _NAMES_BY_MODULE = {
     "pyeoc.ecoc.classifier": ["ECOCClassifier"],
     "pyeoc.ecoc.decoders": ["LossDecoder", "TrainedDecoder"],
-    "pyeoc.ensemble": ["EnsembleClassifier"],
-    "pyeoc.ensemble.choice": ["Choice"],
+    "pyeoc.ensemble": ["Choice", "EnsembleClassifier"],
     "pyeoc.ensemble.foreign_pool": ["ForeignPool"],
     "pyeoc.fusion": [
         "BehaviorKnowledgeSpace",
@@ -23,15 +22,17 @@ _NAMES_BY_MODULE = {
     "pyeoc.fusion.combiner": ["Combiner"],
     "pyeoc.pools": [
         "EstimatorPool",
+        "FittedPool",
         "PoolUnion",
         "RandomSubspaceKNN",
         "RandomSubspaceParzen",
         "RandomSubspaceQDC",
+        "TransformedPool",
     ],
-    "pyeoc.pools.fitted": ["FittedPool"],
     "pyeoc.pools.members": ["Member"],
     "pyeoc.readers": ["PredictionPool", "TableClassifier", "TableEncoder"],
     "pyeoc.selection": ["ExhaustiveSelector", "GeneticSelector", "GreedySelector", "Metric"],
+    "pyeoc.views": ["DiscriminantView", "NeighborhoodView", "RelevanceView", "ScaledView"],
 }
 MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass
+from hashlib import sha256
 from math import isfinite
 from typing import Any
 
@@ -20,7 +21,8 @@ class Writer:
     def __init__(self) -> None:
         self.arrays: list[NDArray[Any]] = []
         self.foreign: list[tuple[str, Any]] = []
-        self._numbers: dict[int, int] = {}
+        self._array_numbers: dict[tuple[Any, ...], int] = {}
+        self._foreign_numbers: dict[int, int] = {}
         self._n_foreign_uses = 0
 
     def describe(self, value: Any, path: str) -> Any:
@@ -57,10 +59,13 @@ class Writer:
             return {"objects": [list(array.shape), self._describe_items(array.flat, path)]}
         if array.dtype.kind not in ARRAY_KINDS:
             raise ValueError(f"Cannot save {path}: arrays of {array.dtype} are not supported.")
-        if id(array) not in self._numbers:
-            self._numbers[id(array)] = len(self.arrays)
+        # Pools that were fitted on the same rows each hold a copy, which is stored once.
+        digest = sha256(array.ravel().view(np.uint8).data).digest()
+        key = (array.dtype.str, array.shape, np.isfortran(array), digest)
+        if key not in self._array_numbers:
+            self._array_numbers[key] = len(self.arrays)
             self.arrays.append(array)
-        return {"array": self._numbers[id(array)]}
+        return {"array": self._array_numbers[key]}
 
     def _describe_own(self, value: Any, path: str) -> dict[str, Any]:
         if is_dataclass(value):
@@ -90,8 +95,8 @@ class Writer:
 
     def _describe_foreign(self, value: Any, path: str) -> Any:
         self._n_foreign_uses += 1
-        if id(value) not in self._numbers:
+        if id(value) not in self._foreign_numbers:
             refuse_own_functions(value, path)
-            self._numbers[id(value)] = len(self.foreign)
+            self._foreign_numbers[id(value)] = len(self.foreign)
             self.foreign.append((path, value))
-        return {"foreign": self._numbers[id(value)]}
+        return {"foreign": self._foreign_numbers[id(value)]}
