@@ -21,8 +21,10 @@ void register_diversity(py::module_& module) {
   module.def(
       "pairwise_diversity",
       [](Votes votes, const TruthArrays& truth, std::string_view measure) {
-        PairMatrix pairs = call(pairwise_diversity, votes, truth, measure_named(measure));
-        return to_array(std::move(pairs.values), {pairs.size, pairs.size});
+        const Index size = as_matrix(votes).cols;
+        auto pairs = new_array<double>(size, size);
+        call(pairwise_diversity, votes, truth, measure_named(measure), as_mutable_matrix(pairs));
+        return pairs;
       },
       "votes"_a, "truth"_a, "measure"_a);
   module.def(

@@ -60,27 +60,25 @@ std::vector<double> accuracies_of(const Failures& failures) {
   return accuracies;
 }
 
-double sum_over_pairs(MatrixView<const double> pairs) {
-  double sum = 0;
-  for (Index i = 1; i < pairs.rows; ++i) sum += std::reduce(pairs.row(i), pairs.row(i) + i);
-  return sum;
+double sum_of(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
 }
 
-double mean_measure(const Failures& failures, Measure measure, PairMatrix double_faults) {
-  failures.measure_pairs(measure, double_faults.view());
-  const Index size = failures.n_members();
-  return sum_over_pairs(double_faults.view()) / double(size * (size - 1) / 2);
+double count_pairs(VoteView votes) { return double(votes.cols * (votes.cols - 1) / 2); }
+
+template <class Term>
+double sum_over_pairs(const Failures& failures, Term term) {
+  std::vector<double> sums(failures.n_members());
+  failures.for_each_pair([&](Index i, Index, const PairTable& table) { sums[i] += term(table); });
+  return sum_of(sums);
 }
 
-// Members can only be equal if they fail together, which leaves few columns to compare.
-std::vector<Index> find_originals(VoteView votes, MatrixView<const double> double_faults) {
-  std::vector<Index> originals(votes.cols), suspects;
+// `originals` starts as the first member that fails on the same samples, which leaves few columns
+// to compare.
+void split_by_votes(VoteView votes, std::vector<Index>& originals) {
+  std::vector<Index> suspects;
   for (Index i = 0; i < votes.cols; ++i) {
-    Index j = 0;
-    while (double_faults(i, j) != double_faults(i, i) || double_faults(j, j) != double_faults(i, i))
-      ++j;
-    originals[i] = j;
-    if (j != i) suspects.push_back(i);
+    if (originals[i] != i) suspects.push_back(i);
   }
   std::vector<std::pair<Index, Index>> split;
   for (Index row = 0; row < votes.rows && !suspects.empty(); ++row) {
@@ -97,7 +95,6 @@ std::vector<Index> find_originals(VoteView votes, MatrixView<const double> doubl
     }
     if (!split.empty()) std::erase_if(suspects, [&](Index i) { return originals[i] == i; });
   }
-  return originals;
 }
 
 }  // namespace
@@ -108,32 +105,32 @@ Measure measure_named(std::string_view name) {
   return static_cast<Measure>(found - kMeasureNames.begin());
 }
 
-PairMatrix pairwise_diversity(VoteView votes, const Truth& truth, Measure measure) {
+void pairwise_diversity(VoteView votes, const Truth& truth, Measure measure,
+                        MatrixView<double> out) {
   require_pairs(votes);
+  require(out.rows == votes.cols && out.cols == votes.cols,
+          "The result must be members x members.");
   const Failures failures(votes, truth);
-  PairMatrix pairs = failures.double_faults();
-  failures.measure_pairs(measure, pairs.view());
-  return pairs;
+  failures.for_each_pair([=](Index i, Index j, const PairTable& table) {
+    out(i, j) = out(j, i) = measure_of(measure, table);
+  });
+  for (Index i = 0; i < votes.cols; ++i) out(i, i) = measure_of(measure, failures.with_itself(i));
 }
 
 double ensemble_diversity(VoteView votes, const Truth& truth, Measure measure) {
   require_pairs(votes);
-  if (!needs_each_pair(measure))
+  if (!needs_each_pair(measure)) {
     return measure_of(measure, sums_of(failure_histogram(votes, truth)));
-  const Failures failures(votes, truth);
-  return mean_measure(failures, measure, failures.double_faults());
+  }
+  const auto term = [=](const PairTable& table) { return measure_of(measure, table); };
+  return sum_over_pairs(Failures(votes, truth), term) / count_pairs(votes);
 }
 
 double compound_diversity(VoteView votes, const Truth& truth, Measure measure) {
   require_pairs(votes);
   const Failures failures(votes, truth);
-  PairMatrix pairs = failures.double_faults();
-  failures.log_similarities(measure, pairs.view());
-  double log_errors = 0;
-  for (Index member = 0; member < votes.cols; ++member) {
-    log_errors += log_factor(failures.error_rate(member), failures.masses().n_samples());
-  }
-  return compound_of(double(votes.cols), log_errors, sum_over_pairs(pairs.view()));
+  const double log_similarities = sum_over_pairs(failures, LogSimilarity(failures, measure));
+  return compound_of(double(votes.cols), sum_of(log_errors(failures)), log_similarities);
 }
 
 double oracle_accuracy(VoteView votes, const Truth& truth) {
@@ -147,16 +144,23 @@ std::vector<double> member_accuracies(VoteView votes, const Truth& truth) {
 DiversitySummary summarize_diversity(VoteView votes, const Truth& truth) {
   require_pairs(votes);
   const Failures failures(votes, truth);
-  PairMatrix double_faults = failures.double_faults();
   const auto histogram = failure_histogram(votes, truth);
-  DiversitySummary summary{{},
-                           oracle_of(histogram),
-                           accuracies_of(failures),
-                           find_originals(votes, double_faults.view())};
+  DiversitySummary summary{
+      {}, oracle_of(histogram), accuracies_of(failures), std::vector<Index>(votes.cols)};
+  std::iota(summary.originals.begin(), summary.originals.end(), 0);
+  std::vector<double> q(votes.cols), correlation(votes.cols);
+  failures.for_each_pair([&](Index i, Index j, const PairTable& table) {
+    q[i] += measure_of(Measure::q, table);
+    correlation[i] += measure_of(Measure::correlation, table);
+    if (table.b + table.c == 0) summary.originals[i] = std::min(summary.originals[i], j);
+  });
+  split_by_votes(votes, summary.originals);
+  const FailureSums sums = sums_of(histogram);
   for (std::size_t i = 0; i < kMeasureNames.size(); ++i) {
     const auto measure = static_cast<Measure>(i);
-    summary.measures[i] = needs_each_pair(measure) ? mean_measure(failures, measure, double_faults)
-                                                   : measure_of(measure, sums_of(histogram));
+    summary.measures[i] = needs_each_pair(measure)
+                              ? sum_of(measure == Measure::q ? q : correlation) / count_pairs(votes)
+                              : measure_of(measure, sums);
   }
   return summary;
 }

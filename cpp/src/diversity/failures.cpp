@@ -1,14 +1,13 @@
 #include "eoc/diversity/failures.hpp"
 
-#include "eoc/checks.hpp"
-#include "eoc/diversity/compound.hpp"
 #include "eoc/parallel.hpp"
 #include "kernels/failures.hpp"
 
 namespace eoc {
 namespace {
 
-constexpr Index kBlockMembers = 64;
+constexpr Index kBlockRows = 32;
+constexpr Index kBlockCols = 64;
 // Two blocks of members then stay in the second-level cache.
 constexpr Index kBlockWords = 256;
 
@@ -17,44 +16,7 @@ SampleMasses checked_masses(VoteView votes, const Truth& truth) {
   return SampleMasses(truth);
 }
 
-// Calls task(rows, cols) for the blocks on and below the diagonal, and then mirrors each.
-template <class Task>
-void fill_symmetric(MatrixView<double> matrix, Task task) {
-  const Index n_blocks = ceil_div(matrix.rows, kBlockMembers);
-  const auto range = [&](Index block) {
-    return IndexRange{block * kBlockMembers, std::min(matrix.rows, (block + 1) * kBlockMembers)};
-  };
-  parallel_for(n_blocks * n_blocks, [&](Index block, int) {
-    const IndexRange rows = range(block / n_blocks), cols = range(block % n_blocks);
-    if (cols.begin > rows.begin) return;
-    task(rows, cols);
-    for (Index j = cols.begin; j < cols.end; ++j) {
-      for (Index i = std::max(rows.begin, j + 1); i < rows.end; ++i) matrix(j, i) = matrix(i, j);
-    }
-  });
-}
-
-template <class Convert>
-void convert_pairs(const Failures& failures, MatrixView<double> pairs, Convert convert) {
-  const auto total = static_cast<double>(failures.masses().total());
-  const std::vector<double> errors(failures.errors().begin(), failures.errors().end());
-  fill_symmetric(pairs, [&](IndexRange rows, IndexRange cols) {
-    for (Index i = rows.begin; i < rows.end; ++i) {
-      for (Index j = cols.begin; j < std::min(cols.end, i + 1); ++j) {
-        const double d = pairs(i, j), b = errors[j] - d, c = errors[i] - d;
-        pairs(i, j) = convert(PairTable{total - b - c - d, b, c, d});
-      }
-    }
-  });
-}
-
 }  // namespace
-
-PairMatrix::PairMatrix(Index n_members) : size(n_members) {
-  // Callers hold at most two.
-  require_memory(16.0 * double(size) * double(size), "The table of all pairs of members");
-  values.resize(size * size);
-}
 
 Failures::Failures(VoteView votes, const Truth& truth)
     : masses_(checked_masses(votes, truth)),
@@ -75,28 +37,25 @@ Failures::Failures(VoteView votes, const Truth& truth)
   });
 }
 
-PairMatrix Failures::double_faults() const {
-  PairMatrix result(n_members());
-  const MatrixView<double> out = result.view();
+void Failures::for_each_block(
+    const std::function<void(Index, Index, MatrixView<const std::int64_t>)>& visit) const {
   const auto& kernel = kernels<FailureKernels>();
   const Index step = masses_.data() ? kBlockWords / 8 : kBlockWords;
-  fill_symmetric(out, [&](IndexRange rows, IndexRange cols) {
-    for (Index word = 0; word < n_words_; word += step) {
-      if (word > 0) poll_interrupt();
-      kernel.add_double_faults({bits(), masses_.data(), {word, std::min(n_words_, word + step)}},
-                               rows, cols, out);
+  // The longest rows go first, which evens out the threads' work.
+  parallel_ranges(n_members(), kBlockRows, [&](Index begin, Index end, int) {
+    const IndexRange rows{n_members() - end, n_members() - begin};
+    for (Index first = 0; first + 1 < rows.end; first += kBlockCols) {
+      const IndexRange cols{first, std::min(rows.end, first + kBlockCols)};
+      std::int64_t sums[kBlockRows * kBlockCols];
+      const MatrixView<std::int64_t> block{sums, rows.end - rows.begin, cols.end - cols.begin};
+      std::fill_n(sums, block.size(), 0);
+      for (Index word = 0; word < n_words_; word += step) {
+        if (word + first > 0) poll_interrupt();
+        kernel.add_double_faults({bits(), masses_.data(), {word, std::min(n_words_, word + step)}},
+                                 rows, cols, block);
+      }
+      visit(rows.begin, first, block);
     }
-  });
-  return result;
-}
-
-void Failures::measure_pairs(Measure measure, MatrixView<double> pairs) const {
-  convert_pairs(*this, pairs, [=](const PairTable& table) { return measure_of(measure, table); });
-}
-
-void Failures::log_similarities(Measure measure, MatrixView<double> pairs) const {
-  convert_pairs(*this, pairs, [&](const PairTable& table) {
-    return log_factor(similarity(measure, measure_of(measure, table)), masses_.n_samples());
   });
 }
 

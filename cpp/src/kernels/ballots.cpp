@@ -5,32 +5,53 @@
 namespace eoc {
 namespace {
 
-// Some vectors' worth of lanes.
+using Bytes = Vec<std::uint8_t>;
+
+// The sums of `width` vectors of each member's row. At most 255 may be set in a lane.
+template <int width>
+EOC_INLINE void add_rows(const std::uint8_t* rows, const std::uint16_t* members, Index n,
+                         Bytes (&sums)[width]) {
+  const auto part = [&](Index i, int v) {
+    return load(rows + members[i] * kBallotLanes + v * kVectorBytes);
+  };
+  for (int v = 0; v < width; ++v) sums[v] = n & 1 ? part(n - 1, v) : Bytes{};
+  for (Index i = 0; i + 1 < n; i += 2) {
+    for (int v = 0; v < width; ++v) sums[v] += part(i, v) + part(i + 1, v);
+  }
+}
+
+// Some vectors' worth of lanes. Wide counts hold a vector of bytes' even lanes, and then its odd
+// ones.
 template <class Count, int width>
 struct Tally {
   Vec<Count> part[width] = {};
 
-  EOC_INLINE void add_row(const Count* rows, Index member) {
-    const Count* row = rows + member * (kBallotTileBytes / sizeof(Count));
-    for (int v = 0; v < width; ++v) part[v] += load(row + v * kLanes<Count>);
+  static constexpr int lane(int v, int i) {
+    return sizeof(Count) == 1 ? v * kVectorBytes + i : v / 2 * kVectorBytes + 2 * i + v % 2;
   }
 
-  EOC_INLINE static Tally of(const Count* rows, const std::uint16_t* members, Index n) {
-    Tally even, odd;
-    if (n & 1) odd.add_row(rows, members[n - 1]);
-    for (Index i = 0; i + 1 < n; i += 2) {
-      even.add_row(rows, members[i]);
-      odd.add_row(rows, members[i + 1]);
+  EOC_INLINE static Tally of(const std::uint8_t* rows, const std::uint16_t* members, Index n) {
+    Tally tally;
+    if constexpr (sizeof(Count) == 1) {
+      add_rows(rows, members, n, tally.part);
+    } else {
+      for (Index first = 0; first < n; first += 254) {
+        Bytes sums[width / 2];
+        add_rows(rows, members + first, min<Index>(254, n - first), sums);
+        for (int v = 0; v < width / 2; ++v) {
+          tally.part[2 * v] += Vec<Count>(sums[v]) & 0xff;
+          tally.part[2 * v + 1] += Vec<Count>(sums[v]) >> 8;
+        }
+      }
     }
-    for (int v = 0; v < width; ++v) even.part[v] += odd.part[v];
-    return even;
+    return tally;
   }
 };
 
-// Sets each lane of `lost` to 1 where the true class loses. Returns the next ballot.
+// Adds 1 to each lane of `lost` where the true class loses. Returns the next ballot.
 template <class Count, int width>
 EOC_INLINE const std::uint16_t* decide(const std::uint16_t* ballot, Index n_members,
-                                       const Count* rows, const Tally<Count, width>& sizes,
+                                       const std::uint8_t* rows, const Tally<Count, width>& sizes,
                                        Tally<Count, width>& lost) {
   using Lanes = Tally<Count, width>;
   constexpr Count never = Count(-1);
@@ -58,7 +79,8 @@ EOC_INLINE const std::uint16_t* decide(const std::uint16_t* ballot, Index n_memb
       open |= lane_bits(min(most, Vec<Count>(rest.part[v] + 1)) > right.part[v]);
     }
     if (open == 0) break;
-    const Lanes votes = Lanes::of(rows, voters, n_voters);
+    // The last rival has all that is left.
+    const Lanes votes = r + 1 == n_rivals ? rest : Lanes::of(rows, voters, n_voters);
     for (int v = 0; v < width; ++v) {
       const auto wins = votes.part[v] + Count(strength - n_voters) > right.part[v];
       right.part[v] = wins ? splat(never) : right.part[v];
@@ -70,36 +92,53 @@ EOC_INLINE const std::uint16_t* decide(const std::uint16_t* ballot, Index n_memb
   return next;
 }
 
-template <class Count, int width>
-void add_errors_of_lanes(Ballots ballots, const Count* rows, std::int64_t* __restrict errors) {
-  constexpr int n_lanes = width * kLanes<Count>;
-  Tally<Count, width> sizes;
-  sizes.add_row(rows, ballots.n_members);
+template <class Count, int n_lanes>
+void add_errors_of_lanes(Ballots ballots, LaneTable table, std::int64_t* __restrict errors) {
+  constexpr int width = n_lanes / kLanes<Count>;
+  using Lanes = Tally<Count, width>;
+  Lanes sizes;
+  for (int i = 0; i < n_lanes; ++i) {
+    sizes.part[i / kLanes<Count>][i % kLanes<Count>] =
+        Count(table.sizes[Lanes::lane(i / kLanes<Count>, i % kLanes<Count>)]);
+  }
+  std::int64_t totals[n_lanes] = {};
   const std::uint16_t* ballot = ballots.entries;
   for (Index first = 0, end; first < ballots.count; first = end) {
-    Tally<Count, width> lost;
+    Lanes lost;
     end = ballots.masses ? first + 1 : min(ballots.count, first + 255);
-    for (Index i = first; i < end; ++i)
-      ballot = decide(ballot, ballots.n_members, rows, sizes, lost);
+    for (Index i = first; i < end; ++i) {
+      ballot = decide(ballot, ballots.n_members, table.rows, sizes, lost);
+    }
     Count counts[n_lanes];
     for (int v = 0; v < width; ++v) store(counts + v * kLanes<Count>, lost.part[v]);
     if (ballots.masses) {
       const std::int64_t mass = ballots.masses[first];
-      for (int lane = 0; lane < n_lanes; ++lane) errors[lane] += mass & -std::int64_t{counts[lane]};
+      for (int i = 0; i < n_lanes; ++i) totals[i] += mass & -std::int64_t{counts[i]};
     } else {
-      for (int lane = 0; lane < n_lanes; ++lane) errors[lane] += counts[lane];
+      for (int i = 0; i < n_lanes; ++i) totals[i] += counts[i];
     }
   }
+  for (int i = 0; i < n_lanes; ++i)
+    errors[Lanes::lane(i / kLanes<Count>, i % kLanes<Count>)] += totals[i];
 }
 
 template <class Count>
-void add_errors(Ballots ballots, LaneTable<Count> table, std::int64_t* errors) {
-  constexpr int widest = kVectorBytes == 64 ? 2 : 4;
-  for (Index lane = 0; lane < table.n_lanes; lane += widest * kLanes<Count>) {
-    const bool narrow = table.n_lanes - lane <= widest / 2 * kLanes<Count>;
-    (narrow ? add_errors_of_lanes<Count, widest / 2>
-            : add_errors_of_lanes<Count, widest>)(ballots, table.rows + lane, errors + lane);
+void add_errors_with(Ballots ballots, LaneTable table, std::int64_t* errors) {
+  constexpr int widest = kVectorBytes == 64 ? 128 : 4 * kLanes<Count>;
+  for (Index lane = 0; lane < table.n_lanes; lane += widest) {
+    const LaneTable rest{table.rows + lane, table.sizes + lane, table.n_lanes - lane};
+    (rest.n_lanes <= widest / 2 ? add_errors_of_lanes<Count, widest / 2>
+                                : add_errors_of_lanes<Count, widest>)(ballots, rest, errors + lane);
   }
+}
+
+void add_errors(Ballots ballots, LaneTable table, std::int64_t* errors) {
+  if (ballots.count == 0) return;
+  Index largest = 0;
+  for (Index lane = 0; lane < table.n_lanes; ++lane) largest = max(largest, table.sizes[lane]);
+  // A count must leave room for the tie-break, and for the mark of a decided lane.
+  (largest < 255 ? add_errors_with<std::uint8_t> : add_errors_with<std::uint16_t>)(ballots, table,
+                                                                                   errors);
 }
 
 void add_where_voted(const ClassCode* votes, Index n, ClassCode low, ClassCode n_classes,
@@ -111,8 +150,7 @@ void add_where_voted(const ClassCode* votes, Index n, ClassCode low, ClassCode n
 
 template <>
 const BallotKernels& compiled_kernels<BallotKernels, kTarget>() {
-  static constexpr BallotKernels table{add_errors<std::uint8_t>, add_errors<std::uint16_t>,
-                                       add_where_voted};
+  static constexpr BallotKernels table{add_errors, add_where_voted};
   return table;
 }
 

@@ -5,8 +5,8 @@
 
 namespace eoc {
 
-// The kernels take the subsets in tiles of at most this many bytes of lanes.
-inline constexpr Index kBallotTileBytes = 128;
+// The kernels take the subsets in tiles of at most this many lanes.
+inline constexpr Index kBallotLanes = 128;
 
 // A ballot lists, for one sample:
 //   the number of wrong members; the number of rivals (the wrong classes that have votes);
@@ -21,18 +21,17 @@ struct Ballots {
   Index n_members;
 };
 
-// Row m holds 1 in the lanes whose subset has member m, and a last row holds the subsets' sizes.
-// Rows are kBallotTileBytes long, and the lanes past `n_lanes` are zero.
-template <class Count>
+// Row m holds 1 in the lanes whose subset has member m. Rows are kBallotLanes long, and the lanes
+// past `n_lanes` are zero, as are their sizes.
 struct LaneTable {
-  const Count* rows;
+  const std::uint8_t* rows;
+  const Index* sizes;
   Index n_lanes;
 };
 
 struct BallotKernels {
-  // Add, for each lane, the mass of the ballots that the true class loses.
-  void (*add_errors8)(Ballots ballots, LaneTable<std::uint8_t> table, std::int64_t* errors);
-  void (*add_errors16)(Ballots ballots, LaneTable<std::uint16_t> table, std::int64_t* errors);
+  // Adds, for each lane, the mass of the ballots that the true class loses.
+  void (*add_errors)(Ballots ballots, LaneTable table, std::int64_t* errors);
   // Adds `mass` to errors[m] where votes[m] is among the `n_classes` classes from `low` on.
   void (*add_where_voted)(const ClassCode* votes, Index n, ClassCode low, ClassCode n_classes,
                           std::int64_t mass, std::int64_t* errors);

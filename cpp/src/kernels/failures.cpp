@@ -80,7 +80,7 @@ std::int64_t mass(const std::uint64_t* bits, Index n_words, const std::int64_t* 
 }
 
 template <int height, int width, bool weighted>
-void add_tiles(FailureWords part, IndexRange rows, IndexRange cols, MatrixView<double> out) {
+void add_tiles(FailureWords part, IndexRange rows, IndexRange cols, MatrixView<std::int64_t> out) {
   for (Index i = rows.begin; i < rows.end; i += height) {
     for (Index j = cols.begin; j < min(cols.end, i + height); j += width) {
       const std::uint64_t *left[height], *right[width];
@@ -97,7 +97,7 @@ void add_tiles(FailureWords part, IndexRange rows, IndexRange cols, MatrixView<d
 #pragma GCC unroll 16
       for (int k = 0; k < height * width; ++k) {
         if (i + k / width < rows.end && j + k % width < cols.end) {
-          out(i + k / width, j + k % width) += static_cast<double>(sum_lanes(sums[k]));
+          out(i - rows.begin + k / width, j - cols.begin + k % width) += sum_lanes(sums[k]);
         }
       }
     }
@@ -105,7 +105,7 @@ void add_tiles(FailureWords part, IndexRange rows, IndexRange cols, MatrixView<d
 }
 
 void add_double_faults(FailureWords part, IndexRange rows, IndexRange cols,
-                       MatrixView<double> out) {
+                       MatrixView<std::int64_t> out) {
   constexpr int side = kVectorRegisters == 32 ? 4 : 2;
   (part.masses ? add_tiles<1, 1, true> : add_tiles<side, side, false>)(part, rows, cols, out);
 }

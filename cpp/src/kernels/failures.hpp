@@ -25,9 +25,9 @@ struct FailureKernels {
                            IndexRange samples, std::int64_t* histogram);
   // The mass of the set bits. Without masses, `n_words` must be a multiple of 8.
   std::int64_t (*mass)(const std::uint64_t* bits, Index n_words, const std::int64_t* masses);
-  // Right for the pairs on and below the diagonal.
+  // `out` is rows x cols. Only the pairs below the diagonal are sure to be counted.
   void (*add_double_faults)(FailureWords part, IndexRange rows, IndexRange cols,
-                            MatrixView<double> out);
+                            MatrixView<std::int64_t> out);
   // With f failures among these n members: the sums of mass x (f > 0) and of mass x min(f, n - f).
   std::int64_t (*any_failure)(FailureWords part, const Index* members, Index n);
   std::int64_t (*minority)(FailureWords part, const Index* members, Index n);

@@ -22,12 +22,51 @@ EOC_INLINE void add_up(const RowSum<Real>& sum, Index column, Doubles (&steps)[k
 #pragma GCC unroll 16
     for (int s = 0; s < kSteps; ++s) steps[s] = load(sum.base + column + s * kWidth);
   }
-  for (Index i = 0; i < sum.n_members; ++i) {
-    const Real* row = sum.rows.row(sum.members[i]) + column;
+  for (Index i = 0; i < sum.n_added; ++i) {
+    const Real* row = sum.rows.row(sum.added[i]) + column;
 #pragma GCC unroll 16
     for (int s = 0; s < kSteps; ++s) steps[s] += load_as_doubles(row + s * kWidth);
   }
+  for (Index i = 0; i < sum.n_removed; ++i) {
+    const Real* row = sum.rows.row(sum.removed[i]) + column;
+#pragma GCC unroll 16
+    for (int s = 0; s < kSteps; ++s) steps[s] -= load_as_doubles(row + s * kWidth);
+  }
 }
+
+template <class Real>
+struct Probabilities {
+  const RowSum<Real>& quick;
+  const RowSum<Real>& sum;
+  double floor;
+
+  EOC_INLINE void read(Index column, Doubles (&steps)[kSteps]) const {
+    add_up(quick, column, steps);
+    if (quick.n_removed > 0) {
+      // Sums of probabilities above this have kept about twelve digits.
+      const Doubles trusted = splat(1e-4 * double(sum.n_added + quick.n_removed));
+      Doubles lowest = steps[0];
+#pragma GCC unroll 16
+      for (int s = 1; s < kSteps; ++s) lowest = min(lowest, steps[s]);
+      if (lane_bits(lowest < trusted) != 0) {
+#pragma GCC unroll 16
+        for (int s = 0; s < kSteps; ++s) {
+          if (lane_bits(steps[s] < trusted) == 0) continue;
+          steps[s] = steps[s] < trusted ? recount(column + s * kWidth) : steps[s];
+        }
+      }
+    }
+#pragma GCC unroll 16
+    for (int s = 0; s < kSteps; ++s) steps[s] = max(steps[s], splat(floor));
+  }
+
+  EOC_INLINE Doubles recount(Index column) const {
+    Doubles total{};
+    for (Index i = 0; i < sum.n_added; ++i)
+      total += load_as_doubles(sum.rows.row(sum.added[i]) + column);
+    return total;
+  }
+};
 
 template <class Real>
 void write(const RowSum<Real>& sum, Index first, Index end, double* out) {
@@ -43,14 +82,12 @@ void write(const RowSum<Real>& sum, Index first, Index end, double* out) {
 
 // Multiplies the sums and takes one logarithm at the end; the exponent is kept apart.
 template <class Real>
-Doubles log_of_product(const RowSum<Real>& sum, Index first, Index end, int lane, double floor) {
+Doubles log_of_product(Probabilities<Real> sums, Index first, Index end, int lane) {
   Doubles mantissa = splat(1.0);
   Words exponent{};
   for (Index tile = first; tile < end; ++tile) {
     Doubles steps[kSteps];
-    add_up(sum, tile * kSumTile + lane, steps);
-#pragma GCC unroll 16
-    for (int s = 0; s < kSteps; ++s) steps[s] = max(steps[s], splat(floor));
+    sums.read(tile * kSumTile + lane, steps);
 #pragma GCC unroll 16
     for (int s = kSteps - 1; s > 0; --s) steps[s & (s - 1)] *= steps[s];
     const auto bits = Words(mantissa * steps[0]);
@@ -62,28 +99,29 @@ Doubles log_of_product(const RowSum<Real>& sum, Index first, Index end, int lane
 }
 
 template <class Real>
-Doubles weighted_logs(const RowSum<Real>& sum, Index first, Index end, int lane, double floor,
+Doubles weighted_logs(Probabilities<Real> sums, Index first, Index end, int lane,
                       const double* weights) {
   Doubles total{};
   for (Index tile = first; tile < end; ++tile) {
     const Index column = tile * kSumTile + lane;
     Doubles steps[kSteps];
-    add_up(sum, column, steps);
+    sums.read(column, steps);
 #pragma GCC unroll 4
     for (int s = 0; s < kSteps; ++s) {
-      total += load(weights + column + s * kWidth) * log(max(steps[s], splat(floor)));
+      total += load(weights + column + s * kWidth) * log(steps[s]);
     }
   }
   return total;
 }
 
 template <class Real>
-double log_total(const RowSum<Real>& sum, Index first, Index end, double floor,
-                 const double* weights) {
+double log_total(const RowSum<Real>& quick, const RowSum<Real>& sum, Index first, Index end,
+                 double floor, const double* weights) {
+  const Probabilities<Real> sums{quick, sum, floor};
   double lanes[kWidth];
   for (int lane = 0; lane < kWidth; lane += kDoubles) {
-    store(lanes + lane, weights ? weighted_logs(sum, first, end, lane, floor, weights)
-                                : log_of_product(sum, first, end, lane, floor));
+    store(lanes + lane, weights ? weighted_logs(sums, first, end, lane, weights)
+                                : log_of_product(sums, first, end, lane));
   }
   return ((lanes[0] + lanes[1]) + (lanes[2] + lanes[3])) +
          ((lanes[4] + lanes[5]) + (lanes[6] + lanes[7]));

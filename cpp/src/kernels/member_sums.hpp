@@ -8,14 +8,16 @@ namespace eoc {
 // Columns are taken this many at a time.
 inline constexpr Index kSumTile = 128;
 
-// Stands for base + the sum of the listed members' rows.
+// Stands for base + the rows of the added members - those of the removed ones.
 template <class Real>
 struct RowSum {
   MatrixView<const Real> rows;
   // Null for zeros.
   const double* base;
-  const Index* members;
-  Index n_members;
+  const Index* added;
+  Index n_added;
+  const Index* removed;
+  Index n_removed;
 };
 
 // Tile t of the samples owns the tiles of columns from starts[t] to starts[t + 1]. A sample is
@@ -31,8 +33,9 @@ template <class Real>
 struct MemberSumKernels {
   void (*write)(const RowSum<Real>& sum, Index first, Index end, double* out);
   // The total of weight x log(max(sum, floor)), for a floor of at least 1e-18. Weights may be null.
-  double (*log_total)(const RowSum<Real>& sum, Index first, Index end, double floor,
-                      const double* weights);
+  // `quick` is the same sum; where subtracting has left it too small to trust, `sum` is used.
+  double (*log_total)(const RowSum<Real>& quick, const RowSum<Real>& sum, Index first, Index end,
+                      double floor, const double* weights);
   std::int64_t (*lost_mass)(const RowSum<Real>& sum, Index first, Index end, ContestTiles tiles);
 };
 

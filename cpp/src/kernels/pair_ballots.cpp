@@ -19,8 +19,8 @@ void add_errors_of_lanes(const PairBallot& ballot, const std::uint32_t* entries,
     const auto share = static_cast<std::int32_t>(run[1]);
     Vec<std::uint8_t> sums[n_groups * kVectors] = {};
     for (std::uint32_t i = 0; i < length; ++i) {
-      const std::uint8_t* first = rows + (run[2 + i] & 0xffff) * kBallotTileBytes;
-      const std::uint8_t* second = rows + (run[2 + i] >> 16) * kBallotTileBytes;
+      const std::uint8_t* first = rows + (run[2 + i] & 0xffff) * kBallotLanes;
+      const std::uint8_t* second = rows + (run[2 + i] >> 16) * kBallotLanes;
       for (int v = 0; v < n_groups * kVectors; ++v) {
         sums[v] += load(first + v * kVectorBytes) & load(second + v * kVectorBytes);
       }
@@ -43,9 +43,9 @@ void add_errors_of_lanes(const PairBallot& ballot, const std::uint32_t* entries,
   }
 }
 
-void add_errors(const PairBallot& ballot, const std::uint32_t* entries,
-                LaneTable<std::uint8_t> table, const std::int32_t* units, std::int64_t* errors) {
-  static_assert(kBallotTileBytes == 2 * kGroup);
+void add_errors(const PairBallot& ballot, const std::uint32_t* entries, LaneTable table,
+                const std::int32_t* units, std::int64_t* errors) {
+  static_assert(kBallotLanes == 2 * kGroup);
   (table.n_lanes > kGroup ? add_errors_of_lanes<2>
                           : add_errors_of_lanes<1>)(ballot, entries, table.rows, units, errors);
 }

@@ -22,9 +22,8 @@ struct PairBallot {
 
 struct PairBallotKernels {
   // Adds the ballot's mass in the lanes where the true class loses. `units` is what each casts.
-  void (*add_errors)(const PairBallot& ballot, const std::uint32_t* entries,
-                     LaneTable<std::uint8_t> table, const std::int32_t* units,
-                     std::int64_t* errors);
+  void (*add_errors)(const PairBallot& ballot, const std::uint32_t* entries, LaneTable table,
+                     const std::int32_t* units, std::int64_t* errors);
 };
 
 }  // namespace eoc

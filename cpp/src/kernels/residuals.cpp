@@ -5,6 +5,10 @@
 namespace eoc {
 namespace {
 
+// A look-up, where converting a comparison would become an unpredictable branch.
+template <class Real>
+constexpr Real kZeroOrOne[] = {0, 1};
+
 template <class Real>
 EOC_INLINE void add_to(double* out, Vec<Real> sums) {
   Real lanes[kLanes<Real>];
@@ -15,23 +19,65 @@ EOC_INLINE void add_to(double* out, Vec<Real> sums) {
 }
 
 template <class Real>
-void add_squares(Residuals<Real> block, const Real* class_of, double* squares) {
+[[gnu::noinline]] Vec<Real> load_first(const Real* from, Index n) {
+  Real lanes[kLanes<Real>] = {};
+  for (Index i = 0; i < n; ++i) lanes[i] = from[i];
+  return load(lanes);
+}
+
+template <class Real>
+void add_squares(Residuals<Real> block, const Real* class_of, Index n_readable, double* squares) {
   const Index n = block.cube.members * block.cube.classes;
-  const auto sum_at = [&]<class Value>(Value classes, auto read) {
-    Value sum{};
+  for (Index i = 0; i < n; i += kLanes<Real>) {
+    const Vec<Real> classes = load(class_of + i);
+    Vec<Real> sum{};
     for (Index s = 0; s < block.cube.samples; ++s) {
-      const Value p = read(block.cube.at(s));
-      const Value residual = classes == Real(block.y[s]) ? p - 1 : p;
+      const Real* entries = block.cube.at(s) + i;
+      const Index left = n_readable - (s * n + i);
+      const Vec<Real> p = left >= kLanes<Real> ? load(entries) : load_first(entries, left);
+      const Vec<Real> residual = classes == Real(block.y[s]) ? p - 1 : p;
       sum += residual * (block.weights ? residual * block.weights[s] : residual);
     }
-    return sum;
-  };
-  Index i = 0;
-  for (; i + kLanes<Real> <= n; i += kLanes<Real>) {
-    add_to<Real>(squares + i,
-                 sum_at(load(class_of + i), [&](const Real* row) { return load(row + i); }));
+    add_to<Real>(squares + i, sum);
   }
-  for (; i < n; ++i) squares[i] += sum_at(class_of[i], [&](const Real* row) { return row[i]; });
+}
+
+template <class Real>
+EOC_INLINE void transpose_four(const Real* const (&from)[4], Index offset, Real* to) {
+  Vec<Real, 4> in[4];
+  for (int i = 0; i < 4; ++i) __builtin_memcpy(&in[i], from[i] + offset, sizeof in[i]);
+  const Vec<Real, 4> mixed[4] = {__builtin_shufflevector(in[0], in[1], 0, 4, 1, 5),
+                                 __builtin_shufflevector(in[2], in[3], 0, 4, 1, 5),
+                                 __builtin_shufflevector(in[0], in[1], 2, 6, 3, 7),
+                                 __builtin_shufflevector(in[2], in[3], 2, 6, 3, 7)};
+  const Vec<Real, 4> out[4] = {__builtin_shufflevector(mixed[0], mixed[1], 0, 1, 4, 5),
+                               __builtin_shufflevector(mixed[0], mixed[1], 2, 3, 6, 7),
+                               __builtin_shufflevector(mixed[2], mixed[3], 0, 1, 4, 5),
+                               __builtin_shufflevector(mixed[2], mixed[3], 2, 3, 6, 7)};
+  for (int i = 0; i < 4; ++i) __builtin_memcpy(to + i * kResidualColumns, &out[i], sizeof out[i]);
+}
+
+// One sample's probabilities, as a row of the columns' values for each class.
+template <class Real>
+EOC_INLINE void transpose_columns(const Real* sample, Index n_classes, const Index* columns,
+                                  Index n_columns, Real* rows) {
+  if (n_classes < 4) {
+    for (Index c = 0; c < n_classes; ++c) {
+      for (Index j = 0; j < n_columns; ++j)
+        rows[c * kResidualColumns + j] = sample[columns[j] * n_classes + c];
+    }
+    return;
+  }
+  for (Index first = 0; first < n_classes; first += 128) {
+    for (Index j = 0; j < n_columns; j += 4) {
+      const Real* from[4];
+      for (int i = 0; i < 4; ++i) from[i] = sample + columns[min(j + i, n_columns - 1)] * n_classes;
+      for (Index c = first; c < min(n_classes, first + 128); c += 4) {
+        const Index start = min(c, n_classes - 4);
+        transpose_four(from, start, rows + start * kResidualColumns + j);
+      }
+    }
+  }
 }
 
 // Packs the columns' weighted residuals: a row for each sample's true class, and then one for each
@@ -41,21 +87,22 @@ Index pack_columns(Residuals<Real> block, const Index* columns, Index n_columns,
                    ResidualScratch<Real> scratch) {
   const auto [data, n_samples, n_members, n_classes] = block.cube;
   const Index n_lanes = round_up(n_columns, kLanes<Real>);
+  const auto rows_of = [&](Index s) {
+    return scratch.packed + (block.cube.samples + s * block.cube.classes) * kResidualColumns;
+  };
+  for (Index s = 0; s < n_samples; ++s)
+    transpose_columns(block.cube.at(s), n_classes, columns, n_columns, rows_of(s));
   Index n_rows = n_samples;
   for (Index s = 0; s < n_samples; ++s) {
-    Real* fresh = scratch.packed + n_rows * kResidualColumns;
-    for (Index j = 0; j < n_columns; ++j) {
-      const Real* p = block.cube.at(s, columns[j]);
-      for (Index c = 0; c < n_classes; ++c) fresh[c * kResidualColumns + j] = p[c];
-    }
+    const Real* fresh = rows_of(s);
     const Real weight = block.weights ? block.weights[s] : 1;
     for (Index c = 0; c < n_classes; ++c) {
       const bool is_true = c == block.y[s];
-      const Index row = is_true ? s : n_rows;
+      const Index row = n_rows + (s - n_rows) * is_true;
       std::uint64_t used = 0;
       for (Index j = 0; j < n_lanes; j += kLanes<Real>) {
         const Vec<Real> residual =
-            (load(fresh + c * kResidualColumns + j) - Real(is_true)) * weight;
+            (load(fresh + c * kResidualColumns + j) - kZeroOrOne<Real>[is_true]) * weight;
         used |= lane_bits(residual != 0) << j;
         store(scratch.packed + row * kResidualColumns + j, residual);
       }

@@ -16,7 +16,7 @@ struct Residuals {
   const Real* weights;
 };
 
-// Room for (samples in a block) x classes + 1 rows.
+// Room for (samples in a block) x (classes + 1) rows.
 template <class Real>
 struct ResidualScratch {
   Real* packed;  // kResidualColumns for each row
@@ -27,8 +27,10 @@ struct ResidualScratch {
 template <class Real>
 struct ResidualKernels {
   // Adds the square of each of a sample's members x classes entries. `class_of` is each one's
-  // class.
-  void (*add_squares)(Residuals<Real> block, const Real* class_of, double* squares);
+  // class; it and `squares` are padded to a multiple of 16. The probabilities go on for
+  // `n_readable` entries from the block's start.
+  void (*add_squares)(Residuals<Real> block, const Real* class_of, Index n_readable,
+                      double* squares);
   // Adds to out[m][j] the product of member m and columns[j], for each m from `first_member` on.
   void (*add_products)(Residuals<Real> block, const Index* columns, Index n_columns,
                        Index first_member, ResidualScratch<Real> scratch, double* out);

@@ -1,18 +1,18 @@
 // The error and the balanced error of the averaged probabilities. A rival of a sample is a class
 // that some member prefers to the true one; a member's row holds each rival's lead over the truth.
-#include <numeric>
-
-#include "eoc/scores.hpp"
+#include "selection/counting_sort.hpp"
 #include "selection/factories.hpp"
 #include "selection/summed_objective.hpp"
 
 namespace eoc {
 namespace {
 
-// A tie within rounding goes to the first class.
-double handicap(Index rival, Index truth) {
-  return rival < truth ? 1 + kTieTolerance : 1 - kTieTolerance;
-}
+// A tie within rounding goes to the first class. This is added to each lead, or taken from it.
+constexpr double kHandicap = 0x1p-41;
+
+// Adding this and taking it away rounds a lead to a multiple of 2^-42. Sums of up to a thousand are
+// then exact, whether they are reached by adding members or by removing them.
+constexpr double kGrid = 0x1.8p10;
 
 struct Contested {
   Index sample;
@@ -34,7 +34,7 @@ std::vector<Contested> find_rivals(CubeView<const Real> cube, const ClassCode* y
       std::ranges::fill(leads, Real{-1});
       for (Index member = 0; member < cube.members; ++member) {
         const Real* p = cube.at(sample, member);
-        const Real bar = p[y[sample]] * Real(1 - 2 * kTieTolerance);
+        const Real bar = p[y[sample]] - Real(2 * kHandicap);
         for (Index c = 0; c < cube.classes; ++c) leads[c] = std::max(leads[c], p[c] - bar);
       }
       const std::size_t start = rivals.size();
@@ -46,8 +46,7 @@ std::vector<Contested> find_rivals(CubeView<const Real> cube, const ClassCode* y
   });
   std::erase_if(found, [](const Contested& sample) { return sample.rivals.empty(); });
   if (cube.classes > 2) {
-    std::ranges::stable_sort(found, std::greater{},
-                             [](const Contested& c) { return c.rivals.size(); });
+    sort_by_descending_key(found, [](const Contested& c) { return std::ssize(c.rivals); });
   }
   return found;
 }
@@ -63,7 +62,7 @@ class AverageError final : public SummedObjective<double> {
       starts_.push_back(starts_.back() + std::ssize(samples[first].rivals));
     }
     const MatrixView<double> rows = allocate(starts_.back());
-    parallel_ranges(n_tiles(), 256 / cube.members, [&](Index begin, Index end, int) {
+    parallel_ranges(n_tiles(), 1024 / cube.members, [&](Index begin, Index end, int) {
       for (Index contest = begin; contest < end; ++contest) {
         const Index tile = std::ranges::upper_bound(starts_, contest) - starts_.begin() - 1;
         fill_contest(rows, contest, cube, truth, std::span(samples).subspan(tile * kSumTile),
@@ -82,17 +81,18 @@ class AverageError final : public SummedObjective<double> {
   static void fill_contest(MatrixView<double> rows, Index contest, CubeView<const Real> cube,
                            const Truth& truth, std::span<const Contested> samples, Index rank) {
     const Real *rival[kSumTile], *right[kSumTile];
-    double factor[kSumTile];
+    double handicap[kSumTile];
     Index n = 0;
     for (; n < std::min(kSumTile, std::ssize(samples)) && rank < std::ssize(samples[n].rivals);
          ++n) {
       const auto [sample, rivals] = samples[n];
       rival[n] = cube.at(sample) + rivals[rank];
       right[n] = cube.at(sample) + truth.y[sample];
-      factor[n] = handicap(rivals[rank], truth.y[sample]);
+      handicap[n] = rivals[rank] < truth.y[sample] ? kHandicap : -kHandicap;
     }
     fill_tile(rows, contest, n, 0.0, [&](Index member, Index i) {
-      return rival[i][member * cube.classes] * factor[i] - right[i][member * cube.classes];
+      const double lead = double(rival[i][member * cube.classes]) - right[i][member * cube.classes];
+      return lead + kGrid - kGrid + handicap[i];
     });
   }
 
@@ -103,7 +103,7 @@ class AverageError final : public SummedObjective<double> {
     const Index depth = n_sample_tiles ? ceil_div(n_tiles(), n_sample_tiles) : 1;
     const auto lost = sum_parts(queries, n_sample_tiles, ceil_div(tiles_at_once, depth),
                                 double(depth), [&](const Query& query, Index first, Index end) {
-                                  return kernel_.lost_mass(query.sum, first, end, tiles);
+                                  return kernel_.lost_mass(query.quick, first, end, tiles);
                                 });
     std::ranges::transform(lost, losses.begin(),
                            [&](std::int64_t mass) { return double(mass) / total_; });

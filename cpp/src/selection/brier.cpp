@@ -4,7 +4,6 @@
 #include <numeric>
 #include <optional>
 
-#include "eoc/diversity/failures.hpp"
 #include "selection/factories.hpp"
 #include "selection/quadratic_form.hpp"
 #include "selection/residual_products.hpp"
@@ -23,7 +22,7 @@ class Brier final : public Objective {
         columns_(cube.members) {}
 
   void score(SubsetBatch batch, std::span<double> losses) override {
-    if (!form_) form_.emplace(squares_, all_products().view());
+    if (!form_) form_ = all_products();
     std::ranges::transform(form_->sum(batch), losses.begin(), [&](const QuadraticForm::Sums& sums) {
       return loss_of(sums.members + 2 * sums.pairs, sums.size);
     });
@@ -87,19 +86,20 @@ class Brier final : public Objective {
     return columns_[member];
   }
 
-  PairMatrix all_products() const {
-    PairMatrix pairs(traits().n_members);
-    for (Index first = 0; first < pairs.size; first += kResidualColumns) {
-      std::vector<Index> members(std::min(kResidualColumns, pairs.size - first));
+  QuadraticForm all_products() const {
+    const Index n_members = traits().n_members;
+    QuadraticForm form(squares_, 2 * std::ranges::max(squares_));
+    for (Index first = 0; first + 1 < n_members; first += kResidualColumns) {
+      std::vector<Index> members(std::min(kResidualColumns, n_members - first));
       std::iota(members.begin(), members.end(), first);
       const auto found = products_.columns(members, first);
-      for (Index i = first; i < pairs.size; ++i) {
+      for (Index i = first; i < n_members; ++i) {
         for (const Index j : members) {
-          if (j < i) pairs.view()(i, j) = pairs.view()(j, i) = found[j - first][i];
+          if (j < i) form.set_pair(i, j, found[j - first][i]);
         }
       }
     }
-    return pairs;
+    return form;
   }
 
   ResidualProducts<Real> products_;

@@ -13,10 +13,9 @@ namespace {
 template <class Value>
 class PairObjective final : public Objective {
  public:
-  PairObjective(std::span<const double> member_terms, PairMatrix pair_terms, bool maximized,
-                Value value)
-      : Objective({.n_members = pair_terms.size, .min_size = 2, .maximized = maximized}),
-        form_(member_terms, pair_terms.view()),
+  PairObjective(QuadraticForm form, Index n_members, bool maximized, Value value)
+      : Objective({.n_members = n_members, .min_size = 2, .maximized = maximized}),
+        form_(std::move(form)),
         value_(value) {}
 
   void score(SubsetBatch batch, std::span<double> losses) override {
@@ -30,11 +29,19 @@ class PairObjective final : public Objective {
   Value value_;
 };
 
+template <class Term>
+QuadraticForm form_of(const Failures& failures, std::span<const double> member_terms,
+                      double pair_bound, Term term) {
+  QuadraticForm form(member_terms, pair_bound);
+  failures.for_each_pair(
+      [&](Index i, Index j, const PairTable& table) { form.set_pair(i, j, term(table)); });
+  return form;
+}
+
 template <class Value>
-std::unique_ptr<Objective> make_on_pairs(std::span<const double> member_terms,
-                                         PairMatrix pair_terms, bool maximized, Value value) {
-  return std::make_unique<PairObjective<Value>>(member_terms, std::move(pair_terms), maximized,
-                                                value);
+std::unique_ptr<Objective> make_on_pairs(QuadraticForm form, Index n_members, bool maximized,
+                                         Value value) {
+  return std::make_unique<PairObjective<Value>>(std::move(form), n_members, maximized, value);
 }
 
 // Entropy and coincident failure, the two measures that do not follow from the pairs.
@@ -91,13 +98,16 @@ std::unique_ptr<Objective> make_diversity(VoteView votes, const Truth& truth, Me
     return std::make_unique<SampleObjective>(std::move(failures), measure);
   }
   const std::vector<double> errors(failures.errors().begin(), failures.errors().end());
-  const auto total = static_cast<double>(failures.masses().total());
-  PairMatrix pairs = failures.double_faults();
-  if (needs_each_pair(measure)) failures.measure_pairs(measure, pairs.view());
-  return make_on_pairs(errors, std::move(pairs), higher_is_more_diverse(measure),
-                       [=](const QuadraticForm::Sums& sums) {
-                         if (needs_each_pair(measure))
+  if (needs_each_pair(measure)) {
+    const auto term = [=](const PairTable& table) { return measure_of(measure, table); };
+    return make_on_pairs(form_of(failures, errors, 1, term), votes.cols, false,
+                         [](const QuadraticForm::Sums& sums) {
                            return 2 * sums.pairs / (sums.size * (sums.size - 1));
+                         });
+  }
+  const auto total = static_cast<double>(failures.masses().total());
+  return make_on_pairs(form_of(failures, errors, total, std::mem_fn(&PairTable::d)), votes.cols,
+                       higher_is_more_diverse(measure), [=](const QuadraticForm::Sums& sums) {
                          return measure_of(measure,
                                            FailureSums{sums.size, total, sums.members, sums.pairs});
                        });
@@ -105,13 +115,9 @@ std::unique_ptr<Objective> make_diversity(VoteView votes, const Truth& truth, Me
 
 std::unique_ptr<Objective> make_compound(VoteView votes, const Truth& truth, Measure measure) {
   const Failures failures(votes, truth);
-  std::vector<double> log_errors;
-  for (Index member = 0; member < votes.cols; ++member) {
-    log_errors.push_back(log_factor(failures.error_rate(member), failures.masses().n_samples()));
-  }
-  PairMatrix pairs = failures.double_faults();
-  failures.log_similarities(measure, pairs.view());
-  return make_on_pairs(log_errors, std::move(pairs), false, [](const QuadraticForm::Sums& sums) {
+  QuadraticForm form = form_of(failures, log_errors(failures), -std::log(least_factor(failures)),
+                               LogSimilarity(failures, measure));
+  return make_on_pairs(std::move(form), votes.cols, false, [](const QuadraticForm::Sums& sums) {
     return compound_of(sums.size, sums.members, sums.pairs);
   });
 }

@@ -18,7 +18,7 @@ class LogLoss final : public SummedObjective<Real> {
   LogLoss(CubeView<const Real> cube, const Truth& truth)
       : SummedObjective<Real>(cube.members, false), n_samples_(double(cube.samples)) {
     const MatrixView<Real> rows = this->allocate(ceil_div(cube.samples, kSumTile));
-    parallel_ranges(this->n_tiles(), 256 / cube.members, [&](Index begin, Index end, int) {
+    parallel_ranges(this->n_tiles(), 1024 / cube.members, [&](Index begin, Index end, int) {
       for (Index tile = begin; tile < end; ++tile) {
         const Index first = tile * kSumTile;
         fill_tile(rows, tile, cube.samples - first, Real{1}, [&](Index member, Index i) {
@@ -38,7 +38,7 @@ class LogLoss final : public SummedObjective<Real> {
     const auto totals =
         this->sum_parts(queries, this->n_tiles(), tiles_at_once, shares ? 4 : 1,
                         [&](const Query& query, Index first, Index end) {
-                          return this->kernel_.log_total(query.sum, first, end,
+                          return this->kernel_.log_total(query.quick, query.sum, first, end,
                                                          kProbabilityFloor * query.size, shares);
                         });
     const auto n_padded = double(this->n_tiles() * kSumTile);

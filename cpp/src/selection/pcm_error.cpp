@@ -5,6 +5,7 @@
 
 #include "eoc/checks.hpp"
 #include "eoc/diversity/ensemble.hpp"
+#include "eoc/parallel.hpp"
 #include "kernels/pair_ballots.hpp"
 #include "selection/counting_sort.hpp"
 #include "selection/factories.hpp"
@@ -67,15 +68,14 @@ class PcmError final : public Objective {
   }
 
   void score(SubsetBatch batch, std::span<double> losses) override {
-    const LaneTables<std::uint8_t> tables(batch, traits().n_members);
+    const LaneTables tables(batch, traits().n_members);
     const auto add_errors = kernels<PairBallotKernels>().add_errors;
     const auto errors = tables.sum_errors(
-        std::ssize(boxes_),
-        [&](Index box, auto table, std::span<const Index> sizes, std::int64_t* out) {
-          std::int32_t units[kBallotTileBytes] = {};
+        std::ssize(boxes_), [&](Index box, LaneTable table, Index smallest, std::int64_t* out) {
+          std::int32_t units[kBallotLanes] = {};
           for (Index lane = 0; lane < table.n_lanes; ++lane)
-            units[lane] = std::int32_t(pairs_among(sizes[lane]) * units_);
-          const Index fewest = pairs_among(std::ranges::min(sizes)) * units_;
+            units[lane] = std::int32_t(pairs_among(table.sizes[lane]) * units_);
+          const Index fewest = pairs_among(smallest) * units_;
           for (const PairBallot& ballot : boxes_[box].ballots) {
             if (ballot.safe_units > fewest)
               add_errors(ballot, boxes_[box].entries.data(), table, units, out);

@@ -9,7 +9,8 @@
 namespace eoc {
 namespace {
 
-constexpr int kSlotBits = 13;
+constexpr int kSlotBits = 12;
+constexpr Index kSlots = 1 << kSlotBits;
 
 Index scaled(std::uint64_t bits32, Index bound) {
   return Index(bits32 * std::uint64_t(bound) >> 32);
@@ -17,8 +18,8 @@ Index scaled(std::uint64_t bits32, Index bound) {
 
 // The bits of word `w` that belong to the members before `end`.
 std::uint64_t members_before(Index end, Index w) {
-  const Index n = std::clamp<Index>(end - w * 64, 0, 64);
-  return ((std::uint64_t{1} << (n & 63)) - 1) | -std::uint64_t(n >> 6);
+  return -std::uint64_t{w < end >> 6} |
+         (((std::uint64_t{1} << (end & 63)) - 1) & -std::uint64_t{w == end >> 6});
 }
 
 }  // namespace
@@ -68,32 +69,44 @@ void Breeder::draw(Population& population, Index individual, double density) {
   if (individual % 64 == 0) poll_interrupt();
 }
 
-void Breeder::breed(const Population& parents, std::span<const double> standings,
-                    Population& children) {
+template <class WordCount>
+void Breeder::cross(const Population& parents, std::span<const double> standings,
+                    Population& children, WordCount n_words) {
   Random random = random_;
+  const Index n_parents = parents.size(), n_children = children.size(), n_cuts = n_members_ - 1;
   const auto tournament = [&] {
     const std::uint64_t bits = random.bits();
-    const Index a = scaled(bits >> 32, parents.size()),
-                b = scaled(bits & 0xffffffff, parents.size());
+    const Index a = scaled(bits >> 32, n_parents), b = scaled(bits & 0xffffffff, n_parents);
     const bool b_wins = (standings[b] < standings[a]) |
                         ((standings[b] == standings[a]) & (parents.sizes[b] < parents.sizes[a]));
     return parents[a + (b - a) * b_wins];
   };
   const auto crossing = static_cast<std::uint64_t>(crossover_probability_ * 0x1p32);
-  for (Index i = 0; i < children.size(); i += 2) {
+  for (Index i = 0; i < n_children; i += 2) {
     const Subset mother = tournament(), father = tournament();
     const std::uint64_t bits = random.bits();
-    const Index cut = (1 + scaled(bits >> 32, n_members_ - 1)) * ((bits & 0xffffffff) < crossing);
-    const auto first = children[i], second = children[std::min(i + 1, children.size() - 1)];
-    for (Index w = 0; w < std::ssize(first); ++w) {
+    const Index cut = (1 + scaled(bits >> 32, n_cuts)) * ((bits & 0xffffffff) < crossing);
+    const auto first = children[i], second = children[std::min(i + 1, n_children - 1)];
+    for (Index w = 0; w < n_words; ++w) {
       const std::uint64_t swapped = (mother[w] ^ father[w]) & members_before(cut, w);
       first[w] = mother[w] ^ swapped;
       second[w] = father[w] ^ swapped;
     }
   }
   random_ = random;
-  mutate(children);
-  for (Index i = 0; i < children.size(); ++i) repair(children, i);
+}
+
+void Breeder::breed(const Population& parents, std::span<const double> standings,
+                    Population& children) {
+  with_word_count(children.n_words(), [&](auto n_words) {
+    cross(parents, standings, children, n_words);
+    mutate(children);
+    for (Index i = 0; i < children.size(); ++i) {
+      const Index size = children.sizes[i] = size_of(children[i].first(n_words));
+      if (size < budget_.min_members || size > budget_.max_members || limits_cost())
+        repair(children, i);
+    }
+  });
 }
 
 // Draws the gaps between mutations, which are geometric, instead of one number for each gene.
@@ -113,7 +126,7 @@ void Breeder::repair(Population& population, Index individual) {
   Index size = size_of(subset);
   for (; size < budget_.min_members; ++size) flip(subset, pick(subset, false, n_members_ - size));
   for (; size > budget_.max_members; --size) flip(subset, pick(subset, true, size));
-  if (!budget_.costs.empty() && std::isfinite(budget_.max_cost)) meet_cost(subset, size);
+  if (limits_cost()) meet_cost(subset, size);
   population.sizes[individual] = size;
 }
 
@@ -160,18 +173,15 @@ Index Breeder::pick(Subset subset, bool included, Index count) {
 Scorer::Scorer(const Problem& problem)
     : problem_(problem),
       n_words_(subset_words(problem.n_members())),
-      keys_(n_words_ << kSlotBits),
-      slots_(1 << kSlotBits) {}
+      keys_(n_words_ * kSlots),
+      sources_(kSlots) {}
 
-void Scorer::score(Population& population) {
-  const Index n_words = n_words_;
-  batch_.resize(population.size() * n_words);
-  batch_slots_.resize(population.size());
-  rows_.resize(population.size());
+// Whether a subset is new cannot be predicted, so this does not branch on it.
+template <class WordCount>
+Index Scorer::collect_new(Population& population, WordCount n_words) {
+  const std::uint64_t* subset = population[0].data();
   Index n_new = 0;
-  // Whether a subset is new cannot be predicted, so this loop does not branch on it.
-  for (Index i = 0; i < population.size(); ++i) {
-    const std::uint64_t* subset = population[i].data();
+  for (Index i = 0, size = population.size(); i < size; ++i, subset += n_words) {
     std::uint64_t hash = 0, differing = 0;
     for (Index w = 0; w < n_words; ++w)
       hash = ((hash ^ hash >> 29) + subset[w]) * 0x9e3779b97f4a7c15;
@@ -181,22 +191,31 @@ void Scorer::score(Population& population) {
       batch_[n_new * n_words + w] = keys_[slot * n_words + w] = subset[w];
     }
     const bool is_new = differing != 0;
-    rows_[i] = slots_[slot].pending += (n_new - slots_[slot].pending) * is_new;
-    population.fitness[i] = slots_[slot].fitness;
+    rows_[i] = sources_[slot] += std::int32_t(kSlots + n_new - sources_[slot]) * is_new;
     batch_slots_[n_new] = slot;
     n_new += is_new;
   }
-  if (n_new == 0) return;
-  const SubsetBatch batch{batch_.data(), n_new, n_words};
+  return n_new;
+}
+
+void Scorer::score(Population& population) {
+  batch_.resize(population.size() * n_words_);
+  batch_slots_.resize(population.size());
+  rows_.resize(population.size());
+  answers_.resize(kSlots + population.size());
+  const Index n_new = with_word_count(n_words_, [&](auto n) { return collect_new(population, n); });
   losses_.resize(n_new);
-  problem_.objective.score(batch, losses_);
-  deciding_losses_ = losses_;
-  if (problem_.validation) problem_.validation->score(batch, deciding_losses_);
+  deciding_losses_.resize(n_new);
+  const SubsetBatch batch{batch_.data(), n_new, n_words_};
+  if (n_new > 0) problem_.objective.score(batch, losses_);
+  if (n_new > 0 && problem_.validation) problem_.validation->score(batch, deciding_losses_);
+  const std::vector<double>& deciding = problem_.validation ? deciding_losses_ : losses_;
+  for (Index row = 0; row < n_new; ++row) answers_[kSlots + row] = {losses_[row], deciding[row]};
+  for (Index i = 0; i < population.size(); ++i) population.fitness[i] = answers_[rows_[i]];
   for (Index row = 0; row < n_new; ++row) {
-    slots_[batch_slots_[row]] = {{losses_[row], deciding_losses_[row]}};
-  }
-  for (Index i = 0; i < population.size(); ++i) {
-    if (rows_[i] >= 0) population.fitness[i] = {losses_[rows_[i]], deciding_losses_[rows_[i]]};
+    const Index slot = batch_slots_[row];
+    answers_[slot] = answers_[kSlots + row];
+    sources_[slot] = static_cast<std::int32_t>(slot);
   }
 }
 

@@ -1,6 +1,8 @@
 // What the genetic searches share: individuals, their breeding and their scoring.
 #pragma once
 
+#include <cmath>
+
 #include "eoc/random.hpp"
 #include "eoc/selection/genetic.hpp"
 
@@ -48,8 +50,12 @@ class Breeder {
   void breed(const Population& parents, std::span<const double> standings, Population& children);
 
  private:
+  template <class WordCount>
+  void cross(const Population& parents, std::span<const double> standings, Population& children,
+             WordCount n_words);
   void mutate(Population& children);
   void repair(Population& population, Index individual);
+  bool limits_cost() const { return !budget_.costs.empty() && std::isfinite(budget_.max_cost); }
   void meet_cost(std::span<std::uint64_t> subset, Index& size);
   // A random one of the `count` members that are in the subset, or of those that are not.
   Index pick(Subset subset, bool included, Index count);
@@ -67,17 +73,22 @@ class Scorer {
   void score(Population& population);
 
  private:
-  struct Slot {
-    Fitness fitness;
-    // The subset's row in the batch being scored, or -1 once its fitness is known.
-    Index pending = -1;
-  };
+  // Puts the subsets that no slot holds in batch_, and returns their number.
+  template <class WordCount>
+  Index collect_new(Population& population, WordCount n_words);
 
   const Problem& problem_;
   Index n_words_;
-  std::vector<std::uint64_t> keys_, batch_;
-  std::vector<Slot> slots_;
-  std::vector<Index> batch_slots_, rows_;
+  // The subset in each slot of a direct-mapped cache.
+  std::vector<std::uint64_t> keys_;
+  // Where each slot's fitness is in answers_: at the slot, or past the slots while it is in batch_.
+  std::vector<std::int32_t> sources_;
+  std::vector<Fitness> answers_;
+
+  std::vector<std::uint64_t> batch_;
+  std::vector<Index> batch_slots_;
+  // Each individual's source.
+  std::vector<Index> rows_;
   std::vector<double> losses_, deciding_losses_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "eoc/parallel.hpp"
 #include "kernels/failures.hpp"
@@ -9,54 +10,56 @@
 namespace eoc {
 namespace {
 
-// A power of two, in which any sum of these terms is below 2^62.
-double unit_for(std::span<const double> terms) {
-  double largest = 0x1p-100;
-  for (const double term : terms) largest = std::max(largest, std::abs(term));
-  return std::ldexp(1.0, std::ilogb(largest * static_cast<double>(terms.size())) - 61);
+// A power of two, in which the sum of this many terms is below 2^62.
+double unit_for(double largest_term, Index n_terms) {
+  return std::ldexp(1.0, std::ilogb(std::max(largest_term, 0x1p-100) * double(n_terms)) - 61);
 }
 
-// `value`, negated if `sign` is -1 and not if it is 0.
-std::int64_t with_sign(std::int64_t value, std::int64_t sign) { return (value ^ sign) - sign; }
+double largest_of(std::span<const double> terms) {
+  return std::max(std::ranges::max(terms), -std::ranges::min(terms));
+}
+
+// Most subsets of a converged population differ from its centre in no more members than this.
+constexpr Index kUsualChanges = 5;
 
 }  // namespace
 
-QuadraticForm::QuadraticForm(std::span<const double> member_terms,
-                             MatrixView<const double> pair_terms)
-    : stride_(round_up(pair_terms.rows, 64)),
-      member_unit_(unit_for(member_terms)),
-      pair_unit_(unit_for(std::span(pair_terms.data, pair_terms.size()))),
-      pairs_(pair_terms.rows * stride_),
-      reference_(subset_words(pair_terms.rows)),
-      pull_(pair_terms.rows),
-      changed_(pair_terms.rows),
-      leaves_(pair_terms.rows) {
-  for (const double term : member_terms) members_.push_back(std::int64_t(term / member_unit_));
-  const double scale = 1 / pair_unit_;
-  parallel_ranges(pair_terms.rows, (1 << 16) / stride_, [&](Index begin, Index end, int) {
-    for (Index i = begin; i < end; ++i) {
-      for (Index j = 0; j < pair_terms.cols; ++j) {
-        pairs_[i * stride_ + j] = std::int64_t(pair_terms(i, j) * scale);
-      }
-      pairs_[i * stride_ + i] = 0;
-    }
-  });
+QuadraticForm::QuadraticForm(std::span<const double> member_terms, double pair_bound)
+    : n_members_(std::ssize(member_terms)),
+      member_unit_(unit_for(largest_of(member_terms), n_members_)),
+      pair_unit_(unit_for(pair_bound, n_members_ * n_members_)),
+      pair_scale_(1 / pair_unit_),
+      members_(n_members_ + 1),
+      pairs_(n_members_ + 1, round_up(n_members_, 64) + 1, "The table of all pairs of members"),
+      reference_(subset_words(n_members_)),
+      pull_(n_members_ + 1),
+      signs_(n_members_ + 1),
+      changed_(n_members_ + kUsualChanges) {
+  const MatrixView<std::int64_t> pairs = pairs_.view();
+  for (Index i = 0; i < n_members_; ++i) {
+    members_[i] = static_cast<std::int64_t>(member_terms[i] / member_unit_);
+    signs_[i] = 1;
+    pairs(i, i) = 0;
+    std::fill(pairs.row(i) + n_members_, pairs.row(i + 1), 0);
+  }
+  std::fill_n(pairs.row(n_members_), pairs.cols, 0);
 }
 
 std::span<const QuadraticForm::Sums> QuadraticForm::sum(SubsetBatch batch) {
   sums_.resize(batch.rows);
   distant_.clear();
   move_reference(batch);
-  for (Index r = 0; r < batch.rows; ++r) {
-    Index distance = 0;
-    for (Index w = 0; w < batch.cols; ++w) distance += count_bits(batch(r, w) ^ reference_[w]);
-    // A direct sum takes eight terms at a time, but whole rows of them.
-    if (distance * distance > (reference_sums_.size + distance / 2) * (batch.cols + 2) * 4) {
-      distant_.push_back(r);
-    } else {
-      sums_[r] = rounded(sum_by_difference(subset_at(batch, r)));
+  with_word_count(batch.cols, [&](auto n_words) {
+    for (Index r = 0; r < batch.rows; ++r) {
+      const Index distance = list_changes(batch.row(r), n_words);
+      // A direct sum takes eight terms at a time, but whole rows of them.
+      if (distance * distance > (reference_sums_.size + distance / 2) * (n_words + 2) * 4) {
+        distant_.push_back(r);
+      } else {
+        sums_[r] = rounded(sum_changes(distance));
+      }
     }
-  }
+  });
   if (!distant_.empty()) sum_directly(batch, distant_);
   return sums_;
 }
@@ -74,42 +77,59 @@ void QuadraticForm::move_reference(SubsetBatch batch) {
       moving &= batch(r, w) ^ reference_[w];
     for_each_member({&moving, 1}, [&](Index bit) {
       const Index member = w * 64 + bit;
-      const std::int64_t leaves = -std::int64_t{contains(reference_, member)};
-      reference_sums_.size += with_sign(1, leaves);
-      reference_sums_.members += with_sign(members_[member], leaves);
-      reference_sums_.pairs += with_sign(pull_[member], leaves);
+      const std::int64_t sign = std::exchange(signs_[member], -signs_[member]);
+      reference_sums_.size += sign;
+      reference_sums_.members += members_[member] * sign;
+      reference_sums_.pairs += pull_[member] * sign;
       const std::int64_t* terms = row(member);
-      for (Index j = 0, n = std::ssize(pull_); j < n; ++j) pull_[j] += with_sign(terms[j], leaves);
+      if (sign > 0) {
+        std::transform(pull_.begin(), pull_.end(), terms, pull_.begin(), std::plus{});
+      } else {
+        std::transform(pull_.begin(), pull_.end(), terms, pull_.begin(), std::minus{});
+      }
       flip(reference_, member);
     });
   }
 }
 
-QuadraticForm::Exact QuadraticForm::sum_by_difference(Subset subset) {
-  Exact sums = reference_sums_;
-  Index n_changed = 0;
-  for (Index w = 0; w < std::ssize(subset); ++w) {
-    for (std::uint64_t rest = subset[w] ^ reference_[w]; rest != 0; rest &= rest - 1) {
-      const int bit = std::countr_zero(rest);
-      const Index member = w * 64 + bit;
-      const std::int64_t leaves = -std::int64_t(reference_[w] >> bit & 1);
-      const std::int64_t* terms = row(member);
-      std::int64_t pull = pull_[member];
-      for (Index i = 0; i < n_changed; ++i) pull += with_sign(terms[changed_[i]], leaves_[i]);
-      sums.size += with_sign(1, leaves);
-      sums.members += with_sign(members_[member], leaves);
-      sums.pairs += with_sign(pull, leaves);
-      changed_[n_changed] = member;
-      leaves_[n_changed++] = leaves;
-    }
+// How many members differ cannot be predicted, so this and sum_changes work in fixed batches, and
+// pad them with the dummy member.
+inline Index QuadraticForm::list_changes(const std::uint64_t* subset, Index n_words) {
+  Index* next = changed_.data();
+  for (Index w = 0; w < n_words; ++w) {
+    std::uint64_t rest = subset[w] ^ reference_[w];
+    do {
+      for (int i = 0; i < 4; ++i) {
+        *next = w * 64 + std::countr_zero(rest | std::uint64_t{1} << 63);
+        next += rest != 0;
+        rest &= rest - 1;
+      }
+    } while (rest != 0);
   }
+  std::fill_n(next, kUsualChanges, n_members_);
+  return next - changed_.data();
+}
+
+inline QuadraticForm::Exact QuadraticForm::sum_changes(Index n_changes) const {
+  Exact sums = reference_sums_;
+  const Index* changed = changed_.data();
+  const auto add = [&](Index i) {
+    const std::int64_t* terms = row(changed[i]);
+    std::int64_t pull = pull_[changed[i]];
+    for (Index k = 0; k < i; ++k) pull += terms[changed[k]] * signs_[changed[k]];
+    sums.size += signs_[changed[i]];
+    sums.members += members_[changed[i]] * signs_[changed[i]];
+    sums.pairs += pull * signs_[changed[i]];
+  };
+#pragma GCC unroll 8
+  for (Index i = 0; i < kUsualChanges; ++i) add(i);
+  for (Index i = kUsualChanges; i < n_changes; ++i) add(i);
   return sums;
 }
 
 void QuadraticForm::sum_directly(SubsetBatch batch, std::span<const Index> rows) {
   const auto& kernel = kernels<FailureKernels>();
-  const Index n_members = std::ssize(members_);
-  const Index grain = std::max<Index>(16, (1 << 21) / (n_members * stride_));
+  const Index grain = std::max<Index>(16, (1 << 21) / (n_members_ * pairs_.view().cols));
   parallel_ranges(std::ssize(rows), grain, [&](Index begin, Index end, int) {
     std::vector<Exact> sums(end - begin);
     // Members are the outer loop so that a row of terms is fetched once for all the subsets.

@@ -46,18 +46,18 @@ std::vector<double> ResidualProducts<Real>::average(Index n_sums, Index block_si
 
 template <class Real>
 std::vector<double> ResidualProducts<Real>::squares() const {
-  constexpr Index kBlock = 8;
+  const Index block_size = std::clamp<Index>(1024 / (cube_.members * cube_.classes), 8, 64);
   const auto& kernel = kernels<ResidualKernels<Real>>();
-  Buffer<Real> class_of(cube_.members * cube_.classes);
+  Buffer<Real> class_of(round_up(cube_.members * cube_.classes, 16));
   for (Index m = 0; m < cube_.members; ++m) {
     std::iota(&class_of[m * cube_.classes], class_of.data() + (m + 1) * cube_.classes, Real{0});
   }
-  return average(cube_.members, kBlock, [&](Index begin, Index end, double* sums) {
+  return average(cube_.members, block_size, [&](Index begin, Index end, double* sums) {
     Buffer<double> squares(class_of.size());
-    for (Index first = begin; first < end; first += kBlock) {
-      if (first % 256 == 0) poll_interrupt();
-      kernel.add_squares(block(first, std::min(end, first + kBlock)), class_of.data(),
-                         squares.data());
+    for (Index first = begin; first < end; first += block_size) {
+      if (first / block_size % 32 == 0) poll_interrupt();
+      kernel.add_squares(block(first, std::min(end, first + block_size)), class_of.data(),
+                         cube_.at(cube_.samples) - cube_.at(first), squares.data());
     }
     for (Index m = 0; m < cube_.members; ++m) {
       const double* entries = &squares[m * cube_.classes];
@@ -73,10 +73,10 @@ std::vector<std::vector<double>> ResidualProducts<Real>::columns(std::span<const
   const Index block_size = std::clamp<Index>(320 / cube_.classes, 1, 32);
   const auto means = average(
       cube_.members * kResidualColumns, block_size, [&](Index begin, Index end, double* sums) {
-        std::vector<Index> offsets(block_size * cube_.classes + 1);
+        std::vector<Index> offsets(block_size * (cube_.classes + 1));
         Buffer<Real> packed(offsets.size() * kResidualColumns);
         for (Index first = begin; first < end; first += block_size) {
-          poll_interrupt();
+          if (first / block_size % 8 == 0) poll_interrupt();
           kernel.add_products(block(first, std::min(end, first + block_size)), members.data(),
                               std::ssize(members), first_member, {packed.data(), offsets.data()},
                               sums);

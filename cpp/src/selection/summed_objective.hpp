@@ -5,10 +5,11 @@
 #include <memory>
 
 #include "eoc/buffer.hpp"
-#include "eoc/checks.hpp"
 #include "eoc/parallel.hpp"
 #include "eoc/selection/objective.hpp"
 #include "kernels/member_sums.hpp"
+#include "selection/subset_differences.hpp"
+#include "selection/table.hpp"
 
 namespace eoc {
 
@@ -16,11 +17,18 @@ template <class Real>
 class SummedObjective : public Objective {
  public:
   void score(SubsetBatch batch, std::span<double> losses) final {
-    const MemberLists lists(batch);
+    const MemberLists whole(batch);
     std::vector<Query> queries;
     for (Index r = 0; r < batch.rows; ++r) {
-      const Index size = std::ssize(lists[r]);
-      queries.push_back({{rows(), nullptr, lists[r].data(), size}, double(size)});
+      const RowSum<Real> sum = sum_of(nullptr, whole[r]);
+      queries.push_back({sum, sum, double(whole[r].size())});
+    }
+    const SubsetDifferences differences(batch);
+    const Buffer<double> typical = add_up(differences.typical_members());
+    for (Index r = 0; r < batch.rows; ++r) {
+      const auto [added, removed] = differences[r];
+      if (added.size() + removed.size() + 2 < whole[r].size())
+        queries[r].quick = sum_of(typical.data(), added, removed);
     }
     // The subsets share rows, so a part of every row should stay in the cache.
     score_sums(queries, std::clamp<Index>(512 / n_members(), 1, 16), losses);
@@ -31,11 +39,11 @@ class SummedObjective : public Objective {
     double size = 0, loss;
     for (Index member = 0; member < n_members(); ++member) {
       if (weights[member] == 0) continue;
-      const Real* values = rows().row(member);
+      const Real* values = rows_.view().row(member);
       for (Index i = 0; i < std::ssize(sums); ++i) sums[i] += weights[member] * values[i];
       size += weights[member];
     }
-    const Query query{{rows(), sums.data(), nullptr, 0}, size};
+    const Query query{sum_of(sums.data(), {}), sum_of(sums.data(), {}), size};
     score_sums({&query, 1}, kStreamedTiles, {&loss, 1});
     return loss;
   }
@@ -45,6 +53,8 @@ class SummedObjective : public Objective {
  protected:
   struct Query {
     RowSum<Real> sum;
+    // The same from fewer rows. It may subtract, and so lose the digits of a small sum.
+    RowSum<Real> quick;
     // The members' total weight.
     double size;
   };
@@ -56,14 +66,10 @@ class SummedObjective : public Objective {
   virtual void score_sums(std::span<const Query> queries, Index tiles_at_once,
                           std::span<double> losses) const = 0;
 
-  // Leaves the rows uninitialised, so that the threads that fill them also fault them in.
   MatrixView<Real> allocate(Index n_tiles) {
     n_tiles_ = n_tiles;
-    // The extra cache line keeps the rows from competing for the same cache sets.
-    stride_ = n_tiles * kSumTile + 64 / sizeof(Real);
-    require_memory(double(n_members()) * double(stride_) * sizeof(Real), "The objective's table");
-    values_.reset(CacheLineAllocator<Real>().allocate(n_members() * stride_));
-    return {values_.get(), n_members(), stride_};
+    rows_ = Table<Real>(n_members(), n_tiles * kSumTile, "The objective's table");
+    return rows_.view();
   }
 
   // For each query, the sum of part(query, first, end) over ranges that cover `n_tiles`. The ranges
@@ -75,9 +81,10 @@ class SummedObjective : public Objective {
     const Index n_queries = std::ssize(queries);
     const Index range = round_up(ceil_div(std::max<Index>(n_tiles, 1), 64), tiles_at_once);
     const Index n_ranges = ceil_div(n_tiles, range);
-    const double work = double(range) * tiles_per_unit * double(queries[0].sum.n_members + 1);
+    const double work = double(range) * tiles_per_unit *
+                        double(queries[0].quick.n_added + queries[0].quick.n_removed + 1);
     const Index group =
-        std::clamp<Index>(Index(2048 / work), std::min<Index>(32, n_queries), n_queries);
+        std::clamp<Index>(Index(4096 / work), std::min<Index>(32, n_queries), n_queries);
     const Index n_groups = ceil_div(n_queries, group);
     std::vector<Total> partial(n_ranges * n_queries);
     const auto run = [&](Index task, int) {
@@ -91,7 +98,7 @@ class SummedObjective : public Objective {
         }
       }
     };
-    if (work * double(n_ranges * n_queries) > 2048) {
+    if (work * double(n_ranges * n_queries) > 32768) {
       parallel_for(n_ranges * n_groups, run);
     } else {
       for (Index task = 0; task < n_ranges * n_groups; ++task) run(task, 0);
@@ -118,7 +125,8 @@ class SummedObjective : public Objective {
 
     void score_additions(std::span<const Index> candidates, std::span<double> losses) override {
       queries_.clear();
-      for (const Index& member : candidates) queries_.push_back({plus(member), size_ + 1});
+      for (const Index& member : candidates)
+        queries_.push_back({plus(member), plus(member), size_ + 1});
       objective_.score_sums(queries_, kStreamedTiles, losses);
     }
 
@@ -129,7 +137,7 @@ class SummedObjective : public Objective {
 
    private:
     RowSum<Real> plus(const Index& member) const {
-      return {objective_.rows(), sums_.data(), &member, 1};
+      return objective_.sum_of(sums_.data(), {&member, 1});
     }
 
     const SummedObjective& objective_;
@@ -138,14 +146,23 @@ class SummedObjective : public Objective {
     std::vector<Query> queries_;
   };
 
-  struct Release {
-    void operator()(Real* values) const { CacheLineAllocator<Real>().deallocate(values, 0); }
-  };
+  RowSum<Real> sum_of(const double* base, std::span<const Index> added,
+                      std::span<const Index> removed = {}) const {
+    return {rows_.view(),      base,           added.data(),
+            std::ssize(added), removed.data(), std::ssize(removed)};
+  }
 
-  MatrixView<const Real> rows() const { return {values_.get(), n_members(), stride_}; }
+  Buffer<double> add_up(std::span<const Index> members) const {
+    Buffer<double> sums(n_tiles_ * kSumTile);
+    parallel_ranges(
+        n_tiles_, (1 << 14) / (std::ssize(members) + 1), [&](Index first, Index end, int) {
+          kernel_.write(sum_of(nullptr, members), first, end, sums.data() + first * kSumTile);
+        });
+    return sums;
+  }
 
-  Index n_tiles_ = 0, stride_ = 0;
-  std::unique_ptr<Real, Release> values_;
+  Index n_tiles_ = 0;
+  Table<Real> rows_;
 };
 
 // Fills one tile of each member's row with value(member, i) for i below `count`, then `padding`.

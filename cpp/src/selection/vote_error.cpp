@@ -20,13 +20,16 @@ class VoteError final : public Objective {
 
   void score(SubsetBatch batch, std::span<double> losses) override {
     if (boxes_.empty()) fill_boxes();
-    Index largest = 0;
+    const auto add_errors = kernels<BallotKernels>().add_errors;
+    const auto errors = LaneTables(batch, data_.votes.cols)
+                            .sum_errors(std::ssize(boxes_), [&](Index box, LaneTable table,
+                                                                Index smallest, std::int64_t* out) {
+                              add_errors(boxes_[box].open_to(smallest), table, out);
+                            });
+    std::int64_t hopeless = 0;
+    for (const BallotBox& box : boxes_) hopeless += box.hopeless_mass();
     for (Index r = 0; r < batch.rows; ++r)
-      largest = std::max(largest, size_of(subset_at(batch, r)));
-    const auto& kernel = kernels<BallotKernels>();
-    // A count must leave room for the tie-break and for the kernel's mark of a decided lane.
-    if (largest < 255) return score_in_lanes(batch, losses, kernel.add_errors8);
-    score_in_lanes(batch, losses, kernel.add_errors16);
+      losses[r] = double(errors[r] + hopeless) / double(data_.masses.total());
   }
 
   double score_weighted(std::span<const double> weights) override {
@@ -70,21 +73,6 @@ class VoteError final : public Objective {
       boxes[begin / grain] = BallotBox(data_.votes, data_.truth, data_.masses, begin, end);
     });
     boxes_ = std::move(boxes);
-  }
-
-  template <class Count>
-  void score_in_lanes(SubsetBatch batch, std::span<double> losses,
-                      void (*add_errors)(Ballots, LaneTable<Count>, std::int64_t*)) const {
-    const auto errors =
-        LaneTables<Count>(batch, data_.votes.cols)
-            .sum_errors(std::ssize(boxes_), [&](Index box, auto table, std::span<const Index> sizes,
-                                                std::int64_t* out) {
-              add_errors(boxes_[box].open_to(std::ranges::min(sizes)), table, out);
-            });
-    std::int64_t hopeless = 0;
-    for (const BallotBox& box : boxes_) hopeless += box.hopeless_mass();
-    for (Index r = 0; r < batch.rows; ++r)
-      losses[r] = double(errors[r] + hopeless) / double(data_.masses.total());
   }
 
   LabelledVotes data_;

@@ -2,7 +2,7 @@
 // L / (L - 1) x the geometric mean of the error rates x that of the pairs' similarities.
 #pragma once
 
-#include "eoc/diversity/measures.hpp"
+#include "eoc/diversity/failures.hpp"
 
 namespace eoc {
 
@@ -12,12 +12,33 @@ inline double similarity(Measure measure, double value) {
   return can_be_negative ? (1 + value) / 2 : value;
 }
 
-// The floor keeps one perfect member or pair from zeroing the product.
-inline double log_factor(double factor, double n_samples) {
-  return std::log(std::max(factor, 0.5 / n_samples));
+// The least that an error rate or similarity counts as, lest one perfect member or pair zero the
+// product.
+inline double least_factor(const Failures& failures) { return 0.5 / failures.masses().n_samples(); }
+
+inline std::vector<double> log_errors(const Failures& failures) {
+  std::vector<double> logs;
+  for (Index member = 0; member < failures.n_members(); ++member) {
+    logs.push_back(std::log(std::max(failures.error_rate(member), least_factor(failures))));
+  }
+  return logs;
 }
 
-// From the sums of log_factor over the members' error rates and over the pairs' similarities.
+class LogSimilarity {
+ public:
+  LogSimilarity(const Failures& failures, Measure measure)
+      : measure_(measure), least_(least_factor(failures)) {}
+
+  double operator()(const PairTable& table) const {
+    return std::log(std::max(similarity(measure_, measure_of(measure_, table)), least_));
+  }
+
+ private:
+  Measure measure_;
+  double least_;
+};
+
+// From the sums of those logarithms over the members and over the pairs.
 inline double compound_of(double size, double log_errors, double log_similarities) {
   return size / (size - 1) * std::exp((log_errors + 2 * log_similarities / (size - 1)) / size);
 }

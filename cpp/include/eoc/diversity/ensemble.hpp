@@ -3,11 +3,14 @@
 
 #include <vector>
 
-#include "eoc/diversity/failures.hpp"
+#include "eoc/diversity/labelled.hpp"
+#include "eoc/diversity/measures.hpp"
 
 namespace eoc {
 
-PairMatrix pairwise_diversity(VoteView votes, const Truth& truth, Measure measure);
+// `out` is members x members.
+void pairwise_diversity(VoteView votes, const Truth& truth, Measure measure,
+                        MatrixView<double> out);
 double ensemble_diversity(VoteView votes, const Truth& truth, Measure measure);
 double compound_diversity(VoteView votes, const Truth& truth, Measure measure);
 

@@ -1,21 +1,13 @@
 // Which member fails on which sample, as one row of bits per member.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "eoc/diversity/labelled.hpp"
 #include "eoc/diversity/measures.hpp"
 
 namespace eoc {
-
-// Members x members, symmetric.
-struct PairMatrix {
-  explicit PairMatrix(Index n_members);
-  MatrixView<double> view() { return {values.data(), size, size}; }
-
-  Index size;
-  std::vector<double> values;
-};
 
 class Failures {
  public:
@@ -30,17 +22,32 @@ class Failures {
   // The mass of the samples on which each member fails.
   std::span<const std::int64_t> errors() const { return errors_; }
   double error_rate(Index member) const {
-    return static_cast<double>(errors_[member]) / static_cast<double>(masses_.total());
+    return double(errors_[member]) / double(masses_.total());
+  }
+  PairTable with_itself(Index member) const {
+    return {double(masses_.total() - errors_[member]), 0, 0, double(errors_[member])};
   }
 
-  // The mass on which both members fail, for every pair.
-  PairMatrix double_faults() const;
-  // Turns the result of double_faults into the measure of every pair, in place.
-  void measure_pairs(Measure measure, MatrixView<double> pairs) const;
-  // The same for the logarithms of the similarities in a compound function.
-  void log_similarities(Measure measure, MatrixView<double> pairs) const;
+  // Calls visit(i, j, table) for each j below i, in masses. Calls for different i may run at once;
+  // those for one i come in order of j.
+  template <class Visit>
+  void for_each_pair(Visit visit) const {
+    for_each_block([&](Index first_row, Index first_col, MatrixView<const std::int64_t> both_fail) {
+      const std::int64_t total = masses_.total();
+      for (Index i = first_row; i < first_row + both_fail.rows; ++i) {
+        for (Index j = first_col; j < std::min(i, first_col + both_fail.cols); ++j) {
+          const std::int64_t d = both_fail(i - first_row, j - first_col);
+          const std::int64_t b = errors_[j] - d, c = errors_[i] - d;
+          visit(i, j, PairTable{double(total - b - c - d), double(b), double(c), double(d)});
+        }
+      }
+    });
+  }
 
  private:
+  void for_each_block(
+      const std::function<void(Index, Index, MatrixView<const std::int64_t>)>& visit) const;
+
   SampleMasses masses_;
   Index n_words_;
   Index stride_;

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -41,6 +42,14 @@ inline Index size_of(Subset subset) {
   return size;
 }
 
+// Calls run(n_words), with a compile-time constant for small pools so that loops over words vanish.
+template <class Run>
+auto with_word_count(Index n_words, Run run) {
+  if (n_words == 1) return run(std::integral_constant<Index, 1>{});
+  if (n_words == 2) return run(std::integral_constant<Index, 2>{});
+  return run(n_words);
+}
+
 template <class Visit>
 void for_each_member(Subset subset, Visit visit) {
   for (Index w = 0; w < std::ssize(subset); ++w) {
@@ -53,21 +62,24 @@ void for_each_member(Subset subset, Visit visit) {
 // The members of each subset in a batch, in ascending order.
 class MemberLists {
  public:
-  explicit MemberLists(SubsetBatch batch) : starts_{0} {
+  explicit MemberLists(SubsetBatch batch) : starts_(batch.rows + 1) {
+    for (Index row = 0; row < batch.rows; ++row)
+      starts_[row + 1] = starts_[row] + size_of(subset_at(batch, row));
+    members_.reset(new Index[starts_.back()]);
+    Index* next = members_.get();
     for (Index row = 0; row < batch.rows; ++row) {
-      for_each_member(subset_at(batch, row), [&](Index member) { members_.push_back(member); });
-      starts_.push_back(std::ssize(members_));
+      for_each_member(subset_at(batch, row), [&](Index member) { *next++ = member; });
     }
   }
 
   std::span<const Index> operator[](Index row) const {
-    return {members_.data() + starts_[row], members_.data() + starts_[row + 1]};
+    return {members_.get() + starts_[row], members_.get() + starts_[row + 1]};
   }
-  Index total_size() const { return std::ssize(members_); }
+  Index total_size() const { return starts_.back(); }
 
  private:
-  std::vector<Index> members_;
   std::vector<Index> starts_;
+  std::unique_ptr<Index[]> members_;
 };
 
 }  // namespace eoc

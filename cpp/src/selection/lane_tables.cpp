@@ -1,0 +1,46 @@
+#include "selection/lane_tables.hpp"
+
+#include <algorithm>
+
+#include "eoc/parallel.hpp"
+
+namespace eoc {
+
+LaneTables::LaneTables(SubsetBatch batch, Index n_members)
+    : n_subsets_(batch.rows),
+      n_tiles_(ceil_div(batch.rows, kBallotLanes)),
+      tile_size_(n_members * kBallotLanes),
+      rows_(n_tiles_ * tile_size_),
+      sizes_(n_tiles_ * kBallotLanes),
+      smallest_(n_tiles_, n_members) {
+  // A word of members at a time, so that the rows being written stay in the cache.
+  for (Index w = 0; w < batch.cols; ++w) {
+    for (Index r = 0; r < batch.rows; ++r) {
+      std::uint8_t* lane =
+          &rows_[r / kBallotLanes * tile_size_ + w * 64 * kBallotLanes + r % kBallotLanes];
+      for_each_member({&batch(r, w), 1}, [=](Index member) { lane[member * kBallotLanes] = 1; });
+    }
+  }
+  for (Index r = 0; r < batch.rows; ++r) {
+    sizes_[r] = size_of(subset_at(batch, r));
+    smallest_[r / kBallotLanes] = std::min(smallest_[r / kBallotLanes], sizes_[r]);
+  }
+}
+
+std::vector<std::int64_t> LaneTables::sum_errors(Index n_parts, const AddErrors& add) const {
+  const Index n_lanes = std::ssize(sizes_);
+  Buffer<std::int64_t> errors(max_threads() * n_lanes);
+  parallel_for(n_tiles_ * n_parts, [&](Index task, int thread) {
+    const Index tile = task / n_parts, first = tile * kBallotLanes;
+    add(task % n_parts,
+        {&rows_[tile * tile_size_], &sizes_[first], std::min(kBallotLanes, n_subsets_ - first)},
+        smallest_[tile], &errors[thread * n_lanes + first]);
+  });
+  std::vector<std::int64_t> totals(n_subsets_);
+  for (Index first = 0; first < std::ssize(errors); first += n_lanes) {
+    for (Index r = 0; r < n_subsets_; ++r) totals[r] += errors[first + r];
+  }
+  return totals;
+}
+
+}  // namespace eoc

@@ -1,0 +1,98 @@
+#include "selection/rank_counter.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace eoc {
+namespace {
+
+constexpr int kDroppedBits = 10;
+// Scores further than this many halvings below the highest share a bucket.
+constexpr std::int64_t kOctaves = 24;
+
+// In the order of the scores. The sign is dropped for the sake of a negative zero.
+std::int64_t key_of(double score) {
+  const std::uint64_t bits = std::bit_cast<std::uint64_t>(score) << 1;
+  return static_cast<std::int64_t>((bits + (1 << kDroppedBits)) >> (kDroppedBits + 1));
+}
+
+}  // namespace
+
+Index RankCounter::Buckets::of(std::int64_t key) const {
+  return (std::clamp(key, low, high) - low) >> shift;
+}
+
+void RankCounter::set_positives(ScoredSamples positives) {
+  const Index n = positives.count;
+  std::int64_t lowest = key_of(positives.scores[0]), highest = lowest;
+  for (Index i = 1; i < n; ++i) {
+    lowest = std::min(lowest, key_of(positives.scores[i]));
+    highest = std::max(highest, key_of(positives.scores[i]));
+  }
+  lowest = std::max(lowest, highest - (kOctaves << (52 - kDroppedBits)));
+  const int shift =
+      std::bit_width(std::uint64_t((highest - lowest) / std::min(8 * n, 2 * n + 4096)));
+  const std::int64_t width = std::int64_t{1} << shift;
+  const Buckets buckets = buckets_ = {lowest - width, highest + width, shift};
+
+  starts_.assign(buckets.of(buckets.high) + 3, 0);
+  for (Index i = 0; i < n; ++i) ++starts_[buckets.of(key_of(positives.scores[i])) + 2];
+  Index sum = 0;
+  for (Index& start : starts_) start = sum += start;
+  sorted_.resize(n);
+  for (Index i = 0; i < n; ++i) {
+    const std::int64_t key = key_of(positives.scores[i]);
+    sorted_[starts_[buckets.of(key) + 1]++] = {key, positives.masses[i]};
+  }
+  sort_within_buckets();
+  above_.resize(n + 1);
+  double mass = above_[n] = 0;
+  for (Index i = n - 1; i >= 0; --i) above_[i] = mass += sorted_[i].mass;
+}
+
+void RankCounter::sort_within_buckets() {
+  for (Index i = 1; i < std::ssize(sorted_); ++i) {
+    if (sorted_[i - 1].key <= sorted_[i].key) continue;
+    const Index bucket = buckets_.of(sorted_[i].key), begin = starts_[bucket],
+                end = starts_[bucket + 1];
+    if (end - begin > 24) {
+      std::ranges::sort(sorted_.begin() + begin, sorted_.begin() + end, {}, &Keyed::key);
+      continue;
+    }
+    const Keyed moving = sorted_[i];
+    Index place = i;
+    for (; place > begin && sorted_[place - 1].key > moving.key; --place)
+      sorted_[place] = sorted_[place - 1];
+    sorted_[place] = moving;
+  }
+}
+
+double RankCounter::wins_over(ScoredSamples others) {
+  undecided_.resize(std::max<std::size_t>(undecided_.size(), others.count + 1));
+  const Buckets buckets = buckets_;
+  const Index* starts = starts_.data();
+  Keyed* next = undecided_.data();
+  double wins = 0, close_wins = 0;
+  for (Index i = 0; i < others.count; ++i) {
+    const std::int64_t key = key_of(others.scores[i]);
+    const Index bucket = buckets.of(key), begin = starts[bucket], end = starts[bucket + 1];
+    wins += others.masses[i] * above_[end];
+    *next = {key, others.masses[i]};
+    next += begin != end;
+  }
+  for (const Keyed* other = undecided_.data(); other < next; ++other) {
+    const Index bucket = buckets.of(other->key), end = starts[bucket + 1];
+    // The first positive that is not below the sample, and the first that is above it.
+    Index level = starts[bucket], higher = level;
+    for (Index n = end - level; n > 1; n -= n / 2) {
+      level += n / 2 * (sorted_[level + n / 2 - 1].key < other->key);
+      higher += n / 2 * (sorted_[higher + n / 2 - 1].key <= other->key);
+    }
+    level += sorted_[level].key < other->key;
+    higher += sorted_[higher].key <= other->key;
+    close_wins += other->mass * ((above_[level] + above_[higher]) / 2 - above_[end]);
+  }
+  return wins + close_wins;
+}
+
+}  // namespace eoc
