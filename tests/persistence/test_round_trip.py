@@ -1,0 +1,183 @@
+import inspect
+import os
+import pickle
+import pkgutil
+import re
+import subprocess
+import sys
+from importlib import import_module
+from zipfile import ZipFile
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import BaseEstimator, clone
+from sklearn.metrics import accuracy_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+
+import pyeoc
+from pyeoc import _core, fusion, pools, selection
+from pyeoc.persistence import registry
+from tests.persistence import models
+from tests.support import LABEL_KINDS, random_votes
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "model.pyeoc"
+
+
+def round_trip(model, path):
+    pyeoc.save(model, path)
+    return pyeoc.load(path, trusted=models.TRUSTED)
+
+
+@pytest.mark.parametrize("name", models.MODELS)
+def test_a_loaded_model_answers_and_refits_the_same(name, path):
+    model, X = models.fitted(name), models.new_input(name)
+    expected = models.answer(model, X)
+    loaded = round_trip(model, path)
+    assert type(loaded) is type(model) and vars(loaded).keys() == vars(model).keys()
+    assert np.array_equal(models.answer(loaded, X), expected)
+    with ZipFile(path) as archive:
+        assert ("foreign.skops" in archive.namelist()) == (name in models.FOREIGN)
+        unchecked = re.findall(r'"(\w+)", "checked": false', archive.read("model.json").decode())
+    assert type(model).__name__ not in unchecked
+    refitted = clone(loaded).fit(*models.MODELS[name][1](0))
+    assert np.array_equal(models.answer(refitted, X), expected)
+
+
+@pytest.mark.parametrize("name", models.MODELS)
+def test_every_route_works_across_instruction_sets(name, isa, path):
+    model, X = models.fitted(name), models.new_input(name)
+    expected = models.answer(model, X)
+    joblib.dump(model, path)
+    _core.use_isa("baseline")
+    for copy in (joblib.load(path), pickle.loads(pickle.dumps(model)), round_trip(model, path)):
+        found = models.answer(copy, X)
+        assert (
+            np.allclose(found, expected, atol=1e-5)
+            if found.dtype == float
+            else (found == expected).all()
+        )
+
+
+def test_every_estimator_is_registered():
+    modules = [
+        m.name for m in pkgutil.walk_packages(pyeoc.__path__, "pyeoc.") if "__main__" not in m.name
+    ]
+    kinds = {
+        kind
+        for name in modules
+        for kind in vars(import_module(name)).values()
+        if inspect.isclass(kind)
+    }
+    own = {k for k in kinds if issubclass(k, BaseEstimator) and k.__module__.startswith("pyeoc.")}
+    bases = {base for kind in own for base in kind.__mro__[1:]}
+    assert [
+        kind for kind in own - bases if hasattr(kind, "fit") and not registry.is_registered(kind)
+    ] == []
+    assert all(registry.class_named(name).__name__ == name for name in registry.MODULES)
+
+
+@pytest.mark.parametrize("kind", LABEL_KINDS)
+def test_labels_keep_their_type(kind, path):
+    votes, y = map(LABEL_KINDS[kind], random_votes(50, 4, 3))
+    rule = fusion.NaiveBayes().fit(votes, y)
+    predicted = round_trip(rule, path).predict(votes)
+    assert np.array_equal(predicted, rule.predict(votes)) and predicted.dtype == rule.classes_.dtype
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        [None, True, 2**80, -0.5, float("inf"), float("nan"), "é\ud800", b"\xff", range(1, 9, 2)],
+        {1: (2, [3]), ("a", None): {"array": 0}},
+        [np.float32(0.1), np.float64(0.1), np.str_(""), np.True_, np.datetime64("2020-01-01")],
+        [np.empty((0, 3)), np.asfortranarray(np.arange(6).reshape(2, 3)), np.arange(9)[::-2]],
+        np.array([["a", 1], [None, (2, 3)]], dtype=object),
+        pd.Series([1.5, 2.5], index=["a", "b"]),
+    ],
+)
+def test_parameters_keep_their_values(value, path):
+    assert repr(round_trip(fusion.MajorityVote(classes=value), path).classes) == repr(value)
+
+
+@pytest.mark.parametrize("make", [np.random.RandomState, np.random.default_rng])
+def test_a_random_generator_goes_on_where_it_was(make, path):
+    rng = make(0)
+    rng.normal()
+    loaded = round_trip(pools.RandomSubspaceKNN(random_state=rng), path).random_state
+    assert np.array_equal(loaded.normal(size=3), rng.normal(size=3))
+
+
+def test_equal_models_give_equal_files(path):
+    loaded = round_trip(models.fitted("paper"), path)
+    first = path.read_bytes()
+    pyeoc.save(loaded, path)
+    assert path.read_bytes() == first
+
+
+@pytest.mark.parametrize(
+    ("model", "parameter"),
+    [
+        (
+            pyeoc.EnsembleClassifier(selector=selection.GreedySelector(objective=accuracy_score)),
+            r"EnsembleClassifier\.selector\.objective",
+        ),
+        (selection.GreedySelector(objective=selection.Metric(lambda a, b: 0)), "objective"),
+        (pyeoc.ECOCClassifier(KNeighborsClassifier(weights=lambda d: d)), r"estimator\.weights"),
+        (fusion.Stacking(make_pipeline(FunctionTransformer(round_trip))), "transformer__func"),
+    ],
+)
+def test_a_callable_is_refused_by_name(model, parameter, path):
+    with pytest.raises(ValueError, match=f"{parameter}.*callable"):
+        pyeoc.save(model, path)
+    assert not path.exists()
+
+
+def test_a_failed_save_leaves_the_old_file(path, monkeypatch):
+    def full_disk(_):
+        raise OSError("No space left on device")
+
+    path.write_bytes(b"old")
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        pyeoc.save(models.fitted("knn"), path)
+    assert path.read_bytes() == b"old" and list(path.parent.iterdir()) == [path]
+
+
+def test_trust_is_left_to_the_user(path):
+    pipeline = make_pipeline(StandardScaler(), models.knn()).fit(*models.features(0))
+    pyeoc.save(pipeline, path)
+    with pytest.raises(ValueError, match=r"trusted=\[.*RandomSubspaceKNN"):
+        pyeoc.load(path)
+    with pytest.raises(ValueError, match="trusted must be a list"):
+        pyeoc.load(path, trusted=True)
+    X = models.features(1)[0]
+    loaded = pyeoc.load(path, trusted=[pools.RandomSubspaceKNN])
+    assert np.array_equal(loaded.predict(X), pipeline.predict(X))
+
+
+def test_only_foreign_estimators_need_skops(path, monkeypatch):
+    pyeoc.save(models.fitted("ecoc"), path)
+    monkeypatch.setitem(sys.modules, "skops.io", None)
+    with pytest.raises(ImportError, match=r"pyeoc\[skops\]"):
+        pyeoc.load(path)
+    with pytest.raises(ImportError, match=r"ECOCClassifier\.estimator .* needs skops"):
+        pyeoc.save(models.fitted("ecoc"), path)
+    assert round_trip(models.fitted("defaults"), path).classes_.tolist() == ["ant", "bee", "cow"]
+
+
+def test_a_fresh_process_loads_without_unpickling(path):
+    pyeoc.save(models.fitted("paper"), path)
+    script = (
+        "import sys, pyeoc\n"
+        "sys.addaudithook(lambda event, _: event == 'pickle.find_class' and sys.exit('pickle'))\n"
+        "print(pyeoc.load(sys.argv[1]).predict([[2, 2, 2, 2]])[0])"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script, path], text=True)
+    assert printed.strip() == models.fitted("paper").predict([[2, 2, 2, 2]])[0]
