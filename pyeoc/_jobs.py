@@ -40,7 +40,8 @@ def _run_on_cluster(client: Any, work: _Work, n_jobs: int | None) -> Iterator[An
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         held = client.submit(_hold, work, pure=False)
-    tasks = (delayed(_run_item)(held, index) for index in range(len(work.items)))
+    run = delayed(_Runner(work).run)
+    tasks = (run(held, index) for index in range(len(work.items)))
     yield from Parallel(n_jobs, return_as="generator")(tasks)
 
 
@@ -48,7 +49,18 @@ def _hold(work: _Work) -> _Work:
     return work
 
 
-def _run_item(work: _Work, index: int) -> Any:
-    # Dask gives each task one core.
-    with threadpool_limits(1, "openmp"), parallel_config(backend="sequential"):
-        return work.job(work.items[index])
+class _Runner:
+    """Travels without the work. It keeps it for when the cluster has a single core, since joblib
+    then runs the tasks in this process."""
+
+    def __init__(self, work: _Work | None = None) -> None:
+        self.work = work
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Runner, ()
+
+    def run(self, held: _Work, index: int) -> Any:
+        work = self.work or held
+        # Dask gives each task one core.
+        with threadpool_limits(1, "openmp"), parallel_config(backend="sequential"):
+            return work.job(work.items[index])
