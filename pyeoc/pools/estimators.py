@@ -13,9 +13,10 @@ from sklearn.utils import Tags, _safe_indexing, get_tags
 from sklearn.utils.validation import validate_data
 
 from pyeoc import _core
-from pyeoc._checks import check_count, check_number, check_weights, draw_seed
+from pyeoc._checks import check_count, check_number, check_weights, draw_numpy_generator
+from pyeoc._features import check_target
 from pyeoc._jobs import run_jobs
-from pyeoc.outputs import Kind, Outputs, encode_target
+from pyeoc.outputs import Kind, Outputs
 from pyeoc.pools.fitted import FittedPool
 from pyeoc.pools.folds import Fold, make_folds
 from pyeoc.pools.member_pool import MemberPool
@@ -167,11 +168,7 @@ class EstimatorPool(MemberPool):
         for stale in ("_native", "n_features_in_"):
             self.__dict__.pop(stale, None)
         rows = validate_data(self, as_indexable(X), skip_check_array=True)
-        codes, classes = encode_target(y, self.classes)
-        if len(codes) != count_rows(rows):
-            raise ValueError(
-                f"Inconsistent numbers of samples: X has {count_rows(rows)} and y has {len(codes)}."
-            )
+        codes, classes = check_target(y, count_rows(rows), self.classes)
         return rows, codes, classes, check_weights("sample_weight", sample_weight, len(codes))
 
     def _check_queries(self, X: Any) -> Any:
@@ -188,7 +185,7 @@ class EstimatorPool(MemberPool):
         copies = check_count("n_estimators", self.n_estimators)
         _core.require_memory(1e3 * copies, f"A pool of {copies:,} members")
         share = self._row_share(n_samples)
-        rng = np.random.RandomState(draw_seed(self.random_state) % 2**32)
+        rng = draw_numpy_generator(self.random_state)
         reseed = "all" if copies > 1 else "none" if self.random_state is None else "unset"
         recipes = []
         for name, template in self._templates().items():

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
 from pyeoc._checks import check_weights
-from pyeoc.outputs import Codes, Kind, Outputs, encode_known, encode_target
+from pyeoc._features import check_target
+from pyeoc.outputs import Codes, Kind, Outputs, encode_known
 from pyeoc.outputs.labels import check_classes, show_labels, sorted_classes
 from pyeoc.pools import seen_rows
 from pyeoc.pools.ensembles import first_members_rows, unpack_models
@@ -69,7 +70,7 @@ class FittedPool(MemberPool):
         self._set_members(unpacked.members, self._all_classes(None))
         self.training_hashes_ = None
         if X_train is not None:
-            self.training_hashes_ = seen_rows.hash_rows(self._select(X_train))
+            self.training_hashes_ = seen_rows.fingerprints(self._select(X_train))
         return self
 
     @property
@@ -112,13 +113,8 @@ class FittedPool(MemberPool):
 
     def _learn_classes(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None) -> Codes:
         check_is_fitted(self, msg="Make this pool with EstimatorPool.from_fitted.")
-        codes, labels = encode_target(y, self.classes)
-        n_samples = count_rows(as_indexable(X))
-        if len(codes) != n_samples:
-            raise ValueError(
-                f"Inconsistent numbers of samples: X has {n_samples} and y has {len(codes)}."
-            )
-        check_weights("sample_weight", sample_weight, n_samples)
+        codes, labels = check_target(y, count_rows(as_indexable(X)), self.classes)
+        check_weights("sample_weight", sample_weight, len(codes))
         classes = self._all_classes(labels)
         if classes.tolist() != self.classes_.tolist():
             self._set_members(self.members_, classes)

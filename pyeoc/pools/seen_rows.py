@@ -9,6 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC, NuSVC
 from sklearn.utils import _safe_indexing
 
+from pyeoc._copies import hash_rows
 from pyeoc.outputs import Codes, Outputs
 from pyeoc.pools.ensembles import peel
 from pyeoc.pools.member_pool import is_tree
@@ -28,27 +29,14 @@ class SeenRowsWarning(UserWarning):
     """Fitted members score so well that they were probably trained on these rows."""
 
 
-def hash_rows(X: Any) -> NDArray[np.uint64]:
-    """One hash per row, the same for a frame as for its array, and for float32 as for float64."""
-    import pandas as pd
-
-    if hasattr(X, "tocsr"):
-        cells = X.tocoo(copy=True)
-        cells.sum_duplicates()
-        cells.eliminate_zeros()
-        hashes = np.zeros(X.shape[0], dtype=np.uint64)
-        np.add.at(hashes, cells.row, hash_rows(np.c_[cells.col, cells.data]))
-        return hashes
-    frame = (X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)).infer_objects()
-    numeric = frame.select_dtypes(["number", "bool"]).columns
-    with np.errstate(over="ignore"):
-        frame = frame.astype(dict.fromkeys(numeric, np.float32))
-    return pd.util.hash_pandas_object(frame, index=False).to_numpy()
+def fingerprints(X: Any) -> NDArray[np.uint64]:
+    """One hash per row, the same for float32 as for float64."""
+    return hash_rows(X, np.float32)
 
 
 def refuse_known(X: Any, training_hashes: NDArray[np.uint64]) -> None:
     """Refuse more training rows than the repeats within the training set would explain."""
-    seen = np.isin(hash_rows(X), training_hashes)
+    seen = np.isin(fingerprints(X), training_hashes)
     singles = (np.unique(training_hashes, return_counts=True)[1] == 1).sum()
     repeat_rate = 1 - singles / len(training_hashes)
     noise = np.sqrt(repeat_rate * (1 - repeat_rate) * (1 / len(seen) + 2 / len(training_hashes)))
@@ -123,7 +111,7 @@ def _are_own_neighbors(model: Any, rows: Any) -> bool:
         return False
     sample = np.arange(0, count_rows(rows), max(1, count_rows(rows) // _ROWS_LOOKED_UP))
     nearest = model.kneighbors(_safe_indexing(rows, sample), 1, return_distance=False)[:, 0]
-    distinct = len(np.unique(hash_rows(_safe_indexing(rows, sample))))
+    distinct = len(np.unique(fingerprints(_safe_indexing(rows, sample))))
     return min(distinct, (nearest == sample).sum()) >= max(_ENOUGH_EVIDENCE, 0.9 * len(sample))
 
 
