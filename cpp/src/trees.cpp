@@ -11,6 +11,7 @@ namespace eoc {
 namespace {
 
 constexpr Index kBlockRows = 256;
+constexpr int kLevelsPerPass = 3;
 // Members whose answers are written together, so that writes fill whole cache lines.
 constexpr Index kMembersAtOnce = 16;
 constexpr Index kLargestCount = std::numeric_limits<std::int32_t>::max();
@@ -63,53 +64,66 @@ void TreePool::add(const TreeArrays& arrays) {
   const Index n_nodes = std::ssize(arrays.left);
   Tree tree;
   std::vector<std::int32_t> renumbered(n_nodes);
-  for (std::int32_t node = 0, n_splits = 0; node < n_nodes; ++node) {
-    const bool is_leaf = arrays.left[node] < 0;
-    renumbered[node] = is_leaf ? ~static_cast<std::int32_t>(tree.votes.size()) : n_splits++;
-    if (is_leaf)
-      add_leaf(tree, {arrays.probabilities.row(node), arrays.codes.size()}, arrays.codes);
-  }
+  for (Index node = 0; node < n_nodes; ++node) tree.n_splits += arrays.left[node] >= 0;
+  std::int32_t next[] = {0, tree.n_splits};
+  for (Index node = 0; node < n_nodes; ++node) renumbered[node] = next[arrays.left[node] < 0]++;
+
+  tree.nodes.resize(n_nodes);
+  tree.missing_right.resize(n_nodes);
   for (Index node = 0; node < n_nodes; ++node) {
     const Index left = arrays.left[node], right = arrays.right[node];
-    if (left < 0) continue;
     const Index feature = arrays.features[node];
+    const std::int32_t own = renumbered[node];
+    if (left < 0) {
+      tree.nodes[own] = {0, 0, {own, own}};
+      add_leaf(tree, {arrays.probabilities.row(node), arrays.codes.size()}, arrays.codes);
+      continue;
+    }
     require(std::min(left, right) > node && std::max(left, right) < n_nodes && feature >= 0 &&
                 feature < n_features_,
             "Node ", node, " of a tree has a child or a feature that is out of range.");
-    tree.splits.push_back({round_down(arrays.thresholds[node]),
-                           static_cast<std::uint32_t>(feature),
-                           {renumbered[left], renumbered[right]}});
-    tree.missing_right.push_back(!arrays.missing_left[node]);
+    tree.nodes[own] = {round_down(arrays.thresholds[node]),
+                       static_cast<std::uint32_t>(feature),
+                       {renumbered[left], renumbered[right]}};
+    tree.missing_right[own] = !arrays.missing_left[node];
   }
   trees_.push_back(std::move(tree));
 }
 
-// Each pass moves every unfinished row down one level. No branch depends on the data, and the rows
-// do not wait for one another's loads.
+// Each pass moves every unfinished row down a few levels, and then drops those that reached a leaf.
+// No branch depends on the data, and the rows do not wait for one another's loads.
 template <bool any_missing>
 void TreePool::find_leaves(const Tree& tree, MatrixView<const float> block, std::int32_t* leaves) {
-  if (tree.splits.empty()) return void(std::fill_n(leaves, block.rows, ~0));
-  struct Walker {
-    std::int32_t row;
-    std::int32_t split;
-  };
-  Walker walkers[kBlockRows];
-  for (std::int32_t row = 0; row < block.rows; ++row) walkers[row] = {row, 0};
-  const Split* splits = tree.splits.data();
-  for (Walker* end = walkers + block.rows; end != walkers;) {
-    Walker* kept = walkers;
-    for (const Walker* walker = walkers; walker != end; ++walker) {
-      const auto [row, at] = *walker;
-      const Split& split = splits[at];
-      const float value = block(row, split.feature);
-      int side = value > split.threshold;
-      if constexpr (any_missing) side |= (value != value) & tree.missing_right[at];
-      const std::int32_t next = split.children[side];
-      leaves[row] = next;
-      *kept = {row, next};
-      kept += next >= 0;
+  std::uint32_t rows[kBlockRows], nodes[kBlockRows];
+  const float* values[kBlockRows];
+  for (Index i = 0; i < block.rows; ++i) {
+    rows[i] = static_cast<std::uint32_t>(i);
+    nodes[i] = 0;
+    values[i] = block.row(i);
+  }
+  const Node* all = tree.nodes.data();
+  const std::uint32_t n_splits = tree.n_splits;
+  for (Index count = block.rows; count > 0;) {
+    for (int level = 0; level < kLevelsPerPass; ++level) {
+#pragma GCC unroll 4
+      for (Index i = 0; i < count; ++i) {
+        const Node& node = all[nodes[i]];
+        const float value = values[i][node.feature];
+        std::size_t side = value > node.threshold;
+        if constexpr (any_missing) side |= (value != value) & tree.missing_right[nodes[i]];
+        nodes[i] = node.children[side];
+      }
     }
-    end = kept;
+    Index kept = 0;
+    for (Index i = 0; i < count; ++i) {
+      const std::uint32_t row = rows[i], node = nodes[i];
+      leaves[row] = static_cast<std::int32_t>(node - n_splits);
+      rows[kept] = row;
+      nodes[kept] = node;
+      values[kept] = values[i];
+      kept += node < n_splits;
+    }
+    count = kept;
   }
 }
 
@@ -133,7 +147,7 @@ void TreePool::predict(MatrixView<const float> queries, const Answers& answers) 
       for (Index m = 0; m < count; ++m) find(trees[m], block, leaves[m]);
       for (Index row = 0; row < block.rows; ++row) {
         for (Index m = 0; m < count; ++m) {
-          const std::int32_t leaf = ~leaves[m][row];
+          const std::int32_t leaf = leaves[m][row];
           if (answers.wants_votes()) {
             answers.put_vote(first + row, member + m, trees[m].votes[leaf]);
           } else {

@@ -32,15 +32,17 @@ class TreePool {
   void predict(MatrixView<const float> queries, const Answers& answers) const;
 
  private:
-  // A child is a split's index, or the complement of a leaf's.
-  struct Split {
+  // A leaf is its own two children.
+  struct Node {
     float threshold;
     std::uint32_t feature;
     std::int32_t children[2];
   };
 
   struct Tree {
-    std::vector<Split> splits;
+    // The splits, and then the leaves.
+    std::vector<Node> nodes;
+    std::int32_t n_splits = 0;
     std::vector<std::uint8_t> missing_right;
     std::vector<ClassCode> votes;
     // Where each leaf's row starts in probabilities_.
