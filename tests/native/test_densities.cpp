@@ -51,14 +51,14 @@ EOC_TEST(qdc_leaves_groups_out_as_refitting_would) {
   }
 }
 
-// The smallest bandwidth needs float64.
-EOC_TEST(parzen_matches_its_definition_in_both_precisions) {
+// Smaller bandwidths need more precise distances.
+EOC_TEST(parzen_matches_its_definition_at_each_precision) {
   auto points = random_points(600, 12, 7, 1);
   points.weights = some_weights(600);
   const auto queries = random_points(39, 12, 7, 2).table;
-  const auto subspaces = random_subsets(1, 5, 12, 3);
+  const auto subspaces = random_subsets(1, 11, 12, 3);
   const ParzenPool pool(training_set(points), subspaces);
-  for (const double bandwidth : {0.01, 0.4, 30.0}) {
+  for (const double bandwidth : {0.01, 0.12, 0.4, 30.0}) {
     check_member(pool, {queries.features()}, parzen(points, queries, subspaces[0], bandwidth), 1e-4,
                  std::vector{bandwidth});
   }

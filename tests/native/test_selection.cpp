@@ -51,6 +51,26 @@ EOC_TEST(searches_on_votes_report_the_value_of_their_choice) {
   }
 }
 
+EOC_TEST(pcm_error_scores_each_sample_on_the_counts_of_the_others) {
+  constexpr Index n_rows = 70;
+  auto votes = random_votes(n_rows, 7, 3, 0.6, 1);
+  const auto objective = make_objective("pcm_error", votes.table.view(), truth_of(votes));
+  const Selection chosen =
+      genetic_search({*objective, nullptr, {.min_members = 3}}, {.n_generations = 2});
+  const auto members = support(chosen.weights);
+  Labelled<ClassCode> kept{{n_rows, std::ssize(members)}, votes.y, votes.n_classes};
+  for (Index r = 0; r < n_rows; ++r) {
+    for (Index m = 0; m < kept.table.cols; ++m) kept.table(r, m) = votes.table(r, members[m]);
+  }
+  double errors = 0;
+  for (Index r = 0; r < n_rows; ++r) {
+    kept.weights.assign(n_rows, 1);
+    kept.weights[r] = 0;
+    errors += winners(pairwise_confusion(kept, kept.table, true), 3)[r] != votes.y[r];
+  }
+  expect_close(chosen.value, errors / n_rows, 1e-12, "pcm_error");
+}
+
 template <class Real>
 void check_probability_objectives(Index n_classes, bool weighted) {
   auto outputs = random_probabilities(301, 37, n_classes, 1);

@@ -16,6 +16,7 @@ DISTORTIONS = {
     "one_huge_feature": lambda X: X * np.r_[1e6, np.ones(X.shape[1] - 1)],
     "outlier": lambda X: np.r_[X[:1] + 1e30, X[1:]],
     "distant_clusters": lambda X: X + 1e5 * (np.arange(len(X)) % 2)[:, None],
+    "tight_clusters": lambda X: X + 12 * (np.arange(len(X)) % 3)[:, None],
     "constant_column": lambda X: np.c_[X[:, 1:], np.ones(len(X))],
     "all_equal": np.ones_like,
     "integers": np.round,
@@ -36,10 +37,11 @@ def assert_matches_definition(pool, X, y, weights, queries):
 
 
 @pytest.mark.parametrize("distortion", DISTORTIONS)
-def test_members_match_the_definition_on_hard_features(isa, distortion):
-    X, y = blobs(650, 5, 4)
+@pytest.mark.parametrize("size", [4, 24])
+def test_members_match_the_definition_on_hard_features(isa, distortion, size):
+    X, y = blobs(650, size + 1, 4)
     X = DISTORTIONS[distortion](X)
-    pool = RandomSubspaceParzen(3, 4, n_probes=50, random_state=0)
+    pool = RandomSubspaceParzen(2, size, n_probes=50, random_state=0)
     assert_matches_definition(pool, X[:600], y[:600], np.ones(600), X[565:])
 
 

@@ -4,6 +4,7 @@
 
 #include "densities/parzen_scan.hpp"
 #include "eoc/checks.hpp"
+#include "eoc/parallel.hpp"
 #include "eoc/scores.hpp"
 
 namespace eoc::densities {
@@ -33,9 +34,10 @@ void ParzenPool::predict(const Queries& queries, std::span<const double> bandwid
             bandwidth, ".");
   }
   const Buckets positions_by_group = model_->layout.positions_by_group(queries);
+  const Index block_size = std::min(kScanQueries, 12 * (1 + n_queries / (48 * max_threads())));
   const auto answer_block = [&](Index block, Index first_member, Index end_member) {
-    std::vector<Index> chosen(std::min(kScanQueries, n_queries - block * kScanQueries));
-    std::iota(chosen.begin(), chosen.end(), block * kScanQueries);
+    std::vector<Index> chosen(std::min(block_size, n_queries - block * block_size));
+    std::iota(chosen.begin(), chosen.end(), block * block_size);
     ParzenScan scan(*model_, queries, positions_by_group);
     for (Index member = first_member; member < end_member; ++member) {
       scan.run(member, chosen, bandwidths.subspan(member, 1), kExponentTolerance);
@@ -50,7 +52,7 @@ void ParzenPool::predict(const Queries& queries, std::span<const double> bandwid
       }
     }
   };
-  for_each_block(ceil_div(n_queries, kScanQueries), n_members(), answers, answer_block);
+  for_each_block(ceil_div(n_queries, block_size), n_members(), answers, answer_block);
 }
 
 }  // namespace eoc::densities

@@ -32,7 +32,7 @@ struct ParzenModel {
   template <class Real>
   Real coordinate(double value, Index column) const {
     if constexpr (std::is_same_v<Real, double>) return value;
-    return static_cast<Real>(std::clamp(value - centers[column], -1e30, 1e30));
+    return static_cast<Real>(std::clamp(value - centers[column], -1e17, 1e17));
   }
 
   // The classes that a chunk holds, from `first_class` on, and where each ends in it.

@@ -5,9 +5,10 @@
 
 namespace eoc::densities {
 
-inline constexpr Index kScanQueries = 32;
+inline constexpr Index kScanQueries = 96;
 
-// Works in float32, and again in float64 for each query whose rounding could exceed the tolerance.
+// Works in float32, and again more precisely for each query whose rounding could exceed the
+// tolerance.
 class ParzenScan {
  public:
   ParzenScan(const ParzenModel& model, const Queries& queries, const Buckets& positions_by_group)
@@ -24,20 +25,25 @@ class ParzenScan {
   std::vector<double> nearest_apart(Index member, std::span<const Index> chosen);
 
  private:
+  enum class Form { expanded, differences };
+
   template <class Real>
   struct Workspace {
     Buffer<Real> points;
     Buffer<Real> distances;
+    Real squared_lengths[kScanQueries];
   };
 
-  template <class Real, class Visit>
-  void for_each_chunk(Index member, std::span<const Index> chosen, Visit visit);
   template <class Real>
-  std::vector<double> sum_windows(Index member, std::span<const Index> chosen,
+  MatrixView<const Real> gather(Index member, std::span<const Index> chosen);
+  template <class Real, class Visit>
+  void for_each_chunk(Index member, std::span<const Index> chosen, Form form, Visit visit);
+  template <class Real>
+  std::vector<double> sum_windows(Index member, std::span<const Index> chosen, Form form,
                                   std::span<const Index> slots, std::span<const double> bandwidths);
   std::span<const Index> left_out(Index query) const;
-  bool float_suffices(Index slot, Index size, double nearest, double bandwidth,
-                      double tolerance) const;
+  static double float_rounding(Form form, Index size, double squared_length, double nearest,
+                               double bandwidth);
 
   const ParzenModel& model_;
   const Queries& queries_;

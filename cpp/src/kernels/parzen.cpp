@@ -6,44 +6,77 @@ namespace eoc::densities {
 namespace {
 
 constexpr int kWide = kVectorRegisters / 8;
-constexpr int kQueriesAtOnce = 4;
+constexpr int kQueriesAtOnce = kVectorRegisters == 32 ? 6 : 4;
 
-template <int n_queries, class Real>
-EOC_INLINE void block_distances(const Real* rows, const Index* columns, const Real* queries,
-                                Index size, Real* out, Index out_stride) {
-  Vec<Real> sums[n_queries][kWide] = {};
-  for (Index j = 0; j < size; ++j) {
+template <class Real>
+using Block = Vec<Real>[kWide];
+
+// Calls finish(q, v, sum) with the sum of step(x, query q's coordinate, sum) over the columns.
+template <int n_queries, class Real, class Step, class Finish>
+EOC_INLINE void sum_columns(const Real* rows, const Index* columns, MatrixView<const Real> queries,
+                            Index first, Step step, Finish finish) {
+  Block<Real> sums[n_queries] = {};
+  for (Index j = 0; j < queries.cols; ++j) {
     const Real* column = rows + columns[j] * kPanelRows;
-#pragma GCC unroll 4
+#pragma GCC unroll 6
     for (int q = 0; q < n_queries; ++q) {
 #pragma GCC unroll 4
       for (int v = 0; v < kWide; ++v) {
-        const Vec<Real> gap = load(column + v * kLanes<Real>) - queries[q * size + j];
-        sums[q][v] = multiply_add(gap, gap, sums[q][v]);
+        sums[q][v] =
+            step(load(column + v * kLanes<Real>), splat(queries(first + q, j)), sums[q][v]);
       }
     }
   }
-#pragma GCC unroll 4
+#pragma GCC unroll 6
   for (int q = 0; q < n_queries; ++q) {
 #pragma GCC unroll 4
-    for (int v = 0; v < kWide; ++v) store(out + q * out_stride + v * kLanes<Real>, sums[q][v]);
+    for (int v = 0; v < kWide; ++v) finish(first + q, v, sums[q][v]);
   }
+}
+
+template <class Real, class Step, class Finish>
+EOC_INLINE void for_each_query(const Real* rows, const Index* columns,
+                               MatrixView<const Real> queries, Step step, Finish finish) {
+  Index q = 0;
+  for (; q + kQueriesAtOnce <= queries.rows; q += kQueriesAtOnce) {
+    sum_columns<kQueriesAtOnce>(rows, columns, queries, q, step, finish);
+  }
+  for (; q < queries.rows; ++q) sum_columns<1>(rows, columns, queries, q, step, finish);
+}
+
+template <class Real>
+EOC_INLINE const Real* rows_from(Panels<Real> panels, Index row) {
+  return panels.values + row / kPanelRows * panels.n_columns * kPanelRows + row % kPanelRows;
 }
 
 template <class Real>
 void distances(Panels<Real> panels, const Index* columns, MatrixView<const Real> queries,
                MatrixView<Real> out) {
+  using V = Vec<Real>;
   for (Index row = 0; row < panels.n_panels * kPanelRows; row += kWide * kLanes<Real>) {
-    const Real* rows =
-        panels.values + row / kPanelRows * panels.n_columns * kPanelRows + row % kPanelRows;
-    Index q = 0;
-    for (; q + kQueriesAtOnce <= queries.rows; q += kQueriesAtOnce) {
-      block_distances<kQueriesAtOnce>(rows, columns, queries.row(q), queries.cols, &out(q, row),
-                                      out.cols);
-    }
-    for (; q < queries.rows; ++q) {
-      block_distances<1>(rows, columns, queries.row(q), queries.cols, &out(q, row), out.cols);
-    }
+    for_each_query(
+        rows_from(panels, row), columns, queries,
+        [](V x, V query, V sum) { return multiply_add(x - query, x - query, sum); },
+        [&](Index q, int v, V sum) { store(&out(q, row + v * kLanes<Real>), sum); });
+  }
+}
+
+template <class Real>
+void expanded_distances(Panels<Real> panels, const Index* columns, MatrixView<const Real> queries,
+                        const Real* squared_lengths, MatrixView<Real> out) {
+  using V = Vec<Real>;
+  for (Index row = 0; row < panels.n_panels * kPanelRows; row += kWide * kLanes<Real>) {
+    const Real* rows = rows_from(panels, row);
+    Block<Real> squares;
+    sum_columns<1>(
+        rows, columns, queries, 0, [](V x, V, V sum) { return multiply_add(x, x, sum); },
+        [&](Index, int v, V sum) { squares[v] = sum; });
+    for_each_query(
+        rows, columns, queries, [](V x, V query, V sum) { return multiply_add(x, query, sum); },
+        [&](Index q, int v, V sum) {
+          store(&out(q, row + v * kLanes<Real>),
+                multiply_add(sum, splat(Real{-2}), squares[v] + squared_lengths[q]));
+        });
   }
 }
 
@@ -101,7 +134,8 @@ void add_windows(const WindowRows<Real>& rows, Real nearest, Real rate, double* 
 }
 
 template <class Real>
-constexpr ParzenKernels<Real> kTable{distances<Real>, smallest<Real>, add_windows<Real>};
+constexpr ParzenKernels<Real> kTable{distances<Real>, expanded_distances<Real>, smallest<Real>,
+                                     add_windows<Real>};
 
 }  // namespace
 }  // namespace eoc::densities
