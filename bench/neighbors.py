@@ -12,9 +12,11 @@ from sklearn.ensemble import BaggingClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from threadpoolctl import threadpool_limits
 
-from bench.harness import Cell, Contest, main, nearly_same_answer
+from bench.harness import Cell, Contest, main, nearly_same_answer, same_answer
 from bench.peers.neighbors import PeerPool
 from pyeoc.pools import RandomSubspaceKNN
+
+INEXACT_IN_PEERS = ("integers", "unscaled", "heavy tails")
 
 
 @dataclass(frozen=True)
@@ -78,10 +80,14 @@ def prepare_shape(shape: Shape, _: Path | None) -> Contest:
     subspaces = pool.fit(X, y).estimators_features_
     proba = shape.output == "probabilities"
     predict = pool.predict_members_proba if proba else pool.predict_members
-    # The peers round to float32 and break ties as they like.
-    agree = nearly_same_answer(
-        0.3 if shape.data in ("integers", "unscaled", "heavy tails") else 0.03
-    )
+    exact = PeerPool("exact", X, y, subspaces[:1], shape.k)
+    expected = exact.members(queries[:10], proba, not shape.queries)
+    # The peers break ties as they like, and faiss rounds to float32.
+    close = nearly_same_answer(0.9 if shape.data in INEXACT_IN_PEERS else 0.03)
+
+    def agree(ours: Any, theirs: Any) -> bool:
+        return same_answer(ours[:10, :1], expected) and close(ours, theirs)
+
     if 0 < shape.queries <= 100:
         fitted = {name: PeerPool(name, X, y, subspaces, shape.k) for name in shape.peers()}
         peers = {name: partial(peer.members, queries, proba) for name, peer in fitted.items()}

@@ -8,6 +8,7 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 
 Array = NDArray[Any]
@@ -37,7 +38,12 @@ def sklearn_search(algorithm: str) -> Callable[[Array], Search]:
     return build
 
 
+def exact_search(rows: Array) -> Search:
+    return lambda queries, k: cdist(queries, rows, "sqeuclidean").argsort(1, kind="stable")[:, :k]
+
+
 SEARCHES = {
+    "exact": exact_search,
     "faiss": faiss_search,
     "cKDTree": scipy_search,
     "scikit-learn brute": sklearn_search("brute"),

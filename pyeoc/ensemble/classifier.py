@@ -17,7 +17,7 @@ from pyeoc.ensemble.description import describe
 from pyeoc.ensemble.foreign_pool import ForeignPool
 from pyeoc.fusion import CalibratedAverage, FixedRule
 from pyeoc.outputs import Codes, Kind, Outputs, encode_fitted, encode_target
-from pyeoc.pools import Pool
+from pyeoc.pools import Pool, PoolUnion
 from pyeoc.pools.base import row_batches
 from pyeoc.pools.groups import encode_groups
 from pyeoc.pools.members import as_indexable, count_rows
@@ -95,7 +95,9 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         rng = draw_numpy_generator(self.random_state)
         seed = int(rng.randint(2**31 - 1))
 
-        groups = group_copies(X, codes, groups)
+        # Members fitted elsewhere cannot learn a row from its copy.
+        if isinstance(self.pool, PoolUnion) or not getattr(self.pool, "prefitted", False):
+            groups = group_copies(X, codes, groups)
         rows = None
         if shape is not None:
             weights = None if weights is None else weights / weights[weights > 0].mean()

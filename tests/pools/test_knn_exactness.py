@@ -29,6 +29,7 @@ FEATURES = {
     "offset_float32": lambda rng, shape: (rng.random(shape) + 1e4).astype(np.float32),
     "offset_float64": lambda rng, shape: rng.random(shape) + 1e14,
     "one_huge_feature": lambda rng, shape: rng.random(shape) * np.r_[1e6, np.ones(shape[1] - 1)],
+    "unscaled": lambda rng, shape: rng.normal(size=shape) * np.geomspace(0.02, 1, shape[1]),
     "far_clusters": lambda rng, shape: rng.random(shape) + 1e9 * rng.integers(0, 2, (shape[0], 1)),
     "heavy_tails": lambda rng, shape: rng.standard_cauchy(shape) ** 3,
     "outlier": with_outlier,
@@ -83,7 +84,7 @@ def test_rows_left_out(isa, name, k, group_size):
     assert_array_equal(pool.left_out_outputs("votes", given).votes, winners(expected))
 
 
-@pytest.mark.parametrize("name", ["normal", "heavy_tails", "copies", "tenths"])
+@pytest.mark.parametrize("name", ["normal", "unscaled", "heavy_tails", "copies", "tenths"])
 @pytest.mark.parametrize("k", [1, 7, 400])
 def test_many_rows(isa, name, k):
     rng = np.random.default_rng(k)

@@ -90,6 +90,8 @@ struct TreeSearch {
   void visit_leaf(Index first, Index n_rows) {
     static_assert(kLeafRows == 4 * kTreeFanout);
     const double* points = tree.points + first * tree.n_features;
+    __builtin_prefetch(tree.rows + first);
+    __builtin_prefetch(tree.rows + first + n_rows - 1);
     double distances[kLeafRows];
     std::uint64_t near = n_rows > 24   ? measure_leaf<4 * kParts>(points, distances)
                          : n_rows > 16 ? measure_leaf<3 * kParts>(points, distances)
@@ -114,6 +116,8 @@ struct TreeSearch {
 
   void visit(Index index) {
     const TreeNode& node = tree.nodes[index];
+    __builtin_prefetch(node.child);
+    __builtin_prefetch(node.leaf_rows + kTreeFanout - 1);
     const double* box = tree.boxes + index * tree.n_features * 2 * kTreeFanout;
     Vec<double> sums[kParts] = {};
     for (Index f = 0; f < tree.n_features; ++f, box += 2 * kTreeFanout) {

@@ -10,7 +10,7 @@ constexpr int kRealLanes = kLanes<double>;
 constexpr int kTileVectors = kTileQueries / kWordLanes;
 
 EOC_INLINE Index packed_offset(Index row, Index n_words) {
-  return row / kBlockRows * n_words * kBlockRows + row % kBlockRows;
+  return (row & -kBlockRows) * n_words + (row & (kBlockRows - 1));
 }
 
 template <int per_word>
@@ -36,6 +36,10 @@ void quantize(Quantization how, Index count, QuantizedRows out) {
         norm = multiply_add(rounded, rounded, norm);
         error = multiply_add(value - rounded, value - rounded, error);
         sum += rounded;
+      }
+      if (w + 1 == how.n_leading_words) {
+        store(out.leading_norms + row, norm);
+        store(out.leading_sums + row, sum);
       }
       store(words + w * kBlockRows, __builtin_convertvector(word, Vec<std::uint32_t, kRealLanes>));
     }
@@ -97,7 +101,7 @@ template <int per_word, int vectors, int height, bool leave_out>
       do {
         first.add(load(first_words + w), words + w);
         if constexpr (vectors == 2) second.add(load(second_words + w), words + w);
-      } while ((w += kBlockRows) < block_words);
+      } while ((w += kBlockRows) < rows.n_scanned * kBlockRows);
       if constexpr (leave_out) {
         first.leave_out(load(tile.groups + first_query), rows.groups + row);
         second.leave_out(load(tile.groups + second_query), rows.groups + row);
@@ -132,26 +136,35 @@ void scan(PackedRows rows, Index first_block, PackedQueries tile, ScoreTable max
   scan_tile<per_word, false>(rows, first_block, tile, maxima);
 }
 
+// One query's scores for one vector of rows.
+template <int per_word>
+EOC_INLINE Words score_rows(PackedRows rows, Index first_row, PackedQueries queries, Index query) {
+  const std::int32_t* own = queries.words + packed_offset(query, rows.n_words);
+  const std::int32_t* words = rows.words + packed_offset(first_row, rows.n_words);
+  const Index end = rows.n_words * kBlockRows;
+  Words even = load(rows.biases + first_row), odd{};
+  Index w = 0;
+  for (; w + kBlockRows < end; w += 2 * kBlockRows) {
+    even = add_dot<per_word>(even, splat(own[w]), load(words + w));
+    odd = add_dot<per_word>(odd, splat(own[w + kBlockRows]), load(words + w + kBlockRows));
+  }
+  if (w < end) even = add_dot<per_word>(even, splat(own[w]), load(words + w));
+  if (!rows.groups) return even + odd;
+  return load(rows.groups + first_row) == queries.groups[query] ? splat(kNoScore) : even + odd;
+}
+
 template <int per_word>
 Index rescan(PackedRows rows, const BlockHit* blocks, Index n_blocks, PackedQueries queries,
              Index query, std::int32_t cutoff, ScoredRows out) {
-  const std::int32_t* query_words = queries.words + packed_offset(query, rows.n_words);
-  const Index block_words = rows.n_words * kBlockRows;
   Index n = 0;
   for (Index i = 0; i < n_blocks; ++i) {
     const Index first = blocks[i].block * kBlockRows;
     std::int32_t scores[kBlockRows];
     std::uint64_t reached = 0;
     for (Index lane = 0; lane < kBlockRows; lane += kWordLanes) {
-      const std::int32_t* words = rows.words + first * rows.n_words + lane;
-      Words sum = load(rows.biases + first + lane);
-      for (Index w = 0; w < block_words; w += kBlockRows) {
-        sum = add_dot<per_word>(sum, splat(query_words[w]), load(words + w));
-      }
-      store(scores + lane, sum);
-      std::uint64_t bits = lane_bits(sum >= cutoff);
-      if (rows.groups) bits &= lane_bits(load(rows.groups + first + lane) != queries.groups[query]);
-      reached |= bits << lane;
+      const Words sums = score_rows<per_word>(rows, first + lane, queries, query);
+      store(scores + lane, sums);
+      reached |= lane_bits(sums >= cutoff) << lane;
     }
     for (; reached; reached &= reached - 1) {
       const int lane = __builtin_ctzll(reached);
@@ -160,6 +173,35 @@ Index rescan(PackedRows rows, const BlockHit* blocks, Index n_blocks, PackedQuer
     }
   }
   return n;
+}
+
+template <int per_word>
+std::int32_t rescore(PackedRows rows, BlockHit* hits, Index n_hits, PackedQueries queries,
+                     Index query) {
+  std::int32_t overall = kNoScore;
+  for (Index i = 0; i < n_hits; ++i) {
+    Words best = splat(kNoScore);
+    for (Index lane = 0; lane < kBlockRows; lane += kWordLanes) {
+      best =
+          max(best, score_rows<per_word>(rows, hits[i].block * kBlockRows + lane, queries, query));
+    }
+    overall = max(overall, hits[i].score = max_lane(best));
+  }
+  return overall;
+}
+
+void best_blocks(ScoreTable maxima, Index first_block, std::int32_t* blocks) {
+  Words best[kTileVectors], where[kTileVectors];
+  Words block = splat(static_cast<std::int32_t>(first_block));
+  for (int v = 0; v < kTileVectors; ++v) best[v] = splat(kNoScore), where[v] = block;
+  for (Index b = 0; b < maxima.rows; ++b, block += 1) {
+    for (int v = 0; v < kTileVectors; ++v) {
+      const Words scores = load(maxima.row(b) + v * kWordLanes);
+      where[v] = scores > best[v] ? block : where[v];
+      best[v] = max(best[v], scores);
+    }
+  }
+  for (int v = 0; v < kTileVectors; ++v) store(blocks + v * kWordLanes, where[v]);
 }
 
 void fold(ScoreTable maxima, Index first_block, ScoreTable leaders) {
@@ -205,11 +247,14 @@ void kth_leader(ScoreTable leaders, Index k, std::int32_t* scores) {
   }
 }
 
-void loosen(const double* squared_norms, const double* margins, std::int32_t* scores) {
-  for (Index q = 0; q < kTileQueries; ++q) {
+void loosen(const double* squared_norms, const double* leading_norms, const double* margins,
+            Index count, std::int32_t* scores) {
+  for (Index q = 0; q < count; ++q) {
     const double reach = __builtin_sqrt(max(squared_norms[q] - 2.0 * scores[q], 0.0)) + margins[q];
-    const double lowest = (squared_norms[q] - reach * reach) / 2 - 1.5;
-    scores[q] = static_cast<std::int32_t>(max(lowest, kNoScore + 1.0));
+    const double lowest = (leading_norms[q] - reach * reach) / 2 - 1.5;
+    // With fewer than k rows seen there is no bound.
+    const double bounded = scores[q] == kNoScore ? kNoScore : min<double>(lowest, INT32_MAX);
+    scores[q] = static_cast<std::int32_t>(max(bounded, kNoScore + 1.0));
   }
 }
 
@@ -271,7 +316,8 @@ constexpr ScanKernels::Width kWidth{per_word,
                                     2 * per_word * kWordLanes,
                                     quantize<per_word>,
                                     scan<per_word>,
-                                    rescan<per_word>};
+                                    rescan<per_word>,
+                                    rescore<per_word>};
 
 }  // namespace
 
@@ -280,6 +326,7 @@ const ScanKernels& compiled_kernels<ScanKernels, kTarget>() {
   static constexpr ScanKernels table{kHasByteDot ? &kWidth < kHasByteDot ? 4 : 2 > : nullptr,
                                      &kWidth<2>,
                                      fold,
+                                     best_blocks,
                                      kth_leader,
                                      loosen,
                                      collect,

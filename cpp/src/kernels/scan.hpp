@@ -19,6 +19,7 @@ struct Quantization {
   Index n_features;
   double scale;
   int offset;
+  Index n_leading_words;
 };
 
 // Per row, in quantised units.
@@ -27,6 +28,9 @@ struct QuantizedRows {
   double* squared_norms;
   double* squared_errors;
   double* sums;
+  // The same, over the leading words alone.
+  double* leading_norms;
+  double* leading_sums;
 };
 
 struct PackedRows {
@@ -34,6 +38,8 @@ struct PackedRows {
   const std::int32_t* biases;
   const std::int32_t* groups;  // null when no row is left out
   Index n_words;
+  // How many of each row's words a scan reads. The biases must be those of these words.
+  Index n_scanned;
 };
 
 struct PackedQueries {
@@ -75,16 +81,23 @@ struct ScanKernels {
     // The rows of these blocks that reach `cutoff` for one query of `queries`. Returns how many.
     Index (*rescan)(PackedRows rows, const BlockHit* blocks, Index n_blocks, PackedQueries queries,
                     Index query, std::int32_t cutoff, ScoredRows out);
+    // Sets each hit's score to the best in its block for one query, and returns the best of all.
+    std::int32_t (*rescore)(PackedRows rows, BlockHit* hits, Index n_hits, PackedQueries queries,
+                            Index query);
   };
 
   const Width* bytes;  // null without byte dot products
   const Width* shorts;
   // Folds block b's maxima into row b % leaders.rows of `leaders`.
   void (*fold)(ScoreTable maxima, Index first_block, ScoreTable leaders);
+  // Each query's best block.
+  void (*best_blocks)(ScoreTable maxima, Index first_block, std::int32_t* blocks);
   // For each query, a score that at least k of the leaders reach.
   void (*kth_leader)(ScoreTable leaders, Index k, std::int32_t* scores);
-  // The lowest score that a row within `margins` of distance beyond `scores` can have.
-  void (*loosen)(const double* squared_norms, const double* margins, std::int32_t* scores);
+  // Replaces each score by the lowest that a row within `margins` of distance beyond it can have,
+  // over the words of which the query has `leading_norms`.
+  void (*loosen)(const double* squared_norms, const double* leading_norms, const double* margins,
+                 Index count, std::int32_t* scores);
   void (*collect)(ScoreTable maxima, Index first_block, const std::int32_t* cutoffs, HitLists out);
   // A score between the k-th highest and the next, inclusive. Needs n > k, and room for padding.
   std::int32_t (*split)(std::int32_t* scores, Index n, Index k);

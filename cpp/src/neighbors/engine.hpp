@@ -43,10 +43,11 @@ struct Scratch {
   std::vector<double> distances;
   std::vector<std::int64_t> rows;
 
-  Buffer<double> point, candidate_distances, squared_norms, margins, sums;
+  Buffer<double> point, candidate_distances, squared_norms, leading_norms, margins, sums;
   Buffer<std::int64_t> candidate_rows;
   Buffer<std::int32_t> words, maxima, leaders, cutoffs, hit_counts, positions, scores;
   std::vector<BlockHit> hits, every_block;
+  std::vector<const double*> packed_columns;
 
   const double* point_of(const QueryBatch& batch, Index query, Index n_features);
   Candidates candidates(Index capacity);
@@ -75,11 +76,24 @@ class Engine {
 struct EngineCost {
   double build;
   double per_query;
+  // The hope is a long shot, so the queries seen so far must already justify the build.
+  bool speculative = false;
 };
 
-// Both arguments must outlive the engine.
-std::unique_ptr<Engine> make_scan(const TrainingSet&, const SearchSpec&, const ScanKernels::Width&);
-EngineCost scan_cost(const TrainingSet&, const SearchSpec&, const ScanKernels::Width&);
+struct ScanLayout {
+  const ScanKernels::Width* width;
+  // Positions in the subspace's features, in the order in which they are packed.
+  std::vector<Index> order;
+  // The scan reads only these first words of each row, which bound its distance from below.
+  Index n_leading_words;
+};
+
+// The scans worth trying.
+std::vector<ScanLayout> scan_layouts(const TrainingSet&, const SearchSpec&);
+
+// The training set and the spec must outlive the engine.
+std::unique_ptr<Engine> make_scan(const TrainingSet&, const SearchSpec&, const ScanLayout&);
+EngineCost scan_cost(const TrainingSet&, const SearchSpec&, const ScanLayout&);
 
 std::unique_ptr<Engine> make_tree(const TrainingSet&, const SearchSpec&);
 EngineCost tree_cost(const TrainingSet&, const SearchSpec&);

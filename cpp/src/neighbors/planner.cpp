@@ -9,20 +9,17 @@ namespace {
 constexpr Index kServiceQueries = 20'000;
 // A call this large can afford to check that its engine still suits the queries.
 constexpr Index kLargeCall = 1024;
-// Keeps byte scores within 32 bits.
-constexpr Index kMostByteFeatures = 30'000;
+// How many times over a speculative engine must promise to repay its build.
+constexpr double kLongShotOdds = 6;
 
 }  // namespace
 
 Planner::Planner(const TrainingSet& training, SearchSpec spec)
     : training_(training), spec_(std::move(spec)) {
-  const auto& scan = kernels<ScanKernels>();
-  if (scan.bytes && std::ssize(spec_.features) > 2 &&
-      std::ssize(spec_.features) <= kMostByteFeatures) {
-    options_.push_back({scan.bytes, scan_cost(training, spec_, *scan.bytes)});
+  for (const ScanLayout& layout : scan_layouts(training, spec_)) {
+    options_.push_back({layout, scan_cost(training, spec_, layout)});
   }
-  options_.push_back({scan.shorts, scan_cost(training, spec_, *scan.shorts)});
-  options_.push_back({nullptr, tree_cost(training, spec_)});
+  options_.push_back({std::nullopt, tree_cost(training, spec_)});
 }
 
 std::shared_ptr<const Engine> Planner::engine_for(const QueryBatch& pilot, Index n_queries,
@@ -37,20 +34,22 @@ std::shared_ptr<const Engine> Planner::engine_for(const QueryBatch& pilot, Index
   // A scan does a whole block of queries in the time of one.
   const double idle_lanes = std::max(1.0, kBlockRows / (2.0 * n_queries));
   const auto total = [&](const Option& option) {
-    return (option.engine ? 0 : option.cost.build) +
-           horizon * option.cost.per_query * (option.width ? idle_lanes : 1);
+    const double odds = option.cost.speculative ? kLongShotOdds * horizon / n_served_ : 1;
+    return (option.engine ? 0 : odds * option.cost.build) +
+           horizon * option.cost.per_query * (option.scan ? idle_lanes : 1);
   };
   while (true) {
     std::ranges::sort(options_, {}, total);
     Option& best = options_.front();
     if (!best.engine) {
       best.engine =
-          best.width ? make_scan(training_, spec_, *best.width) : make_tree(training_, spec_);
+          best.scan ? make_scan(training_, spec_, *best.scan) : make_tree(training_, spec_);
     }
     if (best.measured) break;
     // A trial is abandoned, and its cost doubled, once it is far behind the runner-up's promise.
     const double budget = 8 * pilot.count * total(options_[1]) / horizon;
     const double cycles = best.engine->search(pilot, scratch, budget);
+    best.cost.speculative = false;
     best.cost.per_query = (cycles > budget ? 2 : 1) * cycles / pilot.count;
     best.measured = true;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 
 #include "neighbors/engine.hpp"
 
@@ -21,7 +22,7 @@ class Planner {
 
  private:
   struct Option {
-    const ScanKernels::Width* width;  // null for the tree
+    std::optional<ScanLayout> scan;  // empty for the tree
     EngineCost cost;
     bool measured = false;
     std::shared_ptr<const Engine> engine = nullptr;

@@ -11,7 +11,7 @@ namespace {
 constexpr Index kRowsPerPass = 64;
 constexpr Index kRadiusSample = 512;
 
-// Twice the distance from the centre that holds 99% of a sample of the rows.
+// A distance from the centre that few rows exceed, but that leaves the typical row many units long.
 double typical_radius(const TrainingSet& training, std::span<const Index> features,
                       const double* center) {
   const Index n = std::min(kRadiusSample, training.size());
@@ -21,21 +21,29 @@ double typical_radius(const TrainingSet& training, std::span<const Index> featur
   exact_distances(training.rows, sample, features, center, norms.data());
   const auto edge = norms.end() - 1 - (n + 50) / 100;
   std::nth_element(norms.begin(), edge, norms.end());
-  return 2 * std::sqrt(*edge);
+  const auto middle = norms.begin() + (edge - norms.begin()) / 2;
+  std::nth_element(norms.begin(), middle, edge);
+  const double most_rows = std::sqrt(*edge);
+  return std::clamp(64 * std::sqrt(*middle), 2 * most_rows, 4 * most_rows);
 }
 
 }  // namespace
 
 QuantizedSubspace::QuantizedSubspace(const TrainingSet& training, const SearchSpec& spec,
-                                     const ScanKernels::Width& kernel_width)
-    : width(kernel_width),
+                                     const ScanLayout& layout)
+    : width(*layout.width),
       by_class(spec.k == 1),
       order(by_class ? training.by_class : training.interleaved),
+      feature_order(layout.order),
       n_words(ceil_div(std::ssize(spec.features), width.per_word)),
+      n_leading_words(layout.n_leading_words),
       words(round_up(training.size(), kBlockRows) * n_words),
       biases(round_up(training.size(), kBlockRows), kNoScore) {
-  choose_frame(training, spec.features);
-  pack(training, spec.features);
+  if (!scans_all_words()) leading_biases = biases;
+  std::vector<Index> features;
+  for (const Index position : feature_order) features.push_back(spec.features[position]);
+  choose_frame(training, features);
+  pack(training, features);
   for (Index first = 0; by_class && first < training.size(); first += kBlockRows) {
     const ClassCode label = training.labels[order[first]];
     const Index last = std::min(first + kBlockRows, training.size()) - 1;
@@ -59,7 +67,8 @@ void QuantizedSubspace::choose_frame(const TrainingSet& training, std::span<cons
 
 void QuantizedSubspace::quantize(const double* const* columns, Index count, int offset,
                                  QuantizedRows out) const {
-  width.quantize({columns, centers.data(), std::ssize(centers), scale, offset}, count, out);
+  width.quantize({columns, centers.data(), std::ssize(centers), scale, offset, n_leading_words},
+                 count, out);
   for (Index i = 0; i < count; ++i) {
     if (!too_long(out.squared_norms[i])) continue;
     std::int32_t* lane = out.words + i / kBlockRows * n_words * kBlockRows + i % kBlockRows;
@@ -74,6 +83,11 @@ void QuantizedSubspace::pack(const TrainingSet& training, std::span<const Index>
   std::vector<const double*> columns(n_features);
   for (Index f = 0; f < n_features; ++f) columns[f] = values.data() + f * stride;
   double norms[kRowsPerPass], errors[kRowsPerPass], sums[kRowsPerPass];
+  double leading_norms[kRowsPerPass], leading_sums[kRowsPerPass];
+  const auto bias = [&](double norm, double sum) {
+    return -((static_cast<std::int32_t>(norm) + 1) / 2) -
+           width.query_offset * static_cast<std::int32_t>(sum);
+  };
   double largest_squared_error = 0;
   for (Index first = 0; first < training.size(); first += kRowsPerPass) {
     if (first % (64 * kRowsPerPass) == 0) poll_interrupt();
@@ -83,15 +97,16 @@ void QuantizedSubspace::pack(const TrainingSet& training, std::span<const Index>
     for (Index i = n; i < padded; ++i) {
       for (Index f = 0; f < n_features; ++f) values[f * stride + i] = centers[f];
     }
-    quantize(columns.data(), padded, 0, {words.data() + first * n_words, norms, errors, sums});
+    quantize(columns.data(), padded, 0,
+             {words.data() + first * n_words, norms, errors, sums, leading_norms, leading_sums});
     for (Index i = 0; i < n; ++i) {
       if (too_long(norms[i])) {
         outliers.push_back({std::sqrt(norms[i]) - std::sqrt(n_features), rows[i]});
         continue;
       }
       largest_squared_error = std::max(largest_squared_error, errors[i]);
-      biases[first + i] = -((static_cast<std::int32_t>(norms[i]) + 1) / 2) -
-                          width.query_offset * static_cast<std::int32_t>(sums[i]);
+      biases[first + i] = bias(norms[i], sums[i]);
+      if (!scans_all_words()) leading_biases[first + i] = bias(leading_norms[i], leading_sums[i]);
     }
   }
   largest_error = std::sqrt(largest_squared_error);

@@ -9,13 +9,13 @@ namespace eoc::neighbors {
 // Bytes cover each feature's whole range. Shorts cover a ball around the medians that holds
 // nearly all rows, so that heavy tails cost no precision; the rows outside it are `outliers`.
 struct QuantizedSubspace {
-  QuantizedSubspace(const TrainingSet& training, const SearchSpec& spec,
-                    const ScanKernels::Width& width);
+  QuantizedSubspace(const TrainingSet& training, const SearchSpec& spec, const ScanLayout& layout);
 
   // Quantises rows or queries. One that is too long for its scores to fit in 32 bits is zeroed.
   void quantize(const double* const* columns, Index count, int offset, QuantizedRows out) const;
   bool too_long(double squared_norm) const { return squared_norm > kRadius * kRadius; }
 
+  bool scans_all_words() const { return n_leading_words == n_words; }
   Index n_blocks() const { return std::ssize(biases) / kBlockRows; }
 
   static constexpr double kRadius = 32000;
@@ -32,13 +32,16 @@ struct QuantizedSubspace {
   // best block bounds the k-th best row well only if near rows are spread over the blocks.
   bool by_class;
   std::span<const std::int32_t> order;
+  std::vector<Index> feature_order;
   Index n_words;
+  Index n_leading_words;
   std::vector<double> centers;
   double scale;
   // No row but an outlier is further than this from its quantised form.
   double largest_error = 0;
   Buffer<std::int32_t> words;
   Buffer<std::int32_t> biases;
+  Buffer<std::int32_t> leading_biases;  // empty if all words lead
   std::vector<ClassCode> block_classes;
   std::vector<Outlier> outliers;  // nearest to the centre first
 

@@ -3,6 +3,9 @@
 // Quantising moves the query by e and a row by at most E, so by the triangle inequality it moves
 // their distance by at most e + E. If k rows are within quantised distance r, no row beyond
 // r + 2 (e + E) can be among the k nearest. That 2 (e + E) is the query's margin.
+//
+// Where some features vary much more than the rest, the scan may read those alone. Their part of
+// a distance is a lower bound on it, and r comes from scoring the most promising block in full.
 #include <algorithm>
 #include <cmath>
 
@@ -33,7 +36,7 @@ class BatchScan {
         scratch_(scratch),
         padded_(round_up(batch.count, kTileQueries)),
         capacity_(std::min(packed.n_blocks(), 16 * spec.k + 200)),
-        rows_{packed.words.data(), packed.biases.data(), nullptr, packed.n_words},
+        rows_{packed.words.data(), packed.biases.data(), nullptr, packed.n_words, packed.n_words},
         queries_{room(scratch.words, padded_ * packed.n_words), batch.groups, batch.count} {
     if (const RowGroups* groups = batch.row_groups) {
       rows_.groups = (packed.by_class ? groups->by_class : groups->interleaved).data();
@@ -54,9 +57,13 @@ class BatchScan {
  private:
   void quantize_queries() {
     double* margins = room(scratch_.margins, padded_);
-    packed_.quantize(batch_.columns, padded_, packed_.width.query_offset,
-                     {scratch_.words.data(), room(scratch_.squared_norms, padded_), margins,
-                      room(scratch_.sums, padded_)});
+    auto& columns = scratch_.packed_columns;
+    columns.clear();
+    for (const Index position : packed_.feature_order) columns.push_back(batch_.columns[position]);
+    double* unused = room(scratch_.sums, padded_);
+    packed_.quantize(columns.data(), padded_, packed_.width.query_offset,
+                     {scratch_.words.data(), room(scratch_.squared_norms, padded_), margins, unused,
+                      room(scratch_.leading_norms, padded_), unused});
     for (Index q = 0; q < padded_; ++q) {
       const double error = std::sqrt(margins[q]) + packed_.largest_error;
       margins[q] = 2 * error * (1 + kRoundingSlack) + kRoundingSlack;
@@ -73,6 +80,9 @@ class BatchScan {
     std::fill_n(room(scratch_.hit_counts, padded_), padded_, 0);
     room(scratch_.cutoffs, padded_);
     room(scratch_.hits, padded_ * capacity_);
+    PackedRows scanned = rows_;
+    scanned.n_scanned = packed_.n_leading_words;
+    if (!packed_.scans_all_words()) scanned.biases = packed_.leading_biases.data();
     for (Index first = 0, next_update = 0; first < n_blocks; first += chunk) {
       const Index size = std::min(chunk, n_blocks - first);
       const ScoreTable maxima{room(scratch_.maxima, size * kTileQueries), size, kTileQueries};
@@ -83,8 +93,12 @@ class BatchScan {
                                  rows_.groups ? queries_.groups + q : nullptr,
                                  std::min(kTileQueries, batch_.count - q)};
         const ScoreTable leaders{&scratch_.leaders[q * n_leaders], n_leaders, kTileQueries};
-        packed_.width.scan(rows_, first, tile, maxima);
-        kernel_.fold(maxima, first, leaders);
+        packed_.width.scan(scanned, first, tile, maxima);
+        if (packed_.scans_all_words()) {
+          kernel_.fold(maxima, first, leaders);
+        } else {
+          open_best_blocks(maxima, first, q, tile.count);
+        }
         if (update) update_cutoffs(leaders, q);
         kernel_.collect(maxima, first, &scratch_.cutoffs[q],
                         {&scratch_.hits[q * capacity_], &scratch_.hit_counts[q], capacity_});
@@ -93,10 +107,27 @@ class BatchScan {
     }
   }
 
+  // With one neighbour a query has one leader: the best full score so far.
+  void open_best_blocks(ScoreTable maxima, Index first_block, Index first, Index count) {
+    std::int32_t blocks[kTileQueries];
+    kernel_.best_blocks(maxima, first_block, blocks);
+    for (Index q = first; q < first + count; ++q) {
+      BlockHit hit{blocks[q - first], 0};
+      scratch_.leaders[q] = std::max(scratch_.leaders[q], rescore(q, {&hit, 1}));
+    }
+  }
+
+  std::int32_t rescore(Index q, std::span<BlockHit> hits) {
+    cycles_ += std::ssize(hits) * (16 + 2 * packed_.n_words);
+    return packed_.width.rescore(rows_, hits.data(), std::ssize(hits), queries_, q);
+  }
+
+  // Cutoffs are on the leading words' scores, until resolve turns them into full ones.
   void update_cutoffs(ScoreTable leaders, Index first) {
     std::int32_t* cutoffs = &scratch_.cutoffs[first];
     kernel_.kth_leader(leaders, spec_.k, cutoffs);
-    kernel_.loosen(&scratch_.squared_norms[first], &scratch_.margins[first], cutoffs);
+    kernel_.loosen(&scratch_.squared_norms[first], &scratch_.leading_norms[first],
+                   &scratch_.margins[first], kTileQueries, cutoffs);
     for (Index q = first; q < first + kTileQueries; ++q) {
       if (q >= batch_.count || packed_.too_long(scratch_.squared_norms[q])) {
         scratch_.cutoffs[q] = INT32_MAX;
@@ -106,9 +137,17 @@ class BatchScan {
 
   void resolve(Index q) {
     if (packed_.too_long(scratch_.squared_norms[q])) return compare_with_all(q);
-    const std::span<const BlockHit> blocks = blocks_of(q);
+    const bool may_settle = packed_.by_class && packed_.outliers.empty();
+    std::span<BlockHit> blocks = blocks_of(q);
+    if (may_settle && settle_by_blocks(q, blocks)) return;
+    if (!packed_.scans_all_words()) {
+      const double* norm = &scratch_.squared_norms[q];
+      scratch_.cutoffs[q] = rescore(q, blocks);
+      kernel_.loosen(norm, norm, &scratch_.margins[q], 1, &scratch_.cutoffs[q]);
+    }
+    blocks = still_reaching(blocks, scratch_.cutoffs[q]);
     const auto outliers = outliers_near(q);
-    if (outliers.empty() && packed_.by_class && settle_by_blocks(q, blocks)) return;
+    if (packed_.by_class && outliers.empty() && settle_by_blocks(q, blocks)) return;
 
     const Index most = std::ssize(blocks) * kBlockRows;
     const ScoredRows scored{room(scratch_.positions, most),
@@ -124,26 +163,22 @@ class BatchScan {
     finish(q, list, n_certain);
   }
 
-  std::span<const BlockHit> blocks_of(Index q) {
+  std::span<BlockHit> blocks_of(Index q) {
     const Index count = scratch_.hit_counts[q];
-    if (count > capacity_) {
-      auto& every = scratch_.every_block;
-      while (std::ssize(every) < packed_.n_blocks())
-        every.push_back({std::int32_t(every.size()), 0});
-      return std::span(every).first(packed_.n_blocks());
+    if (count <= capacity_) return std::span(&scratch_.hits[q * capacity_], count);
+    const std::span every(room(scratch_.every_block, packed_.n_blocks()), packed_.n_blocks());
+    for (std::int32_t b = 0; b < packed_.n_blocks(); ++b) every[b] = {b, INT32_MAX};
+    return every;
+  }
+
+  // Hits may have been listed under a lower cutoff than the final one.
+  static std::span<BlockHit> still_reaching(std::span<BlockHit> hits, std::int32_t cutoff) {
+    std::size_t kept = 0;
+    for (const BlockHit hit : hits) {
+      hits[kept] = hit;
+      kept += hit.score >= cutoff;
     }
-    BlockHit* hits = &scratch_.hits[q * capacity_];
-    // Hits of earlier chunks were listed under a lower cutoff.
-    if (packed_.n_blocks() * packed_.n_words * 4 * kBlockRows <= kChunkBytes &&
-        packed_.n_blocks() <= kMostChunkBlocks) {
-      return {hits, hits + count};
-    }
-    Index kept = 0;
-    for (Index i = 0; i < count; ++i) {
-      hits[kept] = hits[i];
-      kept += hits[i].score >= scratch_.cutoffs[q];
-    }
-    return {hits, hits + kept};
+    return hits.first(kept);
   }
 
   double quantized_distance(Index q, double score) const {
@@ -159,6 +194,7 @@ class BatchScan {
   }
 
   bool settle_by_blocks(Index q, std::span<const BlockHit> blocks) {
+    if (blocks.empty()) return false;
     // Blocks are in class order, so the first and the last tell.
     const ClassCode label = packed_.block_classes[blocks.front().block];
     if (label == QuantizedSubspace::kMixedBlock ||
@@ -239,22 +275,21 @@ class BatchScan {
   double cycles_ = 0;
 };
 
-double sweep_cycles(const TrainingSet& training, const SearchSpec& spec,
-                    const ScanKernels::Width& width) {
-  // The extra word stands for keeping the maxima.
-  const Index padded = round_up(std::ssize(spec.features), width.per_word) + width.per_word;
-  return 100 + static_cast<double>(training.size()) * padded / width.throughput;
+double sweep_cycles(const TrainingSet& training, const ScanKernels::Width& width, Index n_words) {
+  // Keeping and reading the maxima costs about as much as two more words.
+  return 100 + training.size() * (n_words + 2.0) * width.per_word / width.throughput;
 }
 
 class Scan final : public Engine {
  public:
-  Scan(const TrainingSet& training, const SearchSpec& spec, const ScanKernels::Width& width)
-      : training_(training), spec_(spec), packed_(training, spec, width) {}
+  Scan(const TrainingSet& training, const SearchSpec& spec, const ScanLayout& layout)
+      : training_(training), spec_(spec), packed_(training, spec, layout) {}
 
   Index bytes() const override { return 4 * std::ssize(packed_.biases) * (packed_.n_words + 1); }
 
   double search(const QueryBatch& batch, Scratch& scratch, double budget) const override {
-    const double sweep = batch.count * sweep_cycles(training_, spec_, packed_.width);
+    const double sweep =
+        batch.count * sweep_cycles(training_, packed_.width, packed_.n_leading_words);
     return sweep + BatchScan(training_, spec_, packed_, kernels<ScanKernels>(), batch, scratch)
                        .run(budget - sweep);
   }
@@ -268,17 +303,18 @@ class Scan final : public Engine {
 }  // namespace
 
 std::unique_ptr<Engine> make_scan(const TrainingSet& training, const SearchSpec& spec,
-                                  const ScanKernels::Width& width) {
-  return std::make_unique<Scan>(training, spec, width);
+                                  const ScanLayout& layout) {
+  return std::make_unique<Scan>(training, spec, layout);
 }
 
 EngineCost scan_cost(const TrainingSet& training, const SearchSpec& spec,
-                     const ScanKernels::Width& width) {
+                     const ScanLayout& layout) {
+  const auto& width = *layout.width;
   const Index n_features = std::ssize(spec.features);
   const double per_neighbor =
       20 + 2 * ceil_div(n_features, width.per_word) + (spec.ranked ? exact_cycles(n_features) : 0);
   return {training.size() * (20 + 3.0 * n_features),
-          sweep_cycles(training, spec, width) + 1.2 * spec.k * per_neighbor};
+          sweep_cycles(training, width, layout.n_leading_words) + 1.2 * spec.k * per_neighbor};
 }
 
 }  // namespace eoc::neighbors

@@ -127,7 +127,10 @@ TrainingSet::TrainingSet(FeatureView view, std::span<const ClassCode> row_labels
     for (Index i = 0; i < kSummarySample; ++i) sample[i] = rows(sampled_row(i), f);
     std::ranges::sort(sample);
     features[f].median = sample[kSummarySample / 2];
-    features[f].spread = sample[kSummarySample - 3] / 2 - sample[2] / 2;
+    features[f].spread = 0;
+    for (const double value : sample) {
+      features[f].spread += std::abs(value / kSummarySample - features[f].median / kSummarySample);
+    }
   }
 }
 

@@ -12,7 +12,7 @@ struct FeatureSummary {
   double high;
   // From a sample of the rows.
   double median;
-  double spread;
+  double spread;  // the mean distance from the median
 };
 
 // The training rows, and what every subspace's search needs to know about them.
