@@ -176,21 +176,18 @@ Index rescan(PackedRows rows, const BlockHit* blocks, Index n_blocks, PackedQuer
 }
 
 template <int per_word>
-std::int32_t rescore(PackedRows rows, BlockHit* hits, Index n_hits, PackedQueries queries,
-                     Index query) {
-  std::int32_t overall = kNoScore;
+void rescore(PackedRows rows, PackedQueries tile, TileHit* hits, Index n_hits) {
   for (Index i = 0; i < n_hits; ++i) {
-    Words best = splat(kNoScore);
-    for (Index lane = 0; lane < kBlockRows; lane += kWordLanes) {
-      best =
-          max(best, score_rows<per_word>(rows, hits[i].block * kBlockRows + lane, queries, query));
+    const Index first = hits[i].hit.block * kBlockRows;
+    Words best = score_rows<per_word>(rows, first, tile, hits[i].query);
+    for (Index lane = kWordLanes; lane < kBlockRows; lane += kWordLanes) {
+      best = max(best, score_rows<per_word>(rows, first + lane, tile, hits[i].query));
     }
-    overall = max(overall, hits[i].score = max_lane(best));
+    hits[i].hit.score = max_lane(best);
   }
-  return overall;
 }
 
-void best_blocks(ScoreTable maxima, Index first_block, std::int32_t* blocks) {
+void best_blocks(ScoreTable maxima, Index first_block, TileHit* hits) {
   Words best[kTileVectors], where[kTileVectors];
   Words block = splat(static_cast<std::int32_t>(first_block));
   for (int v = 0; v < kTileVectors; ++v) best[v] = splat(kNoScore), where[v] = block;
@@ -201,7 +198,9 @@ void best_blocks(ScoreTable maxima, Index first_block, std::int32_t* blocks) {
       best[v] = max(best[v], scores);
     }
   }
+  std::int32_t blocks[kTileQueries];
   for (int v = 0; v < kTileVectors; ++v) store(blocks + v * kWordLanes, where[v]);
+  for (std::int32_t q = 0; q < kTileQueries; ++q) hits[q] = {{blocks[q], 0}, q};
 }
 
 void fold(ScoreTable maxima, Index first_block, ScoreTable leaders) {
@@ -248,8 +247,8 @@ void kth_leader(ScoreTable leaders, Index k, std::int32_t* scores) {
 }
 
 void loosen(const double* squared_norms, const double* leading_norms, const double* margins,
-            Index count, std::int32_t* scores) {
-  for (Index q = 0; q < count; ++q) {
+            std::int32_t* scores) {
+  for (Index q = 0; q < kTileQueries; ++q) {
     const double reach = __builtin_sqrt(max(squared_norms[q] - 2.0 * scores[q], 0.0)) + margins[q];
     const double lowest = (leading_norms[q] - reach * reach) / 2 - 1.5;
     // With fewer than k rows seen there is no bound.
@@ -258,33 +257,37 @@ void loosen(const double* squared_norms, const double* leading_norms, const doub
   }
 }
 
-void collect(ScoreTable maxima, Index first_block, const std::int32_t* cutoffs, HitLists out) {
+Index collect(ScoreTable maxima, Index first_block, const std::int32_t* cutoffs, TileHit* hits) {
   constexpr Index kRun = 512;
   Words limits[kTileVectors];
   for (int v = 0; v < kTileVectors; ++v) limits[v] = load(cutoffs + v * kWordLanes);
+  Index n_hits = 0;
   for (Index begin = 0; begin < maxima.rows; begin += kRun) {
-    // Listing the blocks first, without branches, spares a misprediction for each.
-    std::uint64_t found[kRun];
-    Index n_found = 0;
+    // Each sweep takes one query from every block that has any left, which needs no branches.
+    std::uint64_t open[kRun];
+    Index n_open = 0;
     for (Index b = begin; b < min(begin + kRun, maxima.rows); ++b) {
       std::uint64_t queries = 0;
       for (int v = 0; v < kTileVectors; ++v) {
         queries |= lane_bits(load(maxima.row(b) + v * kWordLanes) >= limits[v]) << (v * kWordLanes);
       }
-      found[n_found] = std::uint64_t(b) << 32 | queries;
-      n_found += queries != 0;
+      open[n_open] = std::uint64_t(b) << 32 | queries;
+      n_open += queries != 0;
     }
-    for (Index i = 0; i < n_found;) {
-      const Index b = found[i] >> 32;
-      const int q = __builtin_ctzll(found[i]);
-      const Index slot = min<Index>(out.counts[q]++, out.capacity - 1);
-      out.hits[q * out.capacity + slot] = {static_cast<std::int32_t>(first_block + b),
-                                           maxima(b, q)};
-      const std::uint64_t rest = found[i] & (found[i] - 1);
-      found[i] = rest;
-      i += std::uint32_t(rest) == 0;
+    while (n_open > 0) {
+      Index still_open = 0;
+      for (Index i = 0; i < n_open; ++i) {
+        const std::uint64_t entry = open[i], rest = entry & (entry - 1);
+        const Index b = entry >> 32;
+        const int q = __builtin_ctzll(entry);
+        hits[n_hits++] = {{static_cast<std::int32_t>(first_block + b), maxima(b, q)}, q};
+        open[still_open] = rest;
+        still_open += std::uint32_t(rest) != 0;
+      }
+      n_open = still_open;
     }
   }
+  return n_hits;
 }
 
 std::int32_t split(std::int32_t* scores, Index n, Index k) {

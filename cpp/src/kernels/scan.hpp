@@ -53,11 +53,10 @@ struct BlockHit {
   std::int32_t score;
 };
 
-// Each query's list of blocks that may hold a neighbour. A count above `capacity` means overflow.
-struct HitLists {
-  BlockHit* hits;
-  std::int32_t* counts;
-  Index capacity;
+// A block that may hold a neighbour of one of a tile's queries.
+struct TileHit {
+  BlockHit hit;
+  std::int32_t query;
 };
 
 struct ScoredRows {
@@ -81,9 +80,8 @@ struct ScanKernels {
     // The rows of these blocks that reach `cutoff` for one query of `queries`. Returns how many.
     Index (*rescan)(PackedRows rows, const BlockHit* blocks, Index n_blocks, PackedQueries queries,
                     Index query, std::int32_t cutoff, ScoredRows out);
-    // Sets each hit's score to the best in its block for one query, and returns the best of all.
-    std::int32_t (*rescore)(PackedRows rows, BlockHit* hits, Index n_hits, PackedQueries queries,
-                            Index query);
+    // Sets each hit's score to its block's best over all words.
+    void (*rescore)(PackedRows rows, PackedQueries tile, TileHit* hits, Index n_hits);
   };
 
   const Width* bytes;  // null without byte dot products
@@ -91,14 +89,16 @@ struct ScanKernels {
   // Folds block b's maxima into row b % leaders.rows of `leaders`.
   void (*fold)(ScoreTable maxima, Index first_block, ScoreTable leaders);
   // Each query's best block.
-  void (*best_blocks)(ScoreTable maxima, Index first_block, std::int32_t* blocks);
+  void (*best_blocks)(ScoreTable maxima, Index first_block, TileHit* hits);
   // For each query, a score that at least k of the leaders reach.
   void (*kth_leader)(ScoreTable leaders, Index k, std::int32_t* scores);
   // Replaces each score by the lowest that a row within `margins` of distance beyond it can have,
   // over the words of which the query has `leading_norms`.
   void (*loosen)(const double* squared_norms, const double* leading_norms, const double* margins,
-                 Index count, std::int32_t* scores);
-  void (*collect)(ScoreTable maxima, Index first_block, const std::int32_t* cutoffs, HitLists out);
+                 std::int32_t* scores);
+  // Lists the maxima that reach their query's cutoff, and returns how many.
+  Index (*collect)(ScoreTable maxima, Index first_block, const std::int32_t* cutoffs,
+                   TileHit* hits);
   // A score between the k-th highest and the next, inclusive. Needs n > k, and room for padding.
   std::int32_t (*split)(std::int32_t* scores, Index n, Index k);
 };

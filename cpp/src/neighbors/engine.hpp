@@ -47,6 +47,7 @@ struct Scratch {
   Buffer<std::int64_t> candidate_rows;
   Buffer<std::int32_t> words, maxima, leaders, cutoffs, hit_counts, positions, scores;
   std::vector<BlockHit> hits, every_block;
+  std::vector<TileHit> tile_hits;
   std::vector<const double*> packed_columns;
 
   const double* point_of(const QueryBatch& batch, Index query, Index n_features);

@@ -60,9 +60,15 @@ void QuantizedSubspace::choose_frame(const TrainingSet& training, std::span<cons
     half_range = std::max(half_range, summary.high / 2 - summary.low / 2);
   }
   const double radius = bytes ? 0 : typical_radius(training, features, centers.data());
-  const double wanted = bytes ? 127 / half_range : kRadius / (radius > 0 ? radius : 2 * half_range);
+  const double wanted =
+      bytes ? 126.5 / half_range : kRadius / (radius > 0 ? radius : 2 * half_range);
   // The upper limit keeps one unit far above the differences whose squares underflow.
   scale = std::clamp(wanted, 1e-300, 1e140);
+  // A value that most rows share, such as 0 in a sparse feature, then quantises without error.
+  for (std::size_t i = 0; bytes && i < features.size(); ++i) {
+    const double median = training.features[features[i]].median;
+    centers[i] = median - std::round((median - centers[i]) * scale) / scale;
+  }
 }
 
 void QuantizedSubspace::quantize(const double* const* columns, Index count, int offset,

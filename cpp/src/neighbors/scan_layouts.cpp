@@ -10,7 +10,7 @@ namespace {
 // Keeps byte scores within 32 bits.
 constexpr Index kMostByteFeatures = 30'000;
 // Leading features with this share of the variance rule out nearly all blocks by themselves.
-constexpr double kLeadingShare = 0.95;
+constexpr double kLeadingShare = 0.98;
 
 // How many of these descending spreads hold kLeadingShare of the variance.
 Index count_leading(std::span<const double> spreads) {

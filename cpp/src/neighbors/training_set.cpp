@@ -14,7 +14,8 @@
 namespace eoc::neighbors {
 namespace {
 
-constexpr Index kSummarySample = 63;
+constexpr Index kMedianSample = 31;
+constexpr Index kSpreadSample = 400;
 
 template <class Real>
 Real read(const std::byte* item) {
@@ -76,6 +77,23 @@ void find_ranges(FeatureView rows, std::span<FeatureSummary> features) {
   }
 }
 
+void summarise_sample(TrainingSet& training) {
+  const Index n_sampled = std::clamp(training.size() / 8, kMedianSample, kSpreadSample);
+  std::vector<std::int32_t> rows(n_sampled);
+  for (Index i = 0; i < n_sampled; ++i) rows[i] = training.sampled_row(i);
+  std::vector<double> sample(n_sampled);
+  for (Index f = 0; f < training.rows.cols; ++f) {
+    gather_columns(training.rows, rows, {&f, 1}, sample.data(), n_sampled);
+    std::nth_element(sample.begin(), sample.begin() + kMedianSample / 2,
+                     sample.begin() + kMedianSample);
+    const double median = sample[kMedianSample / 2], share = 1.0 / n_sampled;
+    double spread = 0;
+    for (const double value : sample) spread += std::abs(value * share - median * share);
+    training.features[f].median = median;
+    training.features[f].spread = spread;
+  }
+}
+
 std::vector<std::int32_t> sort_by_class(std::span<const std::int32_t> rows,
                                         std::span<const ClassCode> labels) {
   std::vector<Index> starts(*std::ranges::max_element(labels) + 2);
@@ -122,16 +140,7 @@ TrainingSet::TrainingSet(FeatureView view, std::span<const ClassCode> row_labels
   interleaved = interleave(usable);
 
   with_real(rows, [&]<class Real>(Real) { find_ranges<Real>(rows, features); });
-  std::vector<double> sample(kSummarySample);
-  for (Index f = 0; f < rows.cols; ++f) {
-    for (Index i = 0; i < kSummarySample; ++i) sample[i] = rows(sampled_row(i), f);
-    std::ranges::sort(sample);
-    features[f].median = sample[kSummarySample / 2];
-    features[f].spread = 0;
-    for (const double value : sample) {
-      features[f].spread += std::abs(value / kSummarySample - features[f].median / kSummarySample);
-    }
-  }
+  summarise_sample(*this);
 }
 
 std::int32_t TrainingSet::sampled_row(Index i) const { return by_class[Random(i).below(size())]; }
@@ -156,6 +165,12 @@ void gather_columns(FeatureView from, std::span<const std::int32_t> rows,
 
 void exact_distances(FeatureView from, std::span<const std::int64_t> rows,
                      std::span<const Index> features, const double* point, double* out) {
+  // A short list is scattered over memory: ask for all of it before waiting for any.
+  for (std::size_t i = 0; rows.size() <= 16 && i < rows.size(); ++i) {
+    for (std::size_t f = 0; f < features.size(); f += 3) {
+      __builtin_prefetch(from.item(rows[i], features[f]));
+    }
+  }
   with_real(from, [&]<class Real>(Real) {
     in_fours(from, rows, [&](Index first, Index count, const std::byte* const* starts) {
       double sums[4] = {};

@@ -1,0 +1,51 @@
+// The first stage of a scan: which blocks of rows may hold each query's neighbours.
+//
+// Quantising moves the query by e and a row by at most E, so by the triangle inequality it moves
+// their distance by at most e + E. If k rows are within quantised distance r, no row beyond
+// r + 2 (e + E) can be among the k nearest. That 2 (e + E) is the query's margin.
+//
+// Where some features vary much more than the rest, the scan may read those alone. Their part of
+// a distance is a lower bound on it, and r comes from scoring the most promising block in full.
+#pragma once
+
+#include "neighbors/quantized_rows.hpp"
+
+namespace eoc::neighbors {
+
+class BlockSearch {
+ public:
+  // Does the search. Its results live in `scratch`.
+  BlockSearch(const QuantizedSubspace& packed, Index k, const QueryBatch& batch, Scratch& scratch);
+
+  // Valid until the next call. Empty for a query that is too long to quantise.
+  std::span<const BlockHit> blocks_of(Index query);
+  // Rows that score lower cannot be neighbours.
+  std::int32_t cutoff(Index query) const { return scratch_.cutoffs[query]; }
+  double squared_norm(Index query) const { return scratch_.squared_norms[query]; }
+  double margin(Index query) const { return scratch_.margins[query]; }
+
+  PackedRows rows() const { return rows_; }
+  PackedQueries queries() const { return queries_; }
+  Index n_hits() const { return n_hits_; }
+
+ private:
+  void quantize_queries(const QueryBatch& batch);
+  void scan_chunks();
+  void scan_tile(Index first_query, Index first_block, ScoreTable maxima, bool update);
+  void update_cutoffs(Index first_query, const double* norms, std::int32_t* cutoffs) const;
+  ScoreTable leaders_of(Index first_query) const;
+
+  const QuantizedSubspace& packed_;
+  const ScanKernels& kernel_ = kernels<ScanKernels>();
+  Scratch& scratch_;
+  Index k_;
+  Index padded_;
+  Index n_leaders_;
+  // A query with more hits than this has all its blocks reopened.
+  Index capacity_;
+  PackedRows rows_;
+  PackedQueries queries_;
+  Index n_hits_ = 0;
+};
+
+}  // namespace eoc::neighbors
