@@ -6,7 +6,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from pandas.api.types import is_numeric_dtype
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    OneToOneFeatureMixin,
+    TransformerMixin,
+    clone,
+)
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
@@ -53,6 +59,14 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         ]
         return np.hstack([(filled - self.offsets_) / self.ranges_, *indicators])
 
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
+        """The numeric columns' names, then "column=text" for each indicator."""
+        names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        columns = list(zip(names, self.categories_, strict=True))
+        numeric = [name for name, texts in columns if texts is None]
+        indicators = [f"{name}={text}" for name, texts in columns for text in texts or ()]
+        return np.array(numeric + indicators, dtype=object)
+
     @staticmethod
     def width_of(X: pd.DataFrame) -> int:
         """The number of features that encoding all of `X` would give."""
@@ -90,20 +104,24 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: ArrayLike, **fit_params: Any) -> Self:
         encoder = TableEncoder(self.scale).fit(X)
-        self.estimator_ = clone(self.estimator).fit(encoder.transform(X), y, **fit_params)
+        self.estimator_ = clone(self.estimator).fit(_named(encoder, X), y, **fit_params)
         self.encoder_, self.classes_ = encoder, self.estimator_.classes_
         validate_data(self, X, skip_check_array=True)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
         check_is_fitted(self)
-        return self.estimator_.predict(self.encoder_.transform(X))
+        return self.estimator_.predict(_named(self.encoder_, X))
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         check_is_fitted(self)
-        return self.estimator_.predict_proba(self.encoder_.transform(X))
+        return self.estimator_.predict_proba(_named(self.encoder_, X))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _named(encoder: TableEncoder, X: Any) -> pd.DataFrame:
+    return pd.DataFrame(encoder.transform(X), columns=encoder.get_feature_names_out(), copy=False)

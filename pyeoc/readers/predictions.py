@@ -1,6 +1,5 @@
 """A pool whose members' outputs are the columns of X."""
 
-from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -27,7 +26,7 @@ class PredictionPool(Pool):
     def __init__(self, classes: ArrayLike | None = None) -> None:
         self.classes = classes
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         self._learn(X, y)
         return self
 
@@ -68,7 +67,7 @@ class PredictionPool(Pool):
         return Outputs(getattr(given, kind), self.classes_, tuple(self.member_names_))
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
-        kept = copy(self)
+        kept = self._shallow_copy()
         kept.columns_ = self.columns_[indices]
         kept.member_names_ = [self.member_names_[i] for i in indices]
         return kept

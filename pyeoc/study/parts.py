@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 
 from pyeoc import diversity
@@ -46,12 +46,13 @@ def parts_of_outputs(outputs: Outputs, truth: Codes, split: Split) -> Parts:
 
 
 def parts_of_pool(
-    pool: Pool, X: Any, y: NDArray[Any], split: Split, kind: Kind, groups: NDArray[Any]
+    pool: Pool, X: Any, y: NDArray[Any], split: Split, kind: Kind, groups: ArrayLike | None
 ) -> Parts:
     """Fits `pool` on the training rows."""
     features, labels = split.take(X), split.take(y)
     single = _single_classifier(pool)
-    outputs = [pool.fit_outputs(features[0], labels[0], kind, groups[split.train])]
+    training_groups = None if groups is None else np.asarray(groups)[split.train]
+    outputs = [pool.fit_outputs(features[0], labels[0], kind, training_groups)]
     outputs += [pool.outputs(rows, kind) for rows in features[1:]]
     known = pool.classes_.tolist()
     unseen = sorted(set(pd.unique(y).tolist()) - set(known))

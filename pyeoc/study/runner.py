@@ -10,6 +10,7 @@ from sklearn.utils import _safe_indexing, check_array, indexable
 
 from pyeoc import _core
 from pyeoc._checks import check_count, draw_seed
+from pyeoc.ensemble.copies import group_copies
 from pyeoc.outputs import encode_outputs, encode_target
 from pyeoc.outputs.labels import show_labels
 from pyeoc.pools.base import Pool
@@ -25,7 +26,7 @@ from pyeoc.study.progress import announce
 from pyeoc.study.recommendation import recommend
 from pyeoc.study.replications import run_searches, score_ensembles
 from pyeoc.study.result import StudyResult
-from pyeoc.study.split import DEFAULT_SIZES, PAPER_SIZES, Sizes, Split, row_groups, split_rows
+from pyeoc.study.split import DEFAULT_SIZES, PAPER_SIZES, Sizes, Split, split_rows
 
 _SIZES_WITHOUT_TRAINING = (0.2, 0.3, 0.25)
 
@@ -64,7 +65,7 @@ def run_study(
         "paper" is 5,000, 10,000, 10,000 and the rest, unshuffled.
     shuffle, groups : see `split_rows`.
     keep_copies_together : bool
-        Whether equal rows of features stay in one part of a shuffled split.
+        Whether copies of a row stay in one part of a shuffled split.
     preprocessor : a transformer of X, fitted on the training rows, optional.
     n_jobs : joblib's workers for searches and scoring. The result does not depend on them.
     progress : bool
@@ -93,7 +94,7 @@ def run_study(
     _core.require_memory(n_searches * 500.0 * (4 + len(design.rules)), f"{n_searches:,} searches")
 
     X = X if members is None else indexable(X, labels)[0]
-    linked = row_groups(len(labels), X if design.keep_copies_together else None, groups)
+    linked = group_copies(X, codes, groups) if design.keep_copies_together else groups
     rows = split_rows(
         labels, sizes, shuffle=shuffle, groups=linked if shuffle else groups, random_state=seed
     )

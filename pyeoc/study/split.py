@@ -5,13 +5,11 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
-from sklearn.utils import _safe_indexing
+from sklearn.utils import _safe_indexing, indexable
 
 from pyeoc._checks import draw_seed
+from pyeoc.ensemble.copies import group_copies
 from pyeoc.outputs import Codes, encode_target
 from pyeoc.pools.groups import encode_groups
 
@@ -51,12 +49,14 @@ def split_rows(
     """Split rows into parts of these `sizes`, as counts or shares; with three, the rest is tested.
 
     A shuffled split is stratified by `y`; otherwise the parts follow the rows' order. The rows of
-    one group stay in one part, and so do equal rows of `X` if it is given; the sizes are then met
+    one group stay in one part, and so do copies of a row of `X` if it is given; the sizes are then met
     as nearly as possible.
     """
     codes, _ = encode_target(y)
     counts = _part_sizes(sizes, len(codes))
-    numbers = row_groups(len(codes), X, groups)
+    if X is not None:
+        groups = group_copies(indexable(X, codes)[0], codes, groups)
+    numbers = encode_groups(groups, len(codes))
     _, first_rows, group_sizes = np.unique(numbers, return_index=True, return_counts=True)
     if shuffle:
         rng = np.random.RandomState(draw_seed(random_state) % 2**32)
@@ -75,25 +75,6 @@ def split_rows(
                 "separate cases, pass --part-copies (keep_copies_together=False)."
             )
     return split
-
-
-def row_groups(n_rows: int, X: Any, groups: ArrayLike | None) -> NDArray[np.integer]:
-    """Numbers that are equal for rows linked by `groups`, or by being equal in `X` if given."""
-    numbers = encode_groups(groups, n_rows)
-    if X is None:
-        return numbers
-    copies = pd.factorize(_row_hashes(X))[0]
-    if len(copies) != n_rows:
-        raise ValueError(f"X has {len(copies):,} rows and y has {n_rows:,}.")
-    links = sparse.coo_array((np.ones(n_rows), (numbers, n_rows + copies)), (2 * n_rows,) * 2)
-    return pd.factorize(connected_components(links, directed=False)[1][numbers])[0]
-
-
-def _row_hashes(X: Any) -> Any:
-    if sparse.issparse(X):
-        return X @ np.random.default_rng(0).random(X.shape[1])
-    table = X if hasattr(X, "iloc") else pd.DataFrame(np.reshape(X, (len(X), -1)), copy=False)
-    return pd.util.hash_pandas_object(table, index=False)
 
 
 def _part_sizes(sizes: Sizes, n_rows: int) -> list[int]:

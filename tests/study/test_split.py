@@ -34,7 +34,8 @@ def test_file_order_and_a_fourth_size():
 @pytest.mark.parametrize("form", [np.asarray, pd.DataFrame, sparse.csr_array, np.ndarray.tolist])
 def test_copies_and_groups_are_never_parted(form):
     rng = np.random.default_rng(0)
-    originals, groups = rng.integers(2000, size=500), rng.integers(400, size=500)
+    labels = np.unique(Y, return_inverse=True)[1]
+    originals, groups = 4 * rng.integers(500, size=500) + labels, rng.integers(400, size=500)
     split = split_rows(Y, X=form(rng.random((2000, 3))[originals]), groups=groups)
     parts = pd.Series(part_of_each_row(split, 500))
     assert parts.groupby(originals).nunique().max() == parts.groupby(groups).nunique().max() == 1
@@ -49,7 +50,7 @@ def test_copies_and_groups_are_never_parted(form):
         ({"sizes": (0.5, 0.4, 0.3)}, "does not fit"),
         ({"sizes": (100, 0.2, 0.2)}, "all counts, or all shares"),
         ({"sizes": (1, 2)}, "3 or 4 sizes"),
-        ({"X": np.arange(500) % 2}, "--part-copies"),
+        ({"groups": np.arange(500) % 2}, "form 2 groups"),
     ],
 )
 def test_impossible_splits(options, message):

@@ -1,0 +1,189 @@
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine
+
+import pyeoc
+from pyeoc import ecoc
+from pyeoc.cli import main
+from pyeoc.pools import RandomSubspaceKNN
+from tests.support import random_probabilities, random_votes
+from tests.test_report import Page
+
+QUICK = "--replications 2 --generations 10 --objectives vote_error,compound_q -q"
+SMALL_POOL = "--members 7 --objective none --rule MAJ"
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """Runs a command in a scratch folder. Returns its output and its messages."""
+    monkeypatch.chdir(tmp_path)
+
+    def run_command(command, status=0):
+        assert main(command.split()) == status
+        return capsys.readouterr()
+
+    return run_command
+
+
+@pytest.fixture
+def wine(run):
+    frame, y = load_wine(return_X_y=True, as_frame=True)
+    frame["grape"] = np.array(["barolo", "=cmd()", "grignolino"])[y]
+    frame.to_csv("wine.csv", index=False)
+    return frame
+
+
+def predictions(output):
+    return pd.read_csv(io.StringIO(output))["prediction"].astype(str).str.lstrip("'").tolist()
+
+
+def test_study_of_the_bundled_digits(run):
+    output, messages = run(f"study {QUICK} --members 9 --csv table.csv")
+    assert "1,797 rows, 64 features" in messages
+    accuracy = pd.read_csv("table.csv").set_index("objective").loc["oracle", "accuracy"]
+    assert f"right {100 * accuracy:7.2f}" in output and "Recommended:" in output
+
+
+def test_the_reports_python_rereads_the_file(run, wine, tmp_path):
+    wine.assign(soil=["clay", "sand"] * 89, alcohol=[np.nan, *wine["alcohol"][1:]]).to_csv(
+        "odd.csv", sep=";", header=False
+    )
+    options = "--no-header --drop 1 --target 15 --one-hot --missing impute --scale --members 5"
+    run(f"study odd.csv {options} {QUICK} --report page.html --json all.json")
+    text, variables = Page(tmp_path / "page.html").text, {}
+    exec(text[text.index("from pyeoc") : text.index("The recommended members")], variables)
+    document = json.loads((tmp_path / "all.json").read_text())
+    assert variables["accuracy"] == document["recommendation"]["accuracy"] > 0.8
+
+
+def test_predict_matches_columns_by_name(run, wine):
+    assert "Kept" in run("fit wine.csv --target grape -o model").out
+    expected = pyeoc.load("model").predict_proba(wine.drop(columns="grape"))
+    wine.iloc[:, ::-1].assign(id=range(178)).rename(columns=str.upper).to_csv(
+        "new.tsv", sep="\t", index=False
+    )
+    output, messages = run("predict model new.tsv --proba --copy id --target grape")
+    table = pd.read_csv(io.StringIO(output))
+    assert table.columns.tolist() == ["ID", "prediction", "p_=cmd()", "p_barolo", "p_grignolino"]
+    np.testing.assert_allclose(table.iloc[:, 2:], expected, atol=1e-9)
+    assert "'=cmd()" in table["prediction"].tolist()
+    assert f"Accuracy: {np.mean(wine['grape'] == predictions(output)):.2%}" in messages
+
+    wine.drop(columns="ash").to_csv("short.csv", index=False)
+    assert "lacks: 'ash'" in run("predict model short.csv", 1).err
+    wine.assign(ash=[np.nan, *wine["ash"][1:]]).to_csv("gap.csv", index=False)
+    assert "line 2, column 'ash'" in run("predict model gap.csv", 1).err
+
+
+def test_columns_without_names_go_by_position(run, wine):
+    wine[["grape", *wine.columns[:-1]]].to_csv("train.data", header=False, index=False)
+    wine.iloc[:, :-1].to_csv("new.data", header=False, index=False)
+    run(f"fit train.data --no-header --target 1 {SMALL_POOL} -o model")
+    pyeoc.save(RandomSubspaceKNN(3).fit(wine.iloc[:, :-1].to_numpy(), wine["grape"]), "unnamed")
+    for command in [
+        "model train.data --no-header",
+        "model new.data --no-header",
+        "unnamed wine.csv --drop grape",
+    ]:
+        assert predictions(run(f"predict {command}").out) == wine["grape"].tolist()
+    assert "no names to match" in run("predict unnamed wine.csv", 1).err
+
+
+def test_text_and_gaps_are_encoded_as_in_training(run, tmp_path):
+    rows = [f"{soil},{i % 3 or '?'},{soil == 'clay'}" for i, soil in enumerate(["clay", "7"] * 9)]
+    (tmp_path / "a.csv").write_text("\n".join(["soil,depth,wet", *rows]))
+    (tmp_path / "b.csv").write_text("depth,soil\n,7\n1,clay\n1,peat\n")
+    run(f"fit a.csv --target wet --one-hot --missing impute {SMALL_POOL} --max-features 1.0 -o m")
+    output, messages = run("predict m b.csv")
+    assert predictions(output)[:2] == ["False", "True"] and "'peat'" in messages
+
+
+def test_a_sparse_file_may_lack_its_last_features(run, tmp_path):
+    (tmp_path / "train").write_text("1 1:1\n-1 2:1 3:1\n" * 4)
+    (tmp_path / "new").write_text("0 1:1\n0 2:2\n")
+    run(f"fit train {SMALL_POOL} --max-features 3 -o model")
+    assert predictions(run("predict model new").out) == ["1", "-1"]
+
+
+def test_pruning_and_fusing_a_table_of_votes(run):
+    votes, y = random_votes(400, 9, 3)
+    frame = pd.DataFrame(np.array(["a", "b", "c"])[np.c_[votes, y]], columns=[*"ABCDEFGHI", "true"])
+    frame.to_csv("votes.csv", index=False)
+    assert "9 members" in run(f"study votes.csv --votes --target true {QUICK}").err
+    run("fit votes.csv --votes --target true --objective vote_error --max-members 3 --rule NB -o m")
+    model = pyeoc.load("m")
+    kept = frame.iloc[:, :9].loc[:, model.support_]
+    expected = pyeoc.fusion.NaiveBayes().fit(kept, frame["true"]).predict(kept)
+    assert kept.shape[1] == 3 and predictions(run("predict m votes.csv").out) == expected.tolist()
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_fusing_probabilities(run, n_classes):
+    probabilities, y = random_probabilities(200, 4, n_classes)
+    np.savez("p.npz", X=probabilities[:, :, 1] if n_classes == 2 else probabilities, y=y)
+    run("fit p.npz --votes --objective none --rule SUM -o m")
+    expected = probabilities.mean(axis=1).argmax(axis=1).astype(str).tolist()
+    assert predictions(run("predict m p.npz").out) == expected
+
+
+def test_code(run):
+    output, messages = run("code 10 15 --plot code.png")
+    code = np.loadtxt(io.StringIO(output), delimiter=",")
+    assert code.shape == (10, 15) and ecoc.measure_code(code).min_row_distance == 8
+    assert "Least row distance 8" in messages and os.path.getsize("code.png")
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("study absent.csv", "absent.csv: No such file"),
+        ("study wine.csv", "wine.csv: Say which column"),
+        ("study --target grape", "need a FILE"),
+        ("study wine.csv --target grape --csv wine.csv", "already an input"),
+        ("study --csv absent/table.csv", "folder is missing"),
+        ("study --objectives best", "valid names are"),
+        ("study --max-features 65", "n_features=64"),
+        ("study wine.csv --votes --scale", "do not apply"),
+        ("fit wine.csv --target grape --rule best -o model", "Unknown rule"),
+        ("predict wine.csv wine.csv", "Cannot load"),
+        ("code 4 1", "cannot separate"),
+    ],
+)
+def test_an_error_is_one_line_and_leaves_no_file(run, wine, command, message):
+    output, messages = run(command, status=1)
+    last = messages.splitlines()[-1]
+    assert not output and last.startswith("pyeoc: error: ") and message in last
+    assert os.listdir() == ["wine.csv"]
+
+
+def start(command, **streams):
+    return subprocess.Popen(
+        [sys.executable, "-m", "pyeoc", *command.split()],
+        stderr=subprocess.PIPE,
+        text=True,
+        **streams,
+    )
+
+
+def test_ctrl_c(tmp_path):
+    with start(f"study --generations 1000000 --csv {tmp_path}/table.csv") as process:
+        while "Running the pool" not in (line := process.stderr.readline()):
+            assert line
+        process.send_signal(signal.SIGINT)
+        assert process.stderr.read() == "pyeoc: interrupted\n"
+    assert process.returncode == 130 and not list(tmp_path.iterdir())
+
+
+def test_a_closed_pipe_is_quiet():
+    with start("code 200 300", stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == ""
+    assert process.returncode == 141
