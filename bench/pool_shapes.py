@@ -15,7 +15,7 @@ Array = NDArray[Any]
 
 @dataclass(frozen=True)
 class PoolShape:
-    """Strong members are right on about 85% of the rows; weak ones do a little better than chance."""
+    """Strong members are right on about 85% of the rows; weak ones are little above chance."""
 
     rows: int
     members: int

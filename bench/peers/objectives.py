@@ -25,13 +25,17 @@ def rival_leads(scores: Array, y: Array) -> Array:
 
 
 def error(scores: Array, y: Array) -> Losses:
-    leads = rival_leads(scores, y).reshape(scores.shape[1], -1)
-    return lambda subsets: share_positive((subsets @ leads).reshape(len(subsets), -1, len(y)))
+    # Blocks of samples keep the products in the cache.
+    step = max(64, 10_000 // scores.shape[2])
+    blocks = [rival_leads(scores[i : i + step], y[i : i + step]) for i in range(0, len(y), step)]
+    return lambda subsets: (
+        sum(count_lost(np.tensordot(subsets, b, 1)) for b in blocks) / np.float64(len(y))
+    )
 
 
-def share_positive(leads: Array) -> Array:
+def count_lost(leads: Array) -> Array:
     worst = leads[:, 0] if leads.shape[1] == 1 else leads.max(axis=1)
-    return np.count_nonzero(worst > 0, axis=1) / leads.shape[2]
+    return np.count_nonzero(worst > 0, axis=1)
 
 
 def vote_error(votes: Array, y: Array) -> Losses:

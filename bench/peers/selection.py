@@ -117,7 +117,7 @@ class Greedy:
             if self.objective == "log_loss":
                 losses = objectives.mean_log_loss(tried) + np.log(size)
             elif self.objective == "error":
-                losses = objectives.share_positive(tried)
+                losses = objectives.count_lost(tried) / len(self.y)
             else:
                 losses = -objectives.mean_auc(tried, self.y)
             sums += rows[best := losses.argmin()]

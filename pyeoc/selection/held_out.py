@@ -144,7 +144,7 @@ def verdict(
     hits = _hits(rows, weights)
     (best_hits, _), (top_hits, k) = _ranked_hits(rows, known)
     contenders = [
-        _contender(name, size, theirs, hits, confidence)
+        compare_hits(name, size, theirs, hits, confidence)
         for name, size, theirs in [
             ("selection", np.count_nonzero(weights), hits),
             ("whole pool", len(weights), _hits(rows, np.ones(len(weights)))),
@@ -192,9 +192,10 @@ def _ranked_hits(rows: Labelled, known: Labelled | None) -> list[tuple[NDArray[n
     return [(hits[0], 1), (hits[1], int(np.median(sizes)))]
 
 
-def _contender(
+def compare_hits(
     name: str, size: Any, hits: NDArray[np.bool_], selected: NDArray[np.bool_], confidence: float
 ) -> Contender:
+    """A contender that is right on `hits`, against a selection right on `selected`."""
     from scipy.special import bdtr
 
     n, accuracy = len(hits), float(hits.mean())

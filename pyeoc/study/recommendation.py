@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyeoc.selection.held_out import _contender
+from pyeoc.selection.held_out import compare_hits
 from pyeoc.study.parts import Parts
 from pyeoc.study.replications import Ensembles, right_answers
 
@@ -75,7 +75,7 @@ def _candidates(runs: pd.DataFrame) -> pd.DataFrame:
 
 def _measured(run: Any, ensembles: Ensembles, right: Right, plain_right: Right) -> Choice:
     weights = ensembles[run.objective, run.replication].weights
-    alone, against = (_contender("", 0, hits, right, 0.95) for hits in (right, plain_right))
+    alone, against = (compare_hits("", 0, hits, right, 0.95) for hits in (right, plain_right))
     return Choice(
         objective=run.objective,
         rule=run.rule,

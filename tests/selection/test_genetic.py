@@ -39,12 +39,12 @@ def test_finds_planted_members_in_a_large_pool():
 @pytest.mark.parametrize("name", ["vote_error", "entropy", "compound_q"])
 def test_the_archive_chooses_but_does_not_steer(name):
     votes, y = random_votes(400, 30, 3, 0.55)
-    selector = GeneticSelector(name, n_generations=40, random_state=1)
+    selector = GeneticSelector(name, n_generations=150, random_state=1)
     alone = selector.fit(votes[:200], y[:200]).history_
     history = selector.fit(votes[:200], y[:200], X_val=votes[200:], y_val=y[200:]).history_
     assert set(alone) == {"objective", "n_members"}
     assert_array_equal(history["objective"], alone["objective"])
-    assert len(history["validation"]) == 40
+    assert len(history["validation"]) == 150
     assert selector.objective_value_ == (max if name == "entropy" else min)(history["validation"])
     expected = reference.value(name, votes[200:], y[200:], selector.support_)
     assert selector.objective_value_ == pytest.approx(expected)

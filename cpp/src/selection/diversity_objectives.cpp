@@ -14,7 +14,7 @@ template <class Value>
 class PairObjective final : public Objective {
  public:
   PairObjective(QuadraticForm form, Index n_members, bool maximized, Value value)
-      : Objective({.n_members = n_members, .min_size = 2, .maximized = maximized}),
+      : Objective({.n_members = n_members, .min_size = 2, .maximized = maximized, .light = true}),
         form_(std::move(form)),
         value_(value) {}
 

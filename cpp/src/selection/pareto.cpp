@@ -6,6 +6,7 @@
 #include "eoc/selection/genetic.hpp"
 #include "selection/front.hpp"
 #include "selection/population.hpp"
+#include "selection/score_cache.hpp"
 
 namespace eoc {
 namespace {
@@ -51,14 +52,45 @@ void rank_points(std::vector<Point>& points) {
   std::ranges::sort(points, {}, [](const Point& p) { return std::pair(p.standing, p.individual); });
 }
 
+class Survivors {
+ public:
+  explicit Survivors(const Population& shape)
+      : population_(shape), next_(shape), standings_(shape.size()) {}
+
+  const Population& population() const { return population_; }
+  std::span<const double> standings() const { return standings_; }
+
+  // Keeps the better half of themselves and the children.
+  void admit(const Population& children, const Budget& budget) {
+    const Index size = children.size();
+    for (Index i = 0; i < size; ++i)
+      points_.push_back({budget.cost_of(children[i]), children.losses[i], size + i});
+    rank_points(points_);
+    points_.resize(size);
+    for (Index i = 0; i < size; ++i) {
+      const Index from = std::exchange(points_[i].individual, i);
+      next_.copy(i, from < size ? population_ : children, from % size);
+      standings_[i] = points_[i].standing;
+    }
+    std::swap(population_, next_);
+  }
+
+ private:
+  Population population_, next_;
+  std::vector<Point> points_;
+  std::vector<double> standings_;
+};
+
 }  // namespace
 
 Selection pareto_search(const Problem& problem, const GeneticOptions& options) {
   Breeder breeder(problem, options);
-  Scorer scorer(problem);
+  ScoreCache scores(problem.objective);
+  std::optional<ScoreCache> validation;
+  if (problem.validation) validation.emplace(*problem.validation);
   const Budget& budget = breeder.budget();
   const Index size = options.population_size;
-  Population children(size, problem.n_members()), parents = children, survivors = children;
+  Population children(size, problem.n_members());
   for (Index i = 0; i < size; ++i) {
     // Small ensembles differ most from one size to the next, so they get more of the start.
     const double share = (double(i) + 0.5) / double(size);
@@ -68,29 +100,20 @@ Selection pareto_search(const Problem& problem, const GeneticOptions& options) {
 
   Selection result;
   FrontArchive archive;
-  std::vector<Point> points;
-  std::vector<double> standings(size);
+  Survivors survivors(children);
   for (Index generation = 1;; ++generation) {
-    scorer.score(children);
-    for (Index i = 0; i < size; ++i) {
-      points.push_back({budget.cost_of(children[i]), children.fitness[i].loss, size + i});
-      archive.offer(children[i], children.fitness[i].deciding_loss, points.back().cost);
-    }
-    rank_points(points);
-    points.resize(size);
-    for (Index i = 0; i < size; ++i) {
-      const Index from = std::exchange(points[i].individual, i);
-      survivors.copy(i, from < size ? parents : children, from % size);
-      standings[i] = points[i].standing;
-    }
-    std::swap(parents, survivors);
-    const Index elite = parents.best(&Fitness::loss),
-                challenger = children.best(&Fitness::deciding_loss);
-    result.history.record(problem, parents.fitness[elite].loss,
-                          children.fitness[challenger].deciding_loss, parents.sizes[elite]);
+    scores.score(children);
+    survivors.admit(children, budget);
+    if (validation) validation->score(children);
+    for (Index i = 0; i < size; ++i)
+      archive.offer(children[i], children.losses[i], budget.cost_of(children[i]));
+    const Population& parents = survivors.population();
+    const Index elite = parents.best();
+    result.history.record(problem, parents.losses[elite], children.losses[children.best()],
+                          parents.sizes[elite]);
     problem.report(generation, options.n_generations);
     if (generation == options.n_generations) break;
-    breeder.breed(parents, standings, children);
+    breeder.breed(parents, survivors.standings(), children);
   }
   archive.conclude(problem, result);
   return result;

@@ -9,9 +9,6 @@
 namespace eoc {
 namespace {
 
-constexpr int kSlotBits = 12;
-constexpr Index kSlots = 1 << kSlotBits;
-
 Index scaled(std::uint64_t bits32, Index bound) {
   return Index(bits32 * std::uint64_t(bound) >> 32);
 }
@@ -26,15 +23,15 @@ std::uint64_t members_before(Index end, Index w) {
 
 void Population::copy(Index to, const Population& source, Index from) {
   std::ranges::copy(source[from], (*this)[to].begin());
-  fitness[to] = source.fitness[from];
+  losses[to] = source.losses[from];
   sizes[to] = source.sizes[from];
 }
 
-Index Population::best(double Fitness::* loss) const {
+Index Population::best() const {
   Index best = 0, smallest = sizes[0];
-  double lowest = fitness[0].*loss;
+  double lowest = losses[0];
   for (Index i = 1; i < size(); ++i) {
-    const double value = fitness[i].*loss;
+    const double value = losses[i];
     if ((value < lowest) | ((value == lowest) & (sizes[i] < smallest))) {
       best = i;
       lowest = value;
@@ -167,55 +164,6 @@ Index Breeder::pick(Subset subset, bool included, Index count) {
     }
     for (; rank > 0; --rank) word &= word - 1;
     return w * 64 + std::countr_zero(word);
-  }
-}
-
-Scorer::Scorer(const Problem& problem)
-    : problem_(problem),
-      n_words_(subset_words(problem.n_members())),
-      keys_(n_words_ * kSlots),
-      sources_(kSlots) {}
-
-// Whether a subset is new cannot be predicted, so this does not branch on it.
-template <class WordCount>
-Index Scorer::collect_new(Population& population, WordCount n_words) {
-  const std::uint64_t* subset = population[0].data();
-  Index n_new = 0;
-  for (Index i = 0, size = population.size(); i < size; ++i, subset += n_words) {
-    std::uint64_t hash = 0, differing = 0;
-    for (Index w = 0; w < n_words; ++w)
-      hash = ((hash ^ hash >> 29) + subset[w]) * 0x9e3779b97f4a7c15;
-    const auto slot = static_cast<Index>(hash >> (64 - kSlotBits));
-    for (Index w = 0; w < n_words; ++w) {
-      differing |= keys_[slot * n_words + w] ^ subset[w];
-      batch_[n_new * n_words + w] = keys_[slot * n_words + w] = subset[w];
-    }
-    const bool is_new = differing != 0;
-    rows_[i] = sources_[slot] += std::int32_t(kSlots + n_new - sources_[slot]) * is_new;
-    batch_slots_[n_new] = slot;
-    n_new += is_new;
-  }
-  return n_new;
-}
-
-void Scorer::score(Population& population) {
-  batch_.resize(population.size() * n_words_);
-  batch_slots_.resize(population.size());
-  rows_.resize(population.size());
-  answers_.resize(kSlots + population.size());
-  const Index n_new = with_word_count(n_words_, [&](auto n) { return collect_new(population, n); });
-  losses_.resize(n_new);
-  deciding_losses_.resize(n_new);
-  const SubsetBatch batch{batch_.data(), n_new, n_words_};
-  if (n_new > 0) problem_.objective.score(batch, losses_);
-  if (n_new > 0 && problem_.validation) problem_.validation->score(batch, deciding_losses_);
-  const std::vector<double>& deciding = problem_.validation ? deciding_losses_ : losses_;
-  for (Index row = 0; row < n_new; ++row) answers_[kSlots + row] = {losses_[row], deciding[row]};
-  for (Index i = 0; i < population.size(); ++i) population.fitness[i] = answers_[rows_[i]];
-  for (Index row = 0; row < n_new; ++row) {
-    const Index slot = batch_slots_[row];
-    answers_[slot] = answers_[kSlots + row];
-    sources_[slot] = static_cast<std::int32_t>(slot);
   }
 }
 

@@ -1,4 +1,4 @@
-// What the genetic searches share: individuals, their breeding and their scoring.
+// What the genetic searches share: individuals and their breeding.
 #pragma once
 
 #include <cmath>
@@ -8,16 +8,10 @@
 
 namespace eoc {
 
-struct Fitness {
-  double loss;
-  // The loss on the samples that choose the result: the validation ones, if there are any.
-  double deciding_loss;
-};
-
 class Population {
  public:
   Population(Index n_individuals, Index n_members)
-      : fitness(n_individuals),
+      : losses(n_individuals),
         sizes(n_individuals),
         n_words_(subset_words(n_members)),
         words_(n_individuals * n_words_) {}
@@ -28,9 +22,9 @@ class Population {
   Subset operator[](Index i) const { return {&words_[i * n_words_], size_t(n_words_)}; }
   void copy(Index to, const Population& source, Index from);
   // Ties go to the smaller ensemble, and then to the earlier one.
-  Index best(double Fitness::* loss) const;
+  Index best() const;
 
-  std::vector<Fitness> fitness;
+  std::vector<double> losses;
   std::vector<Index> sizes;
 
  private:
@@ -64,32 +58,6 @@ class Breeder {
   Budget budget_;
   double crossover_probability_, mutation_probability_;
   Random random_;
-};
-
-// Scores populations, and remembers recent subsets: most children have been seen before.
-class Scorer {
- public:
-  explicit Scorer(const Problem& problem);
-  void score(Population& population);
-
- private:
-  // Puts the subsets that no slot holds in batch_, and returns their number.
-  template <class WordCount>
-  Index collect_new(Population& population, WordCount n_words);
-
-  const Problem& problem_;
-  Index n_words_;
-  // The subset in each slot of a direct-mapped cache.
-  std::vector<std::uint64_t> keys_;
-  // Where each slot's fitness is in answers_: at the slot, or past the slots while it is in batch_.
-  std::vector<std::int32_t> sources_;
-  std::vector<Fitness> answers_;
-
-  std::vector<std::uint64_t> batch_;
-  std::vector<Index> batch_slots_;
-  // Each individual's source.
-  std::vector<Index> rows_;
-  std::vector<double> losses_, deciding_losses_;
 };
 
 }  // namespace eoc

@@ -20,7 +20,7 @@ double largest_of(std::span<const double> terms) {
 }
 
 // Most subsets of a converged population differ from its centre in no more members than this.
-constexpr Index kUsualChanges = 5;
+constexpr Index kUsualChanges = 8;
 
 }  // namespace
 
@@ -53,7 +53,7 @@ std::span<const QuadraticForm::Sums> QuadraticForm::sum(SubsetBatch batch) {
     for (Index r = 0; r < batch.rows; ++r) {
       const Index distance = list_changes(batch.row(r), n_words);
       // A direct sum takes eight terms at a time, but whole rows of them.
-      if (distance * distance > (reference_sums_.size + distance / 2) * (n_words + 2) * 4) {
+      if (distance * distance > (reference_sums_.size + distance / 2) * (n_words + 8) * 4) {
         distant_.push_back(r);
       } else {
         sums_[r] = rounded(sum_changes(distance));
@@ -99,7 +99,7 @@ inline Index QuadraticForm::list_changes(const std::uint64_t* subset, Index n_wo
   for (Index w = 0; w < n_words; ++w) {
     std::uint64_t rest = subset[w] ^ reference_[w];
     do {
-      for (int i = 0; i < 4; ++i) {
+      for (int i = 0; i < 6; ++i) {
         *next = w * 64 + std::countr_zero(rest | std::uint64_t{1} << 63);
         next += rest != 0;
         rest &= rest - 1;
@@ -113,17 +113,26 @@ inline Index QuadraticForm::list_changes(const std::uint64_t* subset, Index n_wo
 inline QuadraticForm::Exact QuadraticForm::sum_changes(Index n_changes) const {
   Exact sums = reference_sums_;
   const Index* changed = changed_.data();
-  const auto add = [&](Index i) {
-    const std::int64_t* terms = row(changed[i]);
-    std::int64_t pull = pull_[changed[i]];
-    for (Index k = 0; k < i; ++k) pull += terms[changed[k]] * signs_[changed[k]];
-    sums.size += signs_[changed[i]];
-    sums.members += members_[changed[i]] * signs_[changed[i]];
-    sums.pairs += pull * signs_[changed[i]];
+  std::int64_t signs[kUsualChanges];
+  const auto add = [&](Index member, std::int64_t pull) {
+    sums.members += members_[member] * signs_[member];
+    sums.pairs += (pull_[member] + pull) * signs_[member];
+    sums.size += signs_[member];
   };
 #pragma GCC unroll 8
-  for (Index i = 0; i < kUsualChanges; ++i) add(i);
-  for (Index i = kUsualChanges; i < n_changes; ++i) add(i);
+  for (Index i = 0; i < kUsualChanges; ++i) {
+    std::int64_t pull = 0;
+#pragma GCC unroll 8
+    for (Index k = 0; k < i; ++k) pull += row(changed[i])[changed[k]] * signs[k];
+    signs[i] = signs_[changed[i]];
+    add(changed[i], pull);
+  }
+  for (Index i = kUsualChanges; i < n_changes; ++i) {
+    const std::int64_t* terms = row(changed[i]);
+    std::int64_t pull = 0;
+    for (Index k = 0; k < i; ++k) pull += terms[changed[k]] * signs_[changed[k]];
+    add(changed[i], pull);
+  }
   return sums;
 }
 
