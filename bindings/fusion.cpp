@@ -1,8 +1,10 @@
 #include "arrays.hpp"
 #include "eoc/fusion/behavior.hpp"
+#include "eoc/fusion/combinations.hpp"
 #include "eoc/fusion/confusions.hpp"
 #include "eoc/fusion/fixed_rules.hpp"
 #include "eoc/fusion/majority.hpp"
+#include "eoc/fusion/pair_fusion.hpp"
 #include "eoc/fusion/pairwise.hpp"
 #include "eoc/fusion/templates.hpp"
 
@@ -17,16 +19,17 @@ using Weights = std::optional<Array<double>>;
 template <class Rule>
 py::array decide(Index rows, Index classes, bool proba, Rule rule) {
   Decisions out{rows, classes};
-  py::array result;
-  if (proba) {
-    result = new_array<double>(rows, classes);
-    out.probabilities = static_cast<double*>(result.mutable_data());
-  } else {
-    result = new_array<ClassCode>(rows);
-    out.labels = static_cast<ClassCode*>(result.mutable_data());
-  }
-  without_gil([&] { rule(out); });
-  return result;
+  const auto run = [&]<class T>(Array<T> result, T*& target) -> py::array {
+    target = result.mutable_data();
+    without_gil([&] { rule(out); });
+    return result;
+  };
+  return proba ? run(new_array<double>(rows, classes), out.probabilities)
+               : run(new_array<ClassCode>(rows), out.labels);
+}
+
+RowCheck check_if(bool unchecked, const py::array& probabilities) {
+  return unchecked ? probability_check(as_probabilities(probabilities)) : RowCheck{};
 }
 
 TrainingVotes as_training(const Codes& votes, const Codes& target, const Weights& weights,
@@ -40,13 +43,14 @@ std::vector<T> to_vector(const Array<T>& array) {
   return {values.begin(), values.end()};
 }
 
-// Class codes are votes for `classes` classes; floats are plain features.
+// Class codes are votes for `classes` classes. Floats are plain features, on one or two axes.
 Features as_linear_features(const py::array& array, Index classes) {
-  require_dimensions(array, 2);
+  if (array.ndim() != 3) require_dimensions(array, 2);
+  const Index width = array.shape(1) * (array.ndim() == 3 ? array.shape(2) : 1);
   require((array.flags() & py::array::c_style) && (array.flags() & kAligned),
           "Features must be contiguous and aligned.");
   const auto matrix = [&]<class T>(T) {
-    return MatrixView<const T>{static_cast<const T*>(array.data()), array.shape(0), array.shape(1)};
+    return MatrixView<const T>{static_cast<const T*>(array.data()), array.shape(0), width};
   };
   if (holds<ClassCode>(array)) return OneHotVotes{matrix(ClassCode{}), classes};
   if (holds<float>(array)) return matrix(float{});
@@ -54,16 +58,14 @@ Features as_linear_features(const py::array& array, Index classes) {
   return matrix(double{});
 }
 
-// Defines name(positions, weights, n_members, n_classes) as finish(make(confusions)).
-template <class Make, class Finish = std::identity>
-void define_on_confusions(py::module_& module, const char* name, Make make, Finish finish = {}) {
+void define_on_confusions(py::module_& module, const char* name,
+                          VoteTable (*make)(const Confusions&)) {
   module.def(
       name,
       [=](const Array<std::int64_t>& positions, const Array<double>& weights, Index members,
           Index classes) {
         const Confusions counts{members, classes, to_vector(positions), to_vector(weights)};
-        auto made = without_gil([&] { return make(counts); });
-        return finish(std::move(made));
+        return without_gil([&] { return make(counts); });
       },
       "positions"_a, "weights"_a, "n_members"_a, "n_classes"_a);
 }
@@ -82,8 +84,7 @@ py::class_<Groups> define_groups(py::module_& module, const char* name) {
              const auto training = as_training(votes, target, weights, classes);
              return without_gil([&] { return Groups(training, order); });
            }),
-           "votes"_a, "target"_a, "weights"_a, "n_classes"_a, "order"_a)
-      .def_property_readonly("n_groups", [](const Groups& self) { return self.grouping().groups; });
+           "votes"_a, "target"_a, "weights"_a, "n_classes"_a, "order"_a);
 }
 
 void register_untrained_rules(py::module_& module) {
@@ -104,13 +105,15 @@ void register_untrained_rules(py::module_& module) {
       "votes"_a, "member_weights"_a, "n_classes"_a, "proba"_a);
   module.def(
       "apply_fixed_rule",
-      [](FixedRule rule, const py::array& probabilities, const Weights& weights, bool proba) {
+      [](FixedRule rule, const py::array& probabilities, const Weights& weights, bool proba,
+         bool unchecked) {
         const auto view = as_probabilities(probabilities);
+        const RowCheck check = check_if(unchecked, probabilities);
         const auto shares = as_span(weights);
         return decide(probabilities.shape(0), probabilities.shape(2), proba,
-                      [&](Decisions out) { apply_fixed_rule(rule, view, shares, out); });
+                      [&](Decisions out) { apply_fixed_rule(rule, view, shares, out, check); });
       },
-      "rule"_a, "probabilities"_a, "member_weights"_a, "proba"_a);
+      "rule"_a, "probabilities"_a, "member_weights"_a, "proba"_a, "unchecked"_a);
 }
 
 void register_vote_tables(py::module_& module) {
@@ -144,13 +147,70 @@ void register_vote_tables(py::module_& module) {
       },
       "votes"_a, "target"_a, "weights"_a, "n_classes"_a);
   define_on_confusions(module, "naive_bayes", naive_bayes);
-  define_on_confusions(module, "vote_templates",
-                       [](const Confusions& counts) { return decision_templates(counts); });
-  define_on_confusions(module, "vote_reliability", vote_reliability,
-                       [](std::vector<double> shares) { return to_array(std::move(shares)); });
+  define_on_confusions(module, "vote_templates", decision_templates);
+}
+
+void register_combinations(py::module_& module) {
+  module.attr("MAX_COMBINATIONS") = kMaxCombinations;
+  module.def(
+      "tabulate_combinations",
+      [](const Codes& votes, const Codes& target, const Weights& weights, Index classes) {
+        const auto training = as_training(votes, target, weights, classes);
+        return to_array(without_gil([&] { return tabulate_combinations(training); }));
+      },
+      "votes"_a, "target"_a, "weights"_a, "n_classes"_a);
+  module.def(
+      "look_up_combinations",
+      [](const Codes& votes, Index classes, const Array<std::uint8_t>& answers) {
+        const auto view = as_matrix(votes);
+        const auto table = as_matrix(answers);
+        const MatrixView<const std::byte> items{reinterpret_cast<const std::byte*>(table.data),
+                                                table.rows, table.cols};
+        auto result = new_array<std::uint8_t>(view.rows, table.cols);
+        auto* out = reinterpret_cast<std::byte*>(result.mutable_data());
+        without_gil([&] { look_up_combinations(view, classes, items, out); });
+        return result;
+      },
+      "votes"_a, "n_classes"_a, "answers"_a);
+}
+
+void register_rules_on_pairs(py::module_& module) {
+  static constexpr auto output = [](bool on_votes) {
+    return on_votes ? GroupOutput::vote : GroupOutput::probabilities;
+  };
+  module.def(
+      "cross_fit_groups",
+      [](const std::vector<std::tuple<Codes, Codes, Weights, Index>>& folds, int order,
+         bool on_votes) {
+        std::vector<TrainingVotes> views;
+        for (const auto& fold : folds) views.push_back(std::apply(as_training, fold));
+        auto found = without_gil([&] { return cross_fit_groups(views, order, output(on_votes)); });
+        return std::tuple(to_array(std::move(found.sums.positions)),
+                          to_array(std::move(found.sums.weights)), found.squares);
+      },
+      "folds"_a, "order"_a, "on_votes"_a);
+  module.def(
+      "fold_rule",
+      [](const Codes& votes, const Codes& target, const Weights& weights, Index classes, int order,
+         bool on_votes, std::variant<const VoteTable*, const LinearModel*> rule) {
+        require(std::visit([](auto* model) { return model != nullptr; }, rule), "Expected a rule.");
+        const auto training = as_training(votes, target, weights, classes);
+        return without_gil([&] {
+          return rule.index() == 0
+                     ? fold_rule(training, order, *std::get<0>(rule))
+                     : fold_rule(training, order, output(on_votes), *std::get<1>(rule));
+        });
+      },
+      "votes"_a, "target"_a, "weights"_a, "n_classes"_a, "order"_a, "on_votes"_a, "rule"_a);
 }
 
 void register_groups(py::module_& module) {
+  module.def(
+      "require_groups",
+      [](Index members, int order) {
+        Grouping(members, 1, static_cast<int>(std::min<Index>(order, members)));
+      },
+      "n_members"_a, "order"_a);
   define_groups<GroupVotes>(module, "GroupVotes")
       .def(
           "transform",
@@ -188,6 +248,16 @@ void register_behaviors(py::module_& module) {
                           to_array(std::move(counts.weights)));
       },
       "votes"_a, "target"_a, "weights"_a, "n_classes"_a);
+  module.def(
+      "vote_reliability",
+      [](const Codes& combinations, const Array<std::int64_t>& starts, const Codes& labels,
+         const Array<double>& weights, Index classes) {
+        const BehaviorView cells{as_matrix(combinations), as_span(starts), as_span(labels),
+                                 as_span(weights), classes};
+        return to_array(without_gil([&] { return vote_reliability(cells); }),
+                        {cells.combinations.cols, classes});
+      },
+      "combinations"_a, "starts"_a, "labels"_a, "weights"_a, "n_classes"_a);
   py::class_<HeldBehaviorSpace>(module, "BehaviorSpace")
       .def(py::init([](const Codes& combinations, const Array<std::int64_t>& starts,
                        const Codes& labels, const Array<double>& weights, Index classes,
@@ -221,12 +291,13 @@ void register_linear_models(py::module_& module) {
            "coefficients"_a, "intercepts"_a)
       .def(
           "predict",
-          [](const LinearModel& model, const py::array& features, bool proba) {
+          [](const LinearModel& model, const py::array& features, bool proba, bool unchecked) {
+            const RowCheck check = check_if(unchecked, features);
             const auto view = as_linear_features(features, model.n_classes());
             return decide(features.shape(0), model.n_classes(), proba,
-                          [&](Decisions out) { model.predict(view, out); });
+                          [&](Decisions out) { model.predict(view, out, check); });
           },
-          "features"_a, "proba"_a);
+          "features"_a, "proba"_a, "unchecked"_a = false);
   module.def(
       "fit_logistic",
       [](const py::array& features, const Codes& target, const Weights& weights, Index classes,
@@ -244,19 +315,20 @@ void register_linear_models(py::module_& module) {
       },
       "features"_a, "target"_a, "weights"_a, "n_classes"_a, "C"_a, "period"_a);
   module.def(
-      "add_template_sums",
+      "mean_outputs",
       [](const py::array& probabilities, const Codes& target, const Weights& weights,
-         Array<double> outputs, Array<double> totals) {
-        const auto rows = as_mutable_matrix(totals);
-        require(rows.rows == 2, "Expected a row of weights and a row of squares.");
-        const TemplateSums sums{as_mutable_matrix(outputs), std::span(rows.row(0), rows.cols),
-                                std::span(rows.row(1), rows.cols)};
+         bool unchecked) {
         const auto view = as_probabilities(probabilities);
         const auto labels = as_span(target);
         const auto shares = as_span(weights);
-        without_gil([&] { sums.add(view, labels, shares); });
+        const RowCheck check = check_if(unchecked, probabilities);
+        auto found = without_gil([&] { return mean_outputs(view, labels, shares, check); });
+        const Index classes = probabilities.shape(2);
+        return std::tuple(
+            to_array(std::move(found.means), {classes, probabilities.shape(1), classes}),
+            to_array(std::move(found.class_weights)), found.mean_square);
       },
-      "probabilities"_a, "target"_a, "weights"_a, "outputs"_a.noconvert(), "totals"_a.noconvert());
+      "probabilities"_a, "target"_a, "weights"_a, "unchecked"_a);
   module.def(
       "probability_templates",
       [](const Array<double>& templates, const Array<double>& class_weights, double mean_square) {
@@ -273,6 +345,8 @@ void register_fusion(py::module_& module) {
   register_groups(module);
   register_behaviors(module);
   register_linear_models(module);
+  register_combinations(module);
+  register_rules_on_pairs(module);
 }
 
 }  // namespace eoc::bindings

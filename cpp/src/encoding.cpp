@@ -1,6 +1,7 @@
 #include "eoc/encoding.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <mutex>
 #include <string_view>
@@ -17,6 +18,12 @@ constexpr Index kItemsPerTask = 1 << 16;
 
 // Columns stored apart are read a strip at a time, so that reads and writes both stay in cache.
 constexpr Index kStripRows = 512;
+
+std::size_t rough_hash(std::string_view item) {
+  std::size_t sum = 0;
+  for (const char byte : item) sum += static_cast<unsigned char>(byte);
+  return sum;
+}
 
 class LabelEncoder {
  public:
@@ -56,13 +63,20 @@ std::vector<Index> encode_labels(StridedView labels, LabelKeys keys, MatrixView<
     part.data = labels.item(begin, 0);
     part.rows = end - begin;
     if (encoder.encode(part, codes.row(begin), codes.cols)) return;
+    // Most unknown items repeat one that was just seen, and need not reach the shared map.
+    std::array<std::string_view, 64> recent{};
     const std::lock_guard lock(unknown_mutex);
-    for (Index i = begin * labels.cols; i < end * labels.cols && !too_many; ++i) {
-      if (codes.data[i] != kUnknownLabel) continue;
-      const auto* item =
-          reinterpret_cast<const char*>(labels.item(i / labels.cols, i % labels.cols));
-      Index& first = unknown.try_emplace(std::string_view(item, labels.item_size), i).first->second;
-      first = std::min(first, i);
+    for (Index r = begin; r < end && !too_many; ++r) {
+      for (Index c = 0; c < labels.cols; ++c) {
+        if (codes(r, c) != kUnknownLabel) continue;
+        const std::string_view item(reinterpret_cast<const char*>(labels.item(r, c)),
+                                    labels.item_size);
+        std::string_view& neighbour = recent[rough_hash(item) % recent.size()];
+        if (!item.empty() && neighbour == item) continue;
+        neighbour = item;
+        Index& first = unknown.try_emplace(item, r * labels.cols + c).first->second;
+        first = std::min(first, r * labels.cols + c);
+      }
       if (std::ssize(unknown) > kMaxClasses) too_many = true;
     }
   });

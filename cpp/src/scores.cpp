@@ -1,10 +1,9 @@
 #include "eoc/scores.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include "eoc/parallel.hpp"
+#include "kernels/scores.hpp"
 
 namespace eoc {
 
@@ -26,21 +25,12 @@ ClassCode normalize_scores(std::span<double> scores) {
 }
 
 void normalize_rows(MatrixView<double> scores) {
-  parallel_ranges(scores.rows, 32768 / std::max<Index>(scores.cols, 1),
-                  [&](Index begin, Index end, int) {
-                    for (Index r = begin; r < end; ++r) {
-                      normalize_scores(std::span(scores.row(r), scores.cols));
-                    }
-                  });
-}
-
-ClassCode normalize_log_scores(std::span<double> scores) {
-  double best = std::numeric_limits<double>::lowest();
-  for (const double score : scores) best = std::max(best, score);
-  // A sum of logarithms is rounded relative to its own size.
-  const double tied = best - kTieTolerance * std::max(1.0, std::abs(best));
-  for (double& score : scores) score = score >= tied ? 1 : std::exp(score - best);
-  return normalize_scores(scores);
+  if (scores.cols == 0) return;
+  const auto& kernel = kernels<ScoreKernels>();
+  parallel_ranges(scores.rows, 32768 / scores.cols, [&](Index begin, Index end, int) {
+    const MatrixView<double> part{scores.row(begin), end - begin, scores.cols};
+    kernel.normalize({part, part.cols, false}, part);
+  });
 }
 
 }  // namespace eoc

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
 from pyeoc._native import NativeEstimator
-from pyeoc.fusion.base import FusionRule, Training
+from pyeoc.fusion.base import FusionRule
+from pyeoc.fusion.training import Training
 from pyeoc.outputs import Outputs
 
 
@@ -32,19 +33,24 @@ class BehaviorKnowledgeSpace(FusionRule, NativeEstimator):
         self.classes = classes
 
     def _learn(self, training: Training) -> None:
+        self._count(training.merged())
+        self._attach_native()
+
+    def _count(self, training: Training) -> None:
+        votes = training.outputs.votes
         rows, self.starts_, self.labels_, self.counts_ = _core.count_behaviors(
             *training.arguments()
         )
-        votes = training.outputs.votes
         self.combinations_ = votes if len(rows) == len(votes) else votes.take(rows, axis=0)
-        self._attach_native()
+
+    def _cells(self) -> tuple[Any, Any, Any, Any, int]:
+        return self.combinations_, self.starts_, self.labels_, self.counts_, len(self.classes_)
 
     def _fallback_reliability(self) -> NDArray[np.float64] | None:
         return None
 
     def _build_native(self) -> _core.BehaviorSpace:
-        cells = self.combinations_, self.starts_, self.labels_, self.counts_
-        return _core.BehaviorSpace(*cells, len(self.classes_), self._fallback_reliability())
+        return _core.BehaviorSpace(*self._cells(), self._fallback_reliability())
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
         return self._native.predict(outputs.votes, proba)
@@ -67,11 +73,9 @@ class Wernecke(BehaviorKnowledgeSpace):
     reliability_ : (members, classes), how often each member's vote for each class was right.
     """
 
-    def _learn(self, training: Training) -> None:
-        shape = training.outputs.n_members, training.outputs.n_classes
-        confusions = _core.count_confusions(*training.arguments())
-        self.reliability_ = _core.vote_reliability(*confusions, *shape).reshape(shape)
-        super()._learn(training)
+    def _count(self, training: Training) -> None:
+        super()._count(training)
+        self.reliability_ = _core.vote_reliability(*self._cells())
 
     def _fallback_reliability(self) -> NDArray[np.float64]:
         return self.reliability_

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
-from pyeoc.fusion.base import Training
 from pyeoc.fusion.fixed import FixedRule
+from pyeoc.fusion.training import Training
 from pyeoc.outputs import Outputs
 
 _POWERS = np.geomspace(0.4, 4, 21)

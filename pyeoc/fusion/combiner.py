@@ -119,7 +119,7 @@ class Combiner(NativeEstimator):
 def _native_features(features: Any) -> NDArray[Any]:
     """Floats, or class codes that stand for their zeros and ones."""
     if isinstance(features, Outputs):
-        return features.values.reshape(features.n_samples, -1)
+        return features.values
     if hasattr(features, "toarray"):
         _core.require_memory(8.0 * features.shape[0] * features.shape[1], "The dense features")
         features = features.toarray()

@@ -6,7 +6,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
 from pyeoc._checks import check_choice
-from pyeoc.fusion.base import FusionRule, Training, in_batches
+from pyeoc.fusion.base import FusionRule, in_batches
+from pyeoc.fusion.training import Training
 from pyeoc.outputs import Outputs
 
 _RULES = _core.FixedRule.__members__
@@ -27,27 +28,31 @@ class FixedRule(FusionRule):
     Attributes
     ----------
     member_weight_ : the weights of the members in `support_`, or None if all count alike.
+    rule_ : the parameter at the time of `fit`.
     """
 
     input_kind = "probabilities"
     trainable = False
+    _checks_in_predict = True
 
     def __init__(self, rule: str = "sum", *, classes: ArrayLike | None = None) -> None:
         self.rule = rule
         self.classes = classes
 
     def _learn(self, training: Training) -> None:
-        check_choice("rule", self.rule, _RULES)
+        self.rule_ = check_choice("rule", self.rule, _RULES)
         self.member_weight_ = training.member_weight
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
-        rule = _RULES[check_choice("rule", self.rule, _RULES)]
-
-        def apply(part: Outputs) -> NDArray[Any]:
-            return _core.apply_fixed_rule(rule, part.probabilities, self.member_weight_, proba)
-
         if outputs.kind == "probabilities":
-            return apply(outputs)
-        if self.rule == "sum":
+            return self._apply(outputs, proba)
+        if self.rule_ == "sum":
             return _core.majority_vote(outputs.votes, self.member_weight_, outputs.n_classes, proba)
-        return in_batches(outputs, 8 * outputs.n_members * outputs.n_classes, apply)
+        row_bytes = 4 * outputs.n_members * outputs.n_classes
+        return in_batches(outputs, row_bytes, lambda part: self._apply(part, proba))
+
+    def _apply(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
+        rule = _RULES[check_choice("rule", self.rule_, _RULES)]
+        return _core.apply_fixed_rule(
+            rule, outputs.probabilities, self.member_weight_, proba, outputs.unchecked
+        )

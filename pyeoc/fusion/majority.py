@@ -5,7 +5,8 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
-from pyeoc.fusion.base import FusionRule, Training
+from pyeoc.fusion.base import FusionRule
+from pyeoc.fusion.training import Training
 from pyeoc.outputs import Outputs
 
 

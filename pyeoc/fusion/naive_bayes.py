@@ -1,7 +1,5 @@
 """Naive Bayes on the members' confusion matrices."""
 
-from collections.abc import Iterator
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -9,19 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
 from pyeoc._native import NativeEstimator
-from pyeoc.fusion.base import FusionRule, Training
+from pyeoc.fusion.base import FusionRule
+from pyeoc.fusion.training import Training
 from pyeoc.outputs import Outputs
-
-_Counts = tuple[NDArray[np.int64], NDArray[np.float64]]
-
-
-def _add_counts(first: _Counts, second: _Counts) -> _Counts:
-    positions = np.concatenate([first[0], second[0]])
-    # A stable sort merges two ascending runs in one pass.
-    order = positions.argsort(kind="stable")
-    positions, counts = positions[order], np.concatenate([first[1], second[1]])[order]
-    starts = np.flatnonzero(np.diff(positions, prepend=-1))
-    return positions[starts], np.add.reduceat(counts, starts)
 
 
 class NaiveBayes(FusionRule, NativeEstimator):
@@ -45,16 +33,16 @@ class NaiveBayes(FusionRule, NativeEstimator):
         self.classes = classes
 
     def _learn(self, training: Training) -> None:
-        self.positions_, self.counts_ = _core.count_confusions(*training.arguments())
+        self.positions_, self.counts_ = _core.count_confusions(*training.merged().arguments())
         self._attach_native()
 
-    def _learn_batches(self, batches: Iterator[Training], n_samples: int) -> None:
-        parts = (_core.count_confusions(*batch.arguments()) for batch in batches)
-        self.positions_, self.counts_ = reduce(_add_counts, parts)
+    def _learn_sums(self, positions: NDArray[np.int64], sums: NDArray[Any], squares: float) -> None:
+        """Learn from the members' outputs, summed by true class."""
+        self.positions_, self.counts_ = positions, sums
         self._attach_native()
 
     def _build_native(self) -> _core.VoteTable:
-        n_members = int(np.count_nonzero(self.support_))
+        n_members = self._n_supported()
         return _core.naive_bayes(self.positions_, self.counts_, n_members, len(self.classes_))
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:

@@ -1,6 +1,6 @@
 """Pairs of members as the members of another rule."""
 
-from collections.abc import Iterator
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -10,20 +10,23 @@ from sklearn.base import clone
 from pyeoc import _core
 from pyeoc._checks import check_count
 from pyeoc._native import NativeEstimator
-from pyeoc.fusion.base import FusionRule, Training, in_batches, row_slices
+from pyeoc.fusion.base import FusionRule, in_batches
 from pyeoc.fusion.fixed import FixedRule
 from pyeoc.fusion.majority import MajorityVote
+from pyeoc.fusion.naive_bayes import NaiveBayes
 from pyeoc.fusion.pairwise import PairwiseConfusion
 from pyeoc.fusion.stacking import Stacking
+from pyeoc.fusion.templates import DecisionTemplates
+from pyeoc.fusion.training import Training, concatenate
 from pyeoc.outputs import Outputs
 
-_Groups = _core.GroupVotes | _core.GroupProbabilities
+_MOST_FOLDED_VALUES = 1 << 25
 
 
 class PairFusion(FusionRule, NativeEstimator):
     """Applies a rule to P(class | the votes of two members), taking each pair as a member.
 
-    Pair outputs are made a few rows at a time. A rule on votes, and `Stacking`, get each pair's
+    Pair probabilities are never held whole. A rule on votes, and `Stacking`, get each pair's
     most probable class. The vote and the sum rule are those of `PairwiseConfusion`.
 
     Parameters
@@ -60,22 +63,13 @@ class PairFusion(FusionRule, NativeEstimator):
             self.rule_._start(training.outputs)
             self.rule_._learn(training)
             return
-        weights = training.sample_weight
-        training = Training(
-            Outputs(training.outputs.votes, self.classes_), training.target, weights
-        )
-        if weights is not None and not weights.all():
-            training = training.take_samples(np.flatnonzero(weights))
-        self.votes_, self.target_, self.sample_weight_, _ = training.arguments()
+        if training.sample_weight is not None and not training.sample_weight.all():
+            training = training.take_samples(np.flatnonzero(training.sample_weight))
+        training = training._replace(outputs=Outputs(training.outputs.votes, self.classes_))
+        self.votes_, self.target_, self.sample_weight_, _ = training.merged().arguments()
         self.rule_ = clone(self.rule)
+        self._fit_rule(training, n_folds)
         self._attach_native()
-        first = training.take_samples(np.arange(1))
-        first = Training(self._transform(self._native, first.outputs), first.target)
-        self.rule_._start(first.outputs)
-        if self.rule_.trainable and len(training.target) > 1:
-            self.rule_._learn_batches(self._cross_fitted(training, n_folds), len(training.target))
-        else:
-            self.rule_._learn(first)
 
     def _check_rule(self) -> None:
         if not isinstance(self.rule, FusionRule):
@@ -91,40 +85,78 @@ class PairFusion(FusionRule, NativeEstimator):
             return "sum"
         return "majority" if isinstance(self.rule, MajorityVote) else None
 
-    def _cross_fitted(self, training: Training, n_folds: int) -> Iterator[Training]:
-        n_samples = len(training.target)
-        folds = np.empty(n_samples, dtype=np.intp)
-        folds[training.target.argsort(kind="stable")] = np.arange(n_samples) % n_folds
-        for fold in range(min(n_folds, n_samples)):
-            groups = self._count(*training.take_samples(np.flatnonzero(folds != fold)).arguments())
-            held_out = np.flatnonzero(folds == fold)
-            for rows in row_slices(len(held_out), self._row_bytes()):
-                part = training.take_samples(held_out[rows])
-                yield Training(
-                    self._transform(groups, part.outputs), part.target, part.sample_weight
-                )
+    def _fit_rule(self, training: Training, n_folds: int) -> None:
+        rule, n_classes = self.rule_, len(self.classes_)
+        _core.require_groups(training.outputs.n_members, self.order_)
+        shape = (0, self._n_groups()) if self._on_votes() else (0, self._n_groups(), n_classes)
+        no_rows = Training(Outputs(np.empty(shape), self.classes_), training.target[:0])
+        rule._start(no_rows.outputs)
+        if not rule.trainable:
+            rule._learn(no_rows)
+        elif isinstance(rule, NaiveBayes | DecisionTemplates):
+            folds = [fold.arguments() for fold in _split(training, n_folds)]
+            rule._learn_sums(*_core.cross_fit_groups(folds, self.order_, self._on_votes()))
+        else:
+            rule._learn(self._cross_fitted_rows(_split(training, n_folds)))
 
-    def _count(self, votes: Any, target: Any, weights: Any, n_classes: int) -> _Groups:
+    def _cross_fitted_rows(self, folds: list[Training]) -> Training:
+        n_rows = sum(len(fold.target) for fold in folds)
+        _core.require_memory(3.0 * n_rows * self._row_bytes(), "The pairs' outputs")
+        parts = []
+        for i, fold in enumerate(folds):
+            groups = self._count(*concatenate(folds[:i] + folds[i + 1 :] or folds).arguments())
+            outputs = Outputs(groups.transform(fold.outputs.votes), self.classes_)
+            parts.append(fold._replace(outputs=outputs))
+        return concatenate(parts)
+
+    def _on_votes(self) -> bool:
         # Stacking holds all its training rows at once, which pair probabilities would not allow.
-        on_votes = self.rule_.input_kind == "votes" or isinstance(self.rule_, Stacking)
-        kind = _core.GroupVotes if on_votes else _core.GroupProbabilities
-        return kind(votes, target, weights, n_classes, check_count("order", self.order_, 1, 3))
+        return self.rule_.input_kind == "votes" or isinstance(self.rule_, Stacking)
 
-    def _build_native(self) -> _Groups:
-        return self._count(self.votes_, self.target_, self.sample_weight_, len(self.classes_))
-
-    def _transform(self, groups: _Groups, outputs: Outputs) -> Outputs:
-        return Outputs(groups.transform(outputs.votes), self.classes_)
+    def _n_groups(self) -> int:
+        n_members = self._n_supported()
+        return comb(n_members, min(self.order_, n_members))
 
     def _row_bytes(self) -> int:
-        on_votes = isinstance(self._native, _core.GroupVotes)
-        return int(self._native.n_groups * (2 if on_votes else 8 * len(self.classes_)))
+        return self._n_groups() * (2 if self._on_votes() else 8 * len(self.classes_))
+
+    def _count(self, votes: Any, target: Any, weights: Any, n_classes: int) -> Any:
+        groups = _core.GroupVotes if self._on_votes() else _core.GroupProbabilities
+        return groups(votes, target, weights, n_classes, self.order_)
+
+    def _build_native(self) -> Any:
+        """A linear rule folded into one table, where that is small; else the pairs themselves."""
+        order, n_classes = check_count("order", self.order_, 1, 3), len(self.classes_)
+        training = self.votes_, self.target_, self.sample_weight_, n_classes
+        per_group = n_classes ** (order + 1)
+        small = per_group <= 16 * len(self.target_) + 4096
+        small &= per_group * self._n_groups() <= _MOST_FOLDED_VALUES
+        if small and (linear := self._linear_rule()) is not None:
+            return _core.fold_rule(*training, order, self._on_votes(), linear)
+        return self._count(*training)
+
+    def _linear_rule(self) -> Any:
+        if isinstance(self.rule_, Stacking):
+            return self.rule_.combiner_._native
+        return (
+            self.rule_._native if isinstance(self.rule_, NaiveBayes | DecisionTemplates) else None
+        )
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
         if not hasattr(self, "_native"):
             return self.rule_._decide(outputs, proba)
-        return in_batches(
-            outputs,
-            self._row_bytes(),
-            lambda part: self.rule_._decide(self._transform(self._native, part), proba),
-        )
+        if isinstance(self._native, _core.VoteTable):
+            return self._native.predict(outputs.votes, proba)
+
+        def decide(part: Outputs) -> NDArray[Any]:
+            pairs = Outputs(self._native.transform(part.votes), self.classes_)
+            return self.rule_._decide(pairs, proba)
+
+        return in_batches(outputs, self._row_bytes(), decide)
+
+
+def _split(training: Training, n_folds: int) -> list[Training]:
+    """Folds that take each class's rows in turn."""
+    order = training.target.argsort(kind="stable")
+    n_folds = min(n_folds, len(order))
+    return [training.take_samples(order[i::n_folds].copy()).merged() for i in range(n_folds)]

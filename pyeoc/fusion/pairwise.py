@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_count
 from pyeoc._native import NativeEstimator
-from pyeoc.fusion.base import FusionRule, Training
+from pyeoc.fusion.base import FusionRule
+from pyeoc.fusion.training import Training
 from pyeoc.outputs import Outputs
 
 _RULES = _core.PairRule.__members__
@@ -41,9 +42,7 @@ class PairwiseConfusion(FusionRule, NativeEstimator):
 
     def _learn(self, training: Training) -> None:
         self.rule_, self.order_ = self.rule, self.order
-        self.votes_ = training.outputs.votes
-        self.target_ = training.target
-        self.sample_weight_ = training.sample_weight
+        self.votes_, self.target_, self.sample_weight_, _ = training.merged().arguments()
         self._attach_native()
 
     def _build_native(self) -> _core.VoteTable:

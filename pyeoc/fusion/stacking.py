@@ -4,8 +4,9 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from pyeoc.fusion.base import FusionRule, Training, in_batches
+from pyeoc.fusion.base import FusionRule, in_batches
 from pyeoc.fusion.combiner import Combiner
+from pyeoc.fusion.training import Training
 from pyeoc.outputs import Outputs
 
 
@@ -39,6 +40,8 @@ class Stacking(FusionRule):
         self.classes = classes
 
     def _learn(self, training: Training) -> None:
+        if self.estimator is None:
+            training = training.merged()
         C = 10 / training.outputs.n_members if self.C is None else self.C
         self.combiner_ = Combiner(self.estimator, C).fit(
             training.outputs, training.target, len(self.classes_), training.sample_weight

@@ -1,6 +1,5 @@
 """Decision templates."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
 from pyeoc._native import NativeEstimator
-from pyeoc.fusion.base import FusionRule, Training
+from pyeoc.fusion.base import FusionRule
+from pyeoc.fusion.training import Training
 from pyeoc.outputs import Outputs
 
 
@@ -32,32 +32,35 @@ class DecisionTemplates(FusionRule, NativeEstimator):
     """
 
     input_kind = "probabilities"
+    _checks_in_fit = _checks_in_predict = True
 
     def __init__(self, *, classes: ArrayLike | None = None) -> None:
         self.classes = classes
 
     def _learn(self, training: Training) -> None:
-        if self.fitted_kind_ == "probabilities":
-            return self._learn_batches(iter([training]), len(training.target))
-        self.positions_, self.counts_ = _core.count_confusions(*training.arguments())
+        outputs = training.outputs
+        if outputs.kind == "votes":
+            self.positions_, self.counts_ = _core.count_confusions(*training.merged().arguments())
+        else:
+            self.templates_, self.class_weights_, self.mean_square_ = _core.mean_outputs(
+                outputs.values, training.target, training.sample_weight, outputs.unchecked
+            )
         self._attach_native()
 
-    def _learn_batches(self, batches: Iterator[Training], n_samples: int) -> None:
-        n_classes, n_members = len(self.classes_), int(np.count_nonzero(self.support_))
+    def _learn_sums(self, positions: NDArray[np.int64], sums: NDArray[Any], squares: float) -> None:
+        """Learn from the members' probabilities, summed by true class."""
+        n_classes, n_members = len(self.classes_), self._n_supported()
         _core.require_memory(24.0 * n_classes * n_members * n_classes, "Decision templates")
-        sums, totals = np.zeros((n_classes, n_members * n_classes)), np.zeros((2, n_classes))
-        for batch in batches:
-            values = batch.outputs.probabilities
-            _core.add_template_sums(values, batch.target, batch.sample_weight, sums, totals)
-        weights, squares = totals
-        sums /= np.where(weights > 0, weights, 1)[:, None]
-        self.templates_ = sums.reshape(n_classes, n_members, n_classes)
-        self.class_weights_ = weights.copy()
-        self.mean_square_ = float(squares.sum() / weights.sum())
+        totals = np.zeros((n_members, n_classes, n_classes))
+        totals.ravel()[positions] = sums
+        self.class_weights_ = totals[0].sum(axis=0)
+        totals /= np.where(self.class_weights_ > 0, self.class_weights_, 1)
+        self.templates_ = totals.transpose(2, 0, 1).copy()
+        self.mean_square_ = squares / float(self.class_weights_.sum())
         self._attach_native()
 
     def _build_native(self) -> _core.LinearModel | _core.VoteTable:
-        n_classes, n_members = len(self.classes_), int(np.count_nonzero(self.support_))
+        n_classes, n_members = len(self.classes_), self._n_supported()
         if self.fitted_kind_ == "votes":
             return _core.vote_templates(self.positions_, self.counts_, n_members, n_classes)
         templates = self.templates_.reshape(n_classes, n_members * n_classes)
@@ -65,5 +68,5 @@ class DecisionTemplates(FusionRule, NativeEstimator):
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
         if self.fitted_kind_ == "votes":
-            return self._native.predict(outputs.votes, proba)
-        return self._native.predict(outputs.values.reshape(outputs.n_samples, -1), proba)
+            return self._native.predict(outputs.checked().votes, proba)
+        return self._native.predict(outputs.values, proba, outputs.unchecked)

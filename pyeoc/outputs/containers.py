@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +10,7 @@ from numpy.typing import NDArray
 from pyeoc.outputs.labels import as_label_array, show_labels
 
 
-@dataclass(frozen=True)
-class RawOutputs:
+class RawOutputs(NamedTuple):
     """`values` is samples first. `class_axis` holds the column labels of probability frames."""
 
     values: NDArray[Any]

@@ -1,8 +1,7 @@
 """The form in which the stages pass outputs among themselves."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -14,17 +13,20 @@ from pyeoc.outputs.labels import Codes, decode_labels
 Kind = Literal["votes", "probabilities"]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Outputs:
     """Checked outputs. Every stage takes one as `X` and does not encode it again.
 
     `values` is contiguous: uint16 class codes of shape (samples, members), or float32 or float64
     probabilities of shape (samples, members, classes). `names` is None for unnamed members.
+    `unchecked` probabilities are for a reader that checks them as it goes, to save a pass.
     """
 
     values: NDArray[Any]
     classes: NDArray[Any]
     names: tuple[str, ...] | None = None
+    unchecked: bool = False
+    _other_kind: NDArray[Any] | None = field(default=None, init=False, repr=False)
 
     @property
     def kind(self) -> Kind:
@@ -46,20 +48,46 @@ class Outputs:
     def member_names(self) -> list[str]:
         return list(self.names or (f"member_{i}" for i in range(self.n_members)))
 
-    @cached_property
+    @property
     def votes(self) -> Codes:
         """Class codes; from probabilities, each member's most probable class."""
-        return self.values if self.kind == "votes" else _core.most_probable_classes(self.values)
+        if self.values.ndim == 2:
+            return self.values
+        if self._other_kind is None:
+            self._other_kind = _core.most_probable_classes(self.values)
+        return self._other_kind
 
-    @cached_property
+    @property
     def probabilities(self) -> NDArray[Any]:
         """Probabilities; a vote counts as probability 1."""
-        if self.kind == "probabilities":
+        if self.values.ndim == 3:
             return self.values
-        _core.require_memory(4.0 * self.values.size * self.n_classes, "Votes as probabilities")
-        certain = np.zeros((*self.values.shape, self.n_classes), dtype=np.float32)
-        np.put_along_axis(certain, self.values[:, :, None], 1, axis=2)
-        return certain
+        if self._other_kind is None:
+            _core.require_memory(4.0 * self.values.size * self.n_classes, "Votes as probabilities")
+            certain = np.zeros((*self.values.shape, self.n_classes), dtype=np.float32)
+            np.put_along_axis(certain, self.values[:, :, None], 1, axis=2)
+            self._other_kind = certain
+        return self._other_kind
+
+    def checked(self) -> "Outputs":
+        """These outputs, or a ValueError that names a member with improper probabilities."""
+        if not self.unchecked:
+            return self
+        position = _core.find_improper_probabilities(self.values, _core.SUM_TOLERANCE)
+        if position is None:
+            return Outputs(self.values, self.classes, self.names)
+        sample, member = divmod(position, self.n_members)
+        row = self.values[sample, member]
+        if not np.isfinite(row).all():
+            problem = "contain NaN or infinity"
+        elif row.min() < 0:
+            problem = "are negative or above 1"
+        else:
+            problem = f"sum to {row.sum():.4g}, not 1"
+        name = self.names[member] if self.names else member
+        raise ValueError(
+            f"The probabilities of member {name} {problem} at sample {sample}."
+        ) from None
 
     def decoded(self) -> NDArray[Any]:
         """What a user gets: votes in their own labels, or the probabilities."""
@@ -67,7 +95,12 @@ class Outputs:
 
     def take_members(self, indices: Sequence[int] | NDArray[np.integer]) -> "Outputs":
         names = self.names and tuple(self.names[i] for i in indices)
-        return Outputs(self.values.take(indices, axis=1), self.classes, names)
+        return Outputs(self.checked().values.take(indices, axis=1), self.classes, names)
 
     def take_samples(self, rows: slice | NDArray[Any]) -> "Outputs":
-        return Outputs(np.ascontiguousarray(self.values[rows]), self.classes, self.names)
+        values = self.checked().values
+        listed = isinstance(rows, np.ndarray) and rows.dtype.kind == "i"
+        taken = (
+            values.take(np.asarray(rows), axis=0) if listed else np.ascontiguousarray(values[rows])
+        )
+        return Outputs(taken, self.classes, self.names)

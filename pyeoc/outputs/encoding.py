@@ -10,6 +10,7 @@ from pyeoc.outputs.containers import RawOutputs, unpack
 from pyeoc.outputs.encoded import Kind, Outputs
 from pyeoc.outputs.labels import (
     Codes,
+    as_target,
     check_labels,
     encode_known,
     encode_target,
@@ -19,17 +20,22 @@ from pyeoc.outputs.labels import (
     sorted_classes,
 )
 
-# Wide enough for probabilities that were rounded to two decimals.
-_SUM_TOLERANCE = 0.05
 _ITEMS_PER_SCAN = 1 << 14
+_FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 
 
 def encode_outputs(
-    X: Any, y: ArrayLike | None, classes: ArrayLike | None = None
+    X: Any, y: ArrayLike | None, classes: ArrayLike | None = None, *, check: bool = True
 ) -> tuple[Outputs, Codes]:
-    """Outputs and their true labels, encoded on the same classes."""
+    """Outputs and their true labels, encoded on the same classes.
+
+    Without `check`, probabilities may come back `unchecked`.
+    """
     if isinstance(X, Outputs):
-        target, named = encode_target(y, X.classes if classes is None else classes)
+        if classes is None:
+            named, target = X.classes, encode_known(as_target(y), X.classes, "y")
+        else:
+            target, named = encode_target(y, classes)
         _check_lengths(X.n_samples, target)
         return _on_classes(X, named), target
 
@@ -38,10 +44,15 @@ def encode_outputs(
     _check_lengths(len(raw.values), target)
     if _holds_probabilities(raw.values):
         named = known if classes is not None else _with_column_labels(known, raw.class_axis)
-        return _encode_probabilities(raw, named), recode(target, known.tolist(), named)
+        outputs = _encode_probabilities(raw, named)
+        if named is not known:
+            target = recode(target, known.tolist(), named)
+        return outputs.checked() if check else outputs, target
     if classes is not None:
         return Outputs(encode_known(raw.values, known, "X"), known, raw.names), target
 
+    if (plain := _core.encode_plain_labels(raw.values, known)) is not None:
+        return Outputs(plain, known, raw.names), target
     votes, labels = factorize(raw.values, known)
     if len(labels) == len(known):
         return Outputs(votes, known, raw.names), target
@@ -59,11 +70,21 @@ def encode_fitted(
     *,
     kind: Kind = "votes",
     owner: str = "The fitted model",
+    check: bool = True,
 ) -> Outputs:
     """New outputs for a stage that was fitted on outputs of this `kind`.
 
-    Named members are matched by name. A label outside `classes` is an error.
+    Named members are matched by name. A label outside `classes` is an error. Without `check`,
+    probabilities may come back `unchecked`.
     """
+    # The two commonest inputs first: a one-row prediction costs less than the general route.
+    if type(X) is np.ndarray:
+        if X.shape[1:] == (n_members,):
+            if (plain := _core.encode_plain_labels(X, classes)) is not None:
+                return Outputs(plain, classes)
+        elif X.shape[1:] == (n_members, len(classes)) and _is_native(X):
+            outputs = Outputs(X, classes, None, True)
+            return outputs.checked() if check else outputs
     if isinstance(X, Outputs):
         outputs = _on_classes(X, classes)
     else:
@@ -75,13 +96,23 @@ def encode_fitted(
         else:
             outputs = Outputs(encode_known(raw.values, classes, "X"), classes, raw.names)
     if names is not None and outputs.names is not None:
-        return _match_members(outputs, tuple(np.asarray(names).tolist()))
+        outputs = _match_members(outputs, tuple(np.asarray(names).tolist()))
     if outputs.n_members != n_members:
         raise ValueError(
             f"X has {outputs.n_members} features, but {owner} is expecting {n_members} features "
             "as input, one for each member."
         )
-    return outputs
+    return outputs.checked() if check else outputs
+
+
+def _is_native(probabilities: NDArray[Any]) -> bool:
+    flags = probabilities.flags
+    return (
+        probabilities.dtype in _FLOATS
+        and flags.c_contiguous
+        and flags.aligned
+        and len(probabilities) > 0
+    )
 
 
 def _check_lengths(n_samples: int, target: Codes) -> None:
@@ -180,22 +211,6 @@ def _encode_probabilities(raw: RawOutputs, classes: NDArray[Any]) -> Outputs:
             f"The probabilities have {values.shape[2]} columns for {len(classes)} classes "
             f"({show_labels(classes)}). Name the class axis with classes=."
         )
-    values = np.require(
-        values, np.float32 if values.dtype == np.float32 else np.float64, ["C", "A", "E"]
-    )
-    outputs = Outputs(values, classes, raw.names)
-    position = _core.find_improper_probabilities(values, _SUM_TOLERANCE)
-    if position is not None:
-        sample, member = divmod(position, outputs.n_members)
-        row = values[sample, member]
-        if not np.isfinite(row).all():
-            problem = "contain NaN or infinity"
-        else:
-            problem = (
-                "are negative or above 1" if row.min() < 0 else f"sum to {row.sum():.4g}, not 1"
-            )
-        raise ValueError(
-            f"The probabilities of member {raw.names[member] if raw.names else member} {problem} "
-            f"at sample {sample}."
-        )
-    return outputs
+    if type(values) is not np.ndarray or not _is_native(values):
+        values = np.array(values, np.float32 if values.dtype.char == "f" else np.float64, order="C")
+    return Outputs(values, classes, raw.names, unchecked=True)

@@ -11,7 +11,7 @@ from pyeoc import _core
 
 Codes = NDArray[np.uint16]
 
-_NO_CODES = np.empty(0, dtype=np.uint16)
+
 _PEEKED_ITEMS = 2048
 
 
@@ -61,9 +61,11 @@ def _likely_keys(table: NDArray[Any], expected: NDArray[Any]) -> NDArray[Any]:
         with np.errstate(invalid="ignore", over="ignore"):
             keys = expected.astype(table.dtype)
         return keys[keys == expected]
-    peeked = table[:: max(1, table.size // _PEEKED_ITEMS)]
-    _, first = _core.encode_labels(peeked, np.empty(0, table.dtype), _NO_CODES)
-    return np.asarray(peeked.flat[first])
+    return _distinct(table[:: max(1, table.size // _PEEKED_ITEMS)])
+
+
+def _distinct(table: NDArray[Any]) -> NDArray[Any]:
+    return np.asarray(table.flat[_core.first_occurrences(table)])
 
 
 def check_labels(labels: list[Any], what: str) -> None:
@@ -113,7 +115,8 @@ def check_classes(classes: ArrayLike) -> NDArray[Any]:
         raise ValueError(
             f"classes must list 1 to {_core.MAX_CLASSES:,} labels; got shape {values.shape}."
         )
-    check_labels(values.tolist(), "classes")
+    if values.dtype.kind not in "iubUS":
+        check_labels(values.tolist(), "classes")
     if len(set(values.tolist())) < len(values):
         raise ValueError(f"classes names a label twice: {show_labels(values)}.")
     return values.copy()
@@ -122,6 +125,8 @@ def check_classes(classes: ArrayLike) -> NDArray[Any]:
 def encode_known(labels: ArrayLike, classes: NDArray[Any], what: str) -> Codes:
     """Codes of a vector or table of labels, each of which must be in `classes`."""
     values = as_label_array(labels)
+    if (plain := _core.encode_plain_labels(values, classes)) is not None:
+        return plain
     codes, found = factorize(
         values.reshape(len(values), -1) if values.size else values.reshape(0, 1), classes
     )
@@ -134,10 +139,7 @@ def encode_known(labels: ArrayLike, classes: NDArray[Any], what: str) -> Codes:
     return codes.reshape(values.shape)
 
 
-def encode_target(
-    y: ArrayLike | None, classes: ArrayLike | None = None
-) -> tuple[Codes, NDArray[Any]]:
-    """The codes of `y`, and its classes: `classes` if given, else the sorted labels."""
+def as_target(y: ArrayLike | None) -> NDArray[Any]:
     if y is None:
         raise ValueError("This requires y to be passed, but the target y is None.")
     values = as_label_array(y)
@@ -149,9 +151,23 @@ def encode_target(
         raise ValueError(f"y should be a 1d array of labels; got shape {values.shape}.")
     if not len(values):
         raise ValueError("y is empty: found 0 samples, and at least 1 is required.")
+    return values
+
+
+def encode_target(
+    y: ArrayLike | None, classes: ArrayLike | None = None
+) -> tuple[Codes, NDArray[Any]]:
+    """The codes of `y`, and its classes: `classes` if given, else the sorted labels."""
+    values = as_target(y)
     if classes is not None:
         named = check_classes(classes)
         return encode_known(values, named, "y"), named
+    if values.dtype.kind in "iubUS":
+        for sample in (values[:: max(1, len(values) // _PEEKED_ITEMS)], values):
+            found = _distinct(sample)
+            found.sort()
+            if (plain := _core.encode_plain_labels(values, found)) is not None:
+                return plain, found
     if values.dtype.kind == "f":
         check_labels(values[:16].tolist(), "y")
     codes, labels = factorize(values[:, None], values[:0])
@@ -162,7 +178,6 @@ def encode_target(
 
 def decode_labels(codes: NDArray[Any], classes: NDArray[Any]) -> NDArray[Any]:
     """`classes[codes]`, faster."""
-    if classes.dtype.hasobject or codes.dtype != np.uint16 or codes.size < 4096:
+    if codes.size < 2048 or classes.dtype.hasobject or codes.dtype != np.uint16:
         return classes.take(codes)
-    labels = _core.decode_labels(codes.reshape(1, -1), np.ascontiguousarray(classes))
-    return labels.reshape(codes.shape)
+    return _core.decode_labels(codes, np.ascontiguousarray(classes))

@@ -42,22 +42,23 @@ void check_linear_model(Index n_classes) {
 }
 
 template <class Real>
-void check_template_sums(Index n_classes) {
+void check_templates(Index n_classes) {
   const auto outputs = random_probabilities(43, 7, n_classes, 1);
   const auto rounded = outputs.table.as<Real>();
-  Table<double> found(n_classes, rounded.cols), truth(n_classes, 43);
-  std::vector<double> weights(n_classes), squares(n_classes);
-  fusion::TemplateSums{found.view(), weights, squares}.add(rounded.cube(n_classes), outputs.y, {});
-  for (Index r = 0; r < 43; ++r) truth(outputs.y[r], r) = 1;
-  expect_close(found.values, product(truth, rounded.template as<double>()).values, 1e-11, "A sum");
+  const auto found = fusion::mean_outputs(rounded.cube(n_classes), outputs.y, {});
+  Table<double> shares(n_classes, 43);
+  for (Index r = 0; r < 43; ++r) {
+    shares(outputs.y[r], r) = 1.0 / std::ranges::count(outputs.y, outputs.y[r]);
+  }
+  expect_close(found.means, product(shares, rounded.template as<double>()).values, 1e-11, "A mean");
 }
 
 EOC_TEST(linear_rules_are_matrix_products) {
   for (const Index n_classes : {2, 3, 10, 37}) {
     check_linear_model<float>(n_classes);
     check_linear_model<double>(n_classes);
-    check_template_sums<float>(n_classes);
-    check_template_sums<double>(n_classes);
+    check_templates<float>(n_classes);
+    check_templates<double>(n_classes);
   }
 }
 

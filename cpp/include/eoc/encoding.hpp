@@ -24,6 +24,9 @@ std::vector<Index> encode_labels(StridedView labels, LabelKeys keys, MatrixView<
 // Writes items[code] for each code.
 void decode_labels(VoteView codes, MatrixView<const std::byte> items, std::byte* labels);
 
+// Wide enough for probabilities that were rounded to two decimals.
+inline constexpr double kSumTolerance = 0.05;
+
 // The flat (sample, member) position of the first row that has a negative or NaN entry, or whose
 // sum is further than `tolerance` from 1.
 std::optional<Index> find_improper_probabilities(ProbabilityView probabilities, double tolerance);

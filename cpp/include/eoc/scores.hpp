@@ -14,7 +14,4 @@ inline constexpr double kTieTolerance = 1e-12;
 ClassCode normalize_scores(std::span<double> scores);
 void normalize_rows(MatrixView<double> scores);
 
-// The same for logarithms of scores, of which any may be -infinity.
-ClassCode normalize_log_scores(std::span<double> scores);
-
 }  // namespace eoc

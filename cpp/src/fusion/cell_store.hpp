@@ -60,23 +60,6 @@ class CellStore {
 
   virtual void write_run(const Run& run, VoteView votes, CubeView<double> out) const = 0;
 
-  // Calls add(label, value) for each share of a cell that has no entries.
-  template <class Add>
-  void share_unseen(const ClassCode* votes, Add add) const {
-    if (unseen_ == UnseenCell::nothing) return;
-    const int order = grouping_.order;
-    if (order == 1 || (order == 2 && votes[0] == votes[1])) return add(votes[0], 1.0);
-    if (order == 2) return add(votes[0], 0.5), add(votes[1], 0.5);
-    const bool last_two_agree = votes[1] == votes[2];
-    if (!last_two_agree && votes[0] != votes[1] && votes[0] != votes[2]) {
-      return add(votes[0], 1.0 / 3), add(votes[1], 1.0 / 3), add(votes[2], 1.0 / 3);
-    }
-    const ClassCode twice = votes[last_two_agree];
-    const auto other = static_cast<ClassCode>(votes[0] ^ votes[1] ^ votes[2]);
-    if (unseen_ == UnseenCell::leading_votes || other == twice) return add(twice, 1.0);
-    add(twice, 2.0 / 3), add(other, 1.0 / 3);
-  }
-
   Grouping grouping_;
   UnseenCell unseen_;
 

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "eoc/parallel.hpp"
-#include "fusion/large_array.hpp"
+
 #include "kernels/votes.hpp"
 
 namespace eoc::fusion {

@@ -18,6 +18,11 @@ void Confusions::check() const {
           "Confusion counts must be positive and finite.");
 }
 
+void Confusions::append(const Confusions& later) {
+  positions.insert(positions.end(), later.positions.begin(), later.positions.end());
+  weights.insert(weights.end(), later.weights.begin(), later.weights.end());
+}
+
 std::vector<double> Confusions::class_weights() const {
   std::vector<double> totals(classes);
   CellScratch scratch;
@@ -59,30 +64,8 @@ Confusions count_confusions(TrainingVotes training) {
     parts[begin / grain] = std::move(part);
   });
   Confusions all{members, classes, {}, {}};
-  for (const Confusions& part : parts) {
-    all.positions.insert(all.positions.end(), part.positions.begin(), part.positions.end());
-    all.weights.insert(all.weights.end(), part.weights.begin(), part.weights.end());
-  }
+  for (const Confusions& part : parts) all.append(part);
   return all;
-}
-
-std::vector<double> vote_reliability(const Confusions& confusions) {
-  confusions.check();
-  require_memory(8.0 * confusions.members * confusions.classes, "The members' reliabilities");
-  std::vector<double> reliability(confusions.members * confusions.classes);
-  CellScratch scratch;
-  for (Index member = 0; member < confusions.members; ++member) {
-    for_each_cell(confusions.entries(member, scratch), [&](std::span<const CellEntry> cell) {
-      double right = 0;
-      double total = 0;
-      for (const CellEntry& entry : cell) {
-        right += entry.label == entry.cell ? entry.value : 0;
-        total += entry.value;
-      }
-      reliability[member * confusions.classes + cell[0].cell] = right / total;
-    });
-  }
-  return reliability;
 }
 
 // log(count + 1 / T) is log(1 + T count) less a constant, so empty entries add nothing.
@@ -90,9 +73,16 @@ VoteTable naive_bayes(const Confusions& confusions) {
   confusions.check();
   std::vector<double> bias = confusions.class_weights();
   for (double& size : bias) size = std::log(size) - confusions.members * std::log1p(size);
+  const auto term = [&](double count) { return std::log(1 + confusions.classes * count); };
+  // Most counts are small whole numbers.
+  std::array<double, 32> terms;
+  for (std::size_t count = 0; count < terms.size(); ++count) terms[count] = term(count);
   const auto entries = [&](const Group& member, CellScratch& scratch) {
     const auto counts = confusions.entries(member[0], scratch);
-    for (CellEntry& entry : counts) entry.value = std::log(1 + confusions.classes * entry.value);
+    for (CellEntry& entry : counts) {
+      const auto whole = static_cast<int>(std::min(entry.value, terms.size() - 1.0));
+      entry.value = whole == entry.value ? terms[whole] : term(entry.value);
+    }
     return counts;
   };
   return VoteTable({Grouping(confusions.members, confusions.classes, 1), entries,

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "eoc/checks.hpp"
+#include "eoc/encoding.hpp"
 #include "kernels/scores.hpp"
 
 namespace eoc::fusion {
@@ -35,6 +36,16 @@ void Decisions::write(std::span<const Index> listed, MatrixView<const double> sc
     Decisions{part.rows, classes, winners}.write(0, part, scale);
     for (Index i = 0; i < part.rows; ++i) labels[listed[first + i]] = winners[i];
   }
+}
+
+RowCheck probability_check(ProbabilityView probabilities) {
+  return [=](Index begin, Index end) {
+    const auto take_rows = [&](auto cube) -> ProbabilityView {
+      return decltype(cube){cube.at(begin), end - begin, cube.members, cube.classes};
+    };
+    require(!find_improper_probabilities(std::visit(take_rows, probabilities), kSumTolerance),
+            "Probabilities must not be negative, and must sum to 1.");
+  };
 }
 
 void fill_rows(MatrixView<double> scores, std::span<const double> values) {

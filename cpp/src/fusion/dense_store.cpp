@@ -1,7 +1,8 @@
 #include <algorithm>
 
+#include "eoc/large_array.hpp"
 #include "fusion/cell_store.hpp"
-#include "fusion/large_array.hpp"
+#include "fusion/group_outputs.hpp"
 #include "kernels/votes.hpp"
 
 namespace eoc::fusion {
@@ -37,11 +38,8 @@ class DenseStore final : public CellStore {
     std::vector<double> values(group_size_);
     votes_of_cell_.resize(grouping_.cells_per_group());
     for (Index cell = 0; cell < std::ssize(votes_of_cell_); ++cell) {
-      auto& votes = votes_of_cell_[cell];
-      for (Index k = grouping_.order - 1, rest = cell; k >= 0; --k, rest /= grouping_.classes) {
-        votes[k] = static_cast<ClassCode>(rest % grouping_.classes);
-      }
-      share_unseen(votes.data(), [&](ClassCode label, double value) {
+      const auto& votes = votes_of_cell_[cell] = votes_of_cell(grouping_, cell);
+      share_unseen(unseen_, grouping_.order, votes.data(), [&](ClassCode label, double value) {
         values[cell * grouping_.classes + label] = value;
       });
     }

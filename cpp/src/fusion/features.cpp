@@ -5,7 +5,7 @@
 
 #include "eoc/checks.hpp"
 #include "eoc/parallel.hpp"
-#include "kernels/products.hpp"
+#include "kernels/linear.hpp"
 #include "kernels/votes.hpp"
 
 namespace eoc::fusion {
@@ -29,7 +29,7 @@ void add_product(Factor<Real> left, MatrixView<const double> right, MatrixView<d
   const Index depth = ceil_div(1 << 26, sums.size());
   for (Index k = 0; k < right.rows; k += depth) {
     if (k > 0) poll_interrupt();
-    kernels<ProductKernels<Real>>().add_product(
+    kernels<LinearKernels<Real>>().add_product(
         {left.data + k * left.depth_stride, left.row_stride, left.depth_stride},
         {right.row(k), std::min(depth, right.rows - k), right.cols}, sums);
   }

@@ -52,6 +52,12 @@ Group Grouping::group(Index position) const {
   return group;
 }
 
+Index Grouping::position(const Group& group) const {
+  double later = 0;
+  for (int k = 0; k < order; ++k) later += choose(members - 1 - group[k], order - k);
+  return groups - 1 - static_cast<Index>(later);
+}
+
 void Grouping::advance(Group& group) const {
   int k = order - 1;
   while (k > 0 && group[k] == members - order + k) --k;

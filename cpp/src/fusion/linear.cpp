@@ -3,45 +3,51 @@
 #include <algorithm>
 #include <cmath>
 
+#include "eoc/buffer.hpp"
 #include "eoc/checks.hpp"
 #include "eoc/parallel.hpp"
 #include "fusion/features.hpp"
 #include "kernels/votes.hpp"
 
 namespace eoc::fusion {
+namespace {
 
-LinearModel::LinearModel(MatrixView<const double> coefficients, std::span<const double> intercepts)
-    : features_(coefficients.rows),
-      classes_(coefficients.cols),
-      intercepts_(intercepts.begin(), intercepts.end()) {
-  require_codes(std::span<const ClassCode>{}, classes_);
-  require(std::ssize(intercepts) == classes_, "Expected one intercept for each class.");
-  const auto finite = [](double value) { return std::isfinite(value); };
-  require(std::all_of(coefficients.data, coefficients.data + coefficients.size(), finite) &&
-              std::ranges::any_of(intercepts, finite) &&
-              std::ranges::all_of(intercepts, [](double value) { return value < HUGE_VAL; }),
-          "A linear model's coefficients must be finite.");
-  const Index width = padded_width(classes_);
-  intercepts_.resize(width);
-  coefficients_.resize(features_ * width);
-  for (Index f = 0; f < features_; ++f) {
-    std::copy_n(coefficients.row(f), classes_, &coefficients_[f * width]);
-  }
+std::span<const double> one_per_class(std::span<const double> intercepts, Index classes) {
+  require(std::ssize(intercepts) == classes, "Expected one intercept for each class.");
+  return intercepts;
 }
 
-void LinearModel::predict(const Features& features, Decisions out) const {
+}  // namespace
+
+LinearModel::LinearModel(Index n_features, std::span<const double> intercepts)
+    : features_(n_features),
+      classes_(std::ssize(intercepts)),
+      intercepts_(intercepts.begin(), intercepts.end()) {
+  require_codes(std::span<const ClassCode>{}, classes_);
+  require(std::ranges::any_of(intercepts, [](double value) { return std::isfinite(value); }) &&
+              std::ranges::all_of(intercepts, [](double value) { return value < HUGE_VAL; }),
+          "A linear model's intercepts must be finite.");
+  intercepts_.resize(padded_width(classes_));
+  coefficients_ = make_large_array<double>(features_ * width());
+}
+
+LinearModel::LinearModel(MatrixView<const double> coefficients, std::span<const double> intercepts)
+    : LinearModel(coefficients.rows, one_per_class(intercepts, coefficients.cols), coefficients) {}
+
+void LinearModel::predict(const Features& features, Decisions out, const RowCheck& check) const {
   require(count_features(features) == features_, "Expected ", features_, " features; got ",
           count_features(features), ".");
   check_features(features, classes_);
   out.require_shape(count_rows(features), classes_);
-  const Index width = std::ssize(intercepts_);
+  const Index width = this->width();
   const Index grain = std::min(rows_per_product(features, width),
                                std::max<Index>(ceil_div(out.rows, max_threads()), 8));
   parallel_ranges(out.rows, grain, [&](Index begin, Index end, int) {
+    if (check) check(begin, end);
     Buffer<double> room((end - begin) * width);
     const MatrixView<double> scores{room.data(), end - begin, width};
     fill_rows(scores, intercepts_);
-    add_scores(features, begin, {coefficients_.data(), features_, width}, scores);
+    add_scores(features, begin, {coefficients_.get(), features_, width}, scores);
     out.write(begin, scores, ScoreScale::logarithmic);
   });
 }

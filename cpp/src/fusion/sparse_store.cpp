@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "eoc/checks.hpp"
+#include "fusion/group_outputs.hpp"
 
 namespace eoc::fusion {
 
@@ -107,7 +108,8 @@ inline void SparseStore::add_content_to(const StoredRun& stored, Content content
   if (content < grouping_.classes) {
     scores[content] += 1;
   } else if (content == kUnseen) {
-    share_unseen(votes, [&](ClassCode label, double value) { scores[label] += value; });
+    share_unseen(unseen_, grouping_.order, votes,
+                 [&](ClassCode label, double value) { scores[label] += value; });
   } else {
     const std::uint32_t* list = &stored.list_starts[content - grouping_.classes];
     for (Index i = list[0]; i < list[1]; ++i) scores[stored.labels[i]] += stored.values[i];
@@ -142,7 +144,8 @@ void SparseStore::write_labels(VoteView votes, MatrixView<ClassCode> out) const 
         run, end - begin, [&](Index r) { return votes.row(begin + r); },
         [&](Index r, Index group, Content content, const ClassCode* own) {
           if (content == kUnseen) {
-            share_unseen(own, [&](Content label, double) { content = std::min(content, label); });
+            share_unseen(unseen_, grouping_.order, own,
+                         [&](Content label, double) { content = label; });
           }
           out(begin + r, group) = static_cast<ClassCode>(content);
         });

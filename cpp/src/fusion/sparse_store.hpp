@@ -23,7 +23,7 @@ class SparseStore final : public CellStore {
  public:
   SparseStore(const TableRecipe& recipe, Occupancy occupancy);
 
-  // For a table in which each occupied cell gives 1 to one class: that class, for each group.
+  // For a table in which each cell gives 1 to one class: that class, for each group.
   void write_labels(VoteView votes, MatrixView<ClassCode> out) const;
 
  private:

@@ -1,12 +1,13 @@
 #include "eoc/fusion/templates.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
 #include "eoc/checks.hpp"
 #include "eoc/parallel.hpp"
-#include "kernels/products.hpp"
+#include "kernels/linear.hpp"
 
 namespace eoc::fusion {
 namespace {
@@ -31,46 +32,64 @@ Scaling find_scaling(std::vector<double> squared_lengths, std::span<const double
   return scaling;
 }
 
-// Each task owns a range of classes, so that a class's rows are added in order on any threads.
 template <class Real>
-void add_rows(const TemplateSums& sums, MatrixView<const Real> rows,
-              std::span<const ClassCode> target, std::span<const double> sample_weights) {
-  const auto& kernel = kernels<ProductKernels<Real>>();
-  const Index classes = sums.outputs.rows;
-  const bool worth_threads = rows.cols >= 128 && rows.size() >= 1 << 16;
-  parallel_ranges(classes, ceil_div(classes, worth_threads ? max_threads() : 1),
-                  [&](Index low, Index high, int) {
-                    std::vector<double> weights(high - low), squares(high - low);
-                    for (Index r = 0, unpolled = 0; r < rows.rows; ++r) {
-                      const Index label = target[r];
-                      if (label < low || label >= high) continue;
-                      const double weight = sample_weights.empty() ? 1 : sample_weights[r];
-                      weights[label - low] += weight;
-                      squares[label - low] +=
-                          weight *
-                          kernel.add_row(rows.row(r), rows.cols, weight, sums.outputs.row(label));
-                      if ((unpolled += rows.cols) > 1 << 20) unpolled = 0, poll_interrupt();
-                    }
-                    for (Index c = low; c < high; ++c) {
-                      sums.weights[c] += weights[c - low];
-                      sums.squares[c] += squares[c - low];
-                    }
-                  });
+Templates sum_rows(CubeView<const Real> cube, Index begin, Index end,
+                   std::span<const ClassCode> target, std::span<const double> weights,
+                   const RowCheck& check) {
+  const Index width = cube.members * cube.classes;
+  Templates sums{std::vector<double>(cube.classes * width), std::vector<double>(cube.classes)};
+  const Index step = ceil_div(1 << 14, width);
+  for (Index first = begin; first < end; first += step) {
+    const Index n = std::min(step, end - first);
+    if (check) check(first, first + n);
+    const double* shares = weights.empty() ? nullptr : &weights[first];
+    sums.mean_square += kernels<LinearKernels<Real>>().add_by_class(
+        {cube.at(first), n, width}, &target[first], shares, sums.means.data());
+    for (Index r = 0; r < n; ++r) sums.class_weights[target[first + r]] += shares ? shares[r] : 1;
+    poll_interrupt();
+  }
+  return sums;
+}
+
+// Rows are split into shares that are summed apart, so that threads change no result.
+template <class Real>
+Templates sum_cube(CubeView<const Real> cube, std::span<const ClassCode> target,
+                   std::span<const double> weights, const RowCheck& check) {
+  require_target(target, weights, cube.samples, cube.classes);
+  const Index width = cube.members * cube.classes;
+  const Index most = std::min(cube.samples / (32 * cube.classes), cube.samples * width >> 16);
+  const Index fewest = cube.samples >= 8 * cube.classes && cube.samples * width >= 1 << 16 ? 2 : 1;
+  const auto n_shares =
+      static_cast<Index>(std::bit_floor<std::size_t>(std::clamp<Index>(most, fewest, 16)));
+  require_memory(8.0 * cube.classes * width * (n_shares + 2), "Decision templates");
+  std::vector<Templates> shares(n_shares);
+  parallel_for(n_shares, [&](Index i, int) {
+    shares[i] = sum_rows(cube, cube.samples * i / n_shares, cube.samples * (i + 1) / n_shares,
+                         target, weights, check);
+  });
+  Templates sums = std::move(shares[0]);
+  for (const Templates& share : std::span(shares).subspan(1)) {
+    std::ranges::transform(sums.means, share.means, sums.means.begin(), std::plus{});
+    std::ranges::transform(sums.class_weights, share.class_weights, sums.class_weights.begin(),
+                           std::plus{});
+    sums.mean_square += share.mean_square;
+  }
+  return sums;
 }
 
 }  // namespace
 
-void TemplateSums::add(ProbabilityView probabilities, std::span<const ClassCode> target,
-                       std::span<const double> sample_weights) const {
-  std::visit(
-      [&]<class Real>(CubeView<const Real> cube) {
-        require_target(target, sample_weights, cube.samples, cube.classes);
-        require(outputs.rows == cube.classes && outputs.cols == cube.members * cube.classes &&
-                    std::ssize(weights) == cube.classes && std::ssize(squares) == cube.classes,
-                "The templates' sums do not match the probabilities' shape.");
-        add_rows<Real>(*this, {cube.data, cube.samples, outputs.cols}, target, sample_weights);
-      },
-      probabilities);
+Templates mean_outputs(ProbabilityView probabilities, std::span<const ClassCode> target,
+                       std::span<const double> weights, const RowCheck& check) {
+  Templates found =
+      std::visit([&](auto cube) { return sum_cube(cube, target, weights, check); }, probabilities);
+  const std::size_t width = found.means.size() / found.class_weights.size();
+  for (std::size_t c = 0; c < found.class_weights.size(); ++c) {
+    const double weight = found.class_weights[c] > 0 ? found.class_weights[c] : 1;
+    for (double& sum : std::span(found.means).subspan(c * width, width)) sum /= weight;
+  }
+  found.mean_square /= std::accumulate(found.class_weights.begin(), found.class_weights.end(), 0.0);
+  return found;
 }
 
 LinearModel decision_templates(MatrixView<const double> templates,
@@ -84,13 +103,10 @@ LinearModel decision_templates(MatrixView<const double> templates,
         std::inner_product(templates.row(c), templates.row(c + 1), templates.row(c), 0.0);
   }
   const Scaling scaling = find_scaling(squared_lengths, class_weights, mean_square);
-  std::vector<double> coefficients(templates.size());
-  for (Index f = 0; f < templates.cols; ++f) {
-    for (Index c = 0; c < templates.rows; ++c) {
-      coefficients[f * templates.rows + c] = scaling.gain * templates(c, f);
-    }
-  }
-  return {{coefficients.data(), templates.cols, templates.rows}, scaling.bias};
+  const auto coefficient = [&](Index feature, Index c) {
+    return scaling.gain * templates(c, feature);
+  };
+  return {templates.cols, scaling.bias, coefficient};
 }
 
 VoteTable decision_templates(const Confusions& confusions) {

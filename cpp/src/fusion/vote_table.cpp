@@ -22,6 +22,13 @@ Index rows_per_block(Index rows, const Grouping& grouping) {
   return std::max(ceil_div(rows, rounds * max_threads()), std::min(worth_a_thread, cached));
 }
 
+std::vector<ClassCode> unanimous_votes(const Grouping& grouping) {
+  std::vector<ClassCode> votes(grouping.classes * grouping.members);
+  for (Index c = 0; c < grouping.classes; ++c)
+    std::fill_n(&votes[c * grouping.members], grouping.members, c);
+  return votes;
+}
+
 // Labels the rows on which at least needed[c] members vote for a class c; returns the others.
 std::vector<Index> label_agreed_rows(VoteView votes, std::span<const Index> needed,
                                      ClassCode* labels) {
@@ -66,6 +73,15 @@ void VoteTable::predict(VoteView votes, Decisions out) const {
       });
 }
 
+std::vector<double> VoteTable::unanimous_values() const {
+  const Index classes = grouping_.classes;
+  require_memory(8.0 * classes * grouping_.groups * classes, "The table's values");
+  std::vector<double> values(classes * grouping_.groups * classes);
+  store_->write_values({unanimous_votes(grouping_).data(), classes, grouping_.members},
+                       {values.data(), classes, grouping_.groups, classes});
+  return values;
+}
+
 template <class RowAt, class Take>
 void VoteTable::score(Index n_rows, RowAt row_at, Take take) const {
   const Index width = std::ssize(bias_);
@@ -87,8 +103,7 @@ void VoteTable::score(Index n_rows, RowAt row_at, Take take) const {
 std::vector<Index> VoteTable::decisive_agreement() const {
   const Index classes = grouping_.classes;
   const Index members = grouping_.members;
-  std::vector<ClassCode> unanimous(classes * members);
-  for (Index c = 0; c < classes; ++c) std::fill_n(&unanimous[c * members], members, c);
+  const std::vector<ClassCode> unanimous = unanimous_votes(grouping_);
   std::vector<Index> needed(classes, members + 1);
   const auto find_needed = [&](Index c, const double* scores) {
     double rival = -HUGE_VAL;

@@ -1,6 +1,7 @@
 #include "kernels/fixed_rules.hpp"
 
 #include "kernels/simd_math.hpp"
+#include "kernels/simd_median.hpp"
 
 namespace eoc {
 namespace {
@@ -132,54 +133,6 @@ void reduce_members(FixedRule rule, CubeView<const Real> cube, const double* wei
   if (rule == FixedRule::product) reduce_with<LogProduct>(cube, weights, scores);
   if (rule == FixedRule::minimum) reduce_with<Minimum>(cube, weights, scores);
   if (rule == FixedRule::maximum) reduce_with<Maximum>(cube, weights, scores);
-}
-
-// Each lane of the tile gets the members' probabilities for one sample and class.
-template <class Real>
-EOC_INLINE void fill_tile(CubeView<const Real> cube, Index first, Index count, Real* tile) {
-  constexpr int lanes = kLanes<Real>;
-  const Index n_values = cube.samples * cube.members * cube.classes;
-  Index sample = first / cube.classes;
-  Index c = first % cube.classes;
-  for (Index lane = 0; lane < count; lane += cube.classes - c, c = 0, ++sample) {
-    const Index start = sample * cube.members * cube.classes + c - lane;
-    if (start >= 0 && start + (cube.members - 1) * cube.classes + lanes <= n_values) {
-      Vec<Real> numbers{};
-      for (int i = 0; i < lanes; ++i) numbers[i] = static_cast<Real>(i);
-      const auto fresh = numbers >= static_cast<Real>(lane);
-      for (Index m = 0; m < cube.members; ++m) {
-        const Vec<Real> values = load(cube.data + start + m * cube.classes);
-        store(tile + m * lanes, fresh ? values : load(tile + m * lanes));
-      }
-      continue;
-    }
-    for (Index i = lane; i < min(count, lane + cube.classes - c); ++i) {
-      for (Index m = 0; m < cube.members; ++m) {
-        tile[m * lanes + i] = cube.data[start + m * cube.classes + i];
-      }
-    }
-  }
-}
-
-template <class Real>
-void median(CubeView<const Real> cube, const Comparison* network, Index n_comparisons, Real* tile,
-            double* scores) {
-  constexpr Index lanes = kLanes<Real>;
-  const Index n_scores = cube.samples * cube.classes;
-  for (Index first = 0; first < n_scores; first += lanes) {
-    const Index count = min(lanes, n_scores - first);
-    fill_tile(cube, first, count, tile);
-    for (Index i = 0; i < n_comparisons; ++i) {
-      Real* low = tile + network[i].low * lanes;
-      Real* high = tile + network[i].high * lanes;
-      const Vec<Real> a = load(low), b = load(high);
-      store(low, min(a, b));
-      store(high, max(a, b));
-    }
-    const Real* below = tile + (cube.members - 1) / 2 * lanes;
-    const Real* above = tile + cube.members / 2 * lanes;
-    for (Index i = 0; i < count; ++i) scores[first + i] = (double{below[i]} + above[i]) / 2;
-  }
 }
 
 template <class Real>

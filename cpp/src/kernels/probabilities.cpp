@@ -5,6 +5,8 @@
 namespace eoc {
 namespace {
 
+constexpr Index kPrefetchBytes = 2048;
+
 template <class Real>
 EOC_INLINE bool sums_to_one(Real total, Real tolerance) {
   return (total >= 1 - tolerance) & (total <= 1 + tolerance);
@@ -12,45 +14,50 @@ EOC_INLINE bool sums_to_one(Real total, Real tolerance) {
 
 // With few classes the compiler vectorises across rows, given a constant width.
 template <int width, class Real>
-bool narrow_rows_sum_to_one(MatrixView<const Real> rows, Real tolerance) {
+bool narrow_rows_are_proper(MatrixView<const Real> rows, Real tolerance) {
   if (rows.cols != width) {
-    if constexpr (width > 1) return narrow_rows_sum_to_one<width - 1>(rows, tolerance);
+    if constexpr (width > 1) return narrow_rows_are_proper<width - 1>(rows, tolerance);
   }
   Index proper = 0;
   for (Index r = 0; r < rows.rows; ++r) {
     Real total = 0;
-    for (int c = 0; c < width; ++c) total += rows.data[r * width + c];
-    proper += sums_to_one(total, tolerance);
+    Real least = 0;
+    for (int c = 0; c < width; ++c) {
+      total += rows.data[r * width + c];
+      least = min(least, rows.data[r * width + c]);
+    }
+    proper += sums_to_one(total, tolerance) & (least >= 0);
   }
   return proper == rows.rows;
 }
 
 template <class Real>
 bool all_proper(MatrixView<const Real> rows, Real tolerance) {
+  if (rows.cols <= 4) return narrow_rows_are_proper<4>(rows, tolerance);
   constexpr int lanes = kLanes<Real>;
-  Index negative = 0;
-  for (Index i = 0; i < rows.size(); ++i) negative += rows.data[i] < 0;
-  if (negative > 0) return false;
-  if (rows.cols <= 4) return narrow_rows_sum_to_one<4>(rows, tolerance);
-
   const Index whole = rows.cols / lanes * lanes;
-  Vec<Real> lane_numbers{};
+  Vec<Real> lane_numbers{}, least{};
   for (int lane = 0; lane < lanes; ++lane) lane_numbers[lane] = static_cast<Real>(lane);
   const auto in_tail = lane_numbers < static_cast<Real>(rows.cols - whole);
   bool proper = true;
   for (Index r = 0; r < rows.rows; ++r) {
     const Real* row = rows.row(r);
     Vec<Real> sums{};
-    for (Index c = 0; c < whole; c += lanes) sums += load(row + c);
-    Real tail = 0;
     if (r * rows.cols + whole + lanes <= rows.size()) {
-      sums += in_tail ? load(row + whole) : Vec<Real>{};
+      sums = in_tail ? load(row + whole) : sums;
     } else {
-      for (Index c = whole; c < rows.cols; ++c) tail += row[c];
+      for (Index c = whole; c < rows.cols; ++c) sums[c - whole] = row[c];
     }
-    proper &= sums_to_one(sum_lanes(sums) + tail, tolerance);
+    Vec<Real> lowest = sums;
+    for (Index c = 0; c < whole; c += lanes) {
+      __builtin_prefetch(row + c + kPrefetchBytes / sizeof(Real));
+      sums += load(row + c);
+      lowest = min(lowest, load(row + c));
+    }
+    least = min(least, lowest);
+    proper &= sums_to_one(sum_lanes(sums), tolerance);
   }
-  return proper;
+  return proper && min_lane(least) >= 0;
 }
 
 template <class Real>

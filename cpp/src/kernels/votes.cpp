@@ -38,6 +38,24 @@ void transpose(VoteView votes, ClassCode* columns, Index stride) {
   }
 }
 
+// The compiler vectorises across rows, given a constant number of members.
+template <int members>
+void number_short_rows(VoteView votes, ClassCode classes, ClassCode* __restrict numbers) {
+  if constexpr (members > 0) {
+    if (votes.cols != members) return number_short_rows<members - 1>(votes, classes, numbers);
+  }
+  const Index width = members > 0 ? members : votes.cols;
+  for (Index r = 0; r < votes.rows; ++r) {
+    ClassCode number = 0;
+    for (Index m = 0; m < width; ++m) number = number * classes + votes.data[r * width + m];
+    numbers[r] = number;
+  }
+}
+
+void number_rows(VoteView votes, Index classes, ClassCode* numbers) {
+  number_short_rows<12>(votes, static_cast<ClassCode>(classes), numbers);
+}
+
 // A guess from a few votes: the majority of three majorities of three.
 EOC_INLINE ClassCode likely_leader(const ClassCode* row, Index members) {
   const auto of_three = [](const ClassCode* v) { return v[v[1] == v[2]]; };
@@ -193,7 +211,8 @@ void add_to_cells(const ClassCode* votes, Index stride, MatrixView<const double>
 
 template <>
 const VoteKernels& compiled_kernels<VoteKernels, kTarget>() {
-  static constexpr VoteKernels table{transpose, label_agreed, add_cells, copy_cells, add_to_cells};
+  static constexpr VoteKernels table{transpose, number_rows, label_agreed,
+                                     add_cells, copy_cells,  add_to_cells};
   return table;
 }
 

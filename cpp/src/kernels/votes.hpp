@@ -24,6 +24,8 @@ struct DenseRun {
 
 struct VoteKernels {
   void (*transpose)(VoteView votes, ClassCode* columns, Index column_stride);
+  // Reads each row's votes as digits in base `classes`. The numbers must fit.
+  void (*number_rows)(VoteView votes, Index classes, ClassCode* numbers);
   // Labels rows on which at least needed[c] members vote for class c. Lists the rest in `open`,
   // which may include a few such rows, and returns their number.
   Index (*label_agreed)(VoteView votes, const Index* needed, ClassCode* labels, Index* open);

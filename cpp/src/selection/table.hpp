@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "eoc/checks.hpp"
-#include "fusion/large_array.hpp"
+#include "eoc/large_array.hpp"
 
 namespace eoc {
 
@@ -18,7 +18,7 @@ class Table {
     constexpr Index kLine = 64 / sizeof(T);
     const Index cols = round_up(least_cols, kLine) | kLine;
     require_memory(double(rows) * double(cols) * sizeof(T), what);
-    storage_ = fusion::make_large_array<T>(rows * cols + kLine);
+    storage_ = make_large_array<T>(rows * cols + kLine);
     const auto gap = -reinterpret_cast<std::uintptr_t>(storage_.get()) % 64 / sizeof(T);
     view_ = {storage_.get() + gap, rows, cols};
   }
@@ -26,7 +26,7 @@ class Table {
   MatrixView<T> view() const { return view_; }
 
  private:
-  fusion::LargeArray<T> storage_;
+  LargeArray<T> storage_;
   MatrixView<T> view_;
 };
 

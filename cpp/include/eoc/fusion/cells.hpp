@@ -4,11 +4,11 @@
 
 #include <array>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <vector>
 
 #include "eoc/fusion/decisions.hpp"
+#include "eoc/large_array.hpp"
 
 namespace eoc::fusion {
 
@@ -25,6 +25,7 @@ struct Grouping {
   double groups_among(Index n) const;
   std::uint64_t cells_per_group() const;
   Group group(Index position) const;
+  Index position(const Group& group) const;
   void advance(Group& group) const;
 
   Index members;
@@ -77,7 +78,7 @@ class CellCounter {
   TrainingVotes training_;
   Grouping grouping_;
   Index rows_;
-  std::unique_ptr<ClassCode[]> columns_;
+  LargeArray<ClassCode> columns_;
   bool in_place_;
   // Members x votes x labels. With these, rows on which a group's leading members are right need
   // no counting: their cells follow by subtraction, which is exact without weights.

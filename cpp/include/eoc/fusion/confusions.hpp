@@ -17,14 +17,12 @@ struct Confusions {
   std::vector<double> weights;
 
   void check() const;
+  void append(const Confusions& later);
   std::vector<double> class_weights() const;
   std::span<CellEntry> entries(Index member, CellScratch& scratch) const;
 };
 
 Confusions count_confusions(TrainingVotes training);
-
-// Members x votes: how often a member is right when it gives that vote; 0 if it never gave it.
-std::vector<double> vote_reliability(const Confusions& confusions);
 
 // Prior x the product over members of (count + 1 / classes) / (class size + 1).
 VoteTable naive_bayes(const Confusions& confusions);

@@ -14,6 +14,7 @@ inline constexpr double kProductFloor = 1e-300;
 
 // `member_weights` may be empty, and only the sum uses them.
 void apply_fixed_rule(FixedRule rule, ProbabilityView probabilities,
-                      std::span<const double> member_weights, Decisions out);
+                      std::span<const double> member_weights, Decisions out,
+                      const RowCheck& check = {});
 
 }  // namespace eoc::fusion

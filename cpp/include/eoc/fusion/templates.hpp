@@ -9,22 +9,20 @@
 
 namespace eoc::fusion {
 
-// Weighted sums by true class, which may be gathered over several calls.
-struct TemplateSums {
+struct Templates {
   // Classes x (members x classes).
-  MatrixView<double> outputs;
-  std::span<double> weights;
-  std::span<double> squares;
-
-  void add(ProbabilityView probabilities, std::span<const ClassCode> target,
-           std::span<const double> sample_weights) const;
+  std::vector<double> means;
+  std::vector<double> class_weights;
+  // The training rows' mean squared length.
+  double mean_square = 0;
 };
+
+Templates mean_outputs(ProbabilityView probabilities, std::span<const ClassCode> target,
+                       std::span<const double> weights, const RowCheck& check = {});
 
 // A class's probability is proportional to exp(-d / s), where d is the squared distance to its
 // template and s is the mean of that distance from training rows to their own class's template.
-// `templates` is classes x (members x classes), and `mean_square` is the mean squared length of
-// the training rows.
-LinearModel decision_templates(MatrixView<const double> templates,
+LinearModel decision_templates(MatrixView<const double> means,
                                std::span<const double> class_weights, double mean_square);
 
 // The same for votes, whose templates are mostly zeros when there are many classes.

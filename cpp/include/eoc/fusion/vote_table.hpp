@@ -10,9 +10,9 @@
 
 namespace eoc::fusion {
 
-// What a cell without entries gives: nothing, equal shares of 1 to the group's own votes, or such
-// shares to the most frequent of them.
-enum class UnseenCell { nothing, own_votes, leading_votes };
+// What a cell without entries gives: nothing, or 1 in equal shares to the group's own votes, to the
+// most frequent of them, or to the first of those.
+enum class UnseenCell { nothing, own_votes, leading_votes, first_leading_vote };
 
 struct TableRecipe {
   Grouping grouping;
@@ -32,6 +32,10 @@ class VoteTable {
 
   void predict(VoteView votes, Decisions out) const;
   const Grouping& grouping() const { return grouping_; }
+  ScoreScale scale() const { return scale_; }
+  std::span<const double> bias() const { return std::span(bias_).first(grouping_.classes); }
+  // Classes x groups x classes: the values of the cells in which a whole group votes alike.
+  std::vector<double> unanimous_values() const;
 
  private:
   // Calls take(first, scores) for blocks of the rows whose votes are at row_at(i).

@@ -14,11 +14,13 @@ struct Factor {
 };
 
 template <class Real>
-struct ProductKernels {
+struct LinearKernels {
   // sums += left x right. Both matrices have 2, 4 or a multiple of 8 columns.
   void (*add_product)(Factor<Real> left, MatrixView<const double> right, MatrixView<double> sums);
-  // sums += weight x row. Returns the row's squared length.
-  double (*add_row)(const Real* row, Index length, double weight, double* sums);
+  // Adds weight x row to the row of `sums` that its label names; null weights are 1. Returns the
+  // weighted sum of the rows' squared lengths.
+  double (*add_by_class)(MatrixView<const Real> rows, const ClassCode* labels,
+                         const double* weights, double* sums);
 };
 
 }  // namespace eoc

@@ -1,4 +1,4 @@
-#include "kernels/products.hpp"
+#include "kernels/linear.hpp"
 
 #include "kernels/simd_strips.hpp"
 
@@ -70,40 +70,49 @@ void add_product(Factor<Real> left, MatrixView<const double> right, MatrixView<d
 }
 
 template <class Real>
-double add_row(const Real* row, Index length, double weight, double* sums) {
+double add_by_class(MatrixView<const Real> rows, const ClassCode* labels, const double* weights,
+                    double* sums) {
+  // As many running sums of squares on every target, so that all round alike.
   constexpr int kSquares = 8;
   Vec<double> squares[kSquares / kWidth] = {};
-  Index i = 0;
-  for (; i + kSquares <= length; i += kSquares) {
-    for (int v = 0; v < kSquares / kWidth; ++v) {
-      Vec<Real, kWidth> stored;
-      __builtin_memcpy(&stored, row + i + v * kWidth, sizeof stored);
-      const auto values = __builtin_convertvector(stored, Vec<double>);
-      store(sums + i + v * kWidth, load(sums + i + v * kWidth) + values * weight);
-      squares[v] += values * values;
-    }
-  }
   double total = 0;
-  for (int lane = 0; lane < kSquares; ++lane) total += squares[lane / kWidth][lane % kWidth];
-  for (; i < length; ++i) {
-    sums[i] += row[i] * weight;
-    total += double{row[i]} * row[i];
+  for (Index r = 0; r < rows.rows; ++r) {
+    const Real* row = rows.row(r);
+    const double weight = weights != nullptr ? weights[r] : 1;
+    double* own = sums + labels[r] * rows.cols;
+    Index i = 0;
+    for (; i + kSquares <= rows.cols; i += kSquares) {
+      for (int v = 0; v < kSquares / kWidth; ++v) {
+        Vec<Real, kWidth> stored;
+        __builtin_memcpy(&stored, row + i + v * kWidth, sizeof stored);
+        const auto values = __builtin_convertvector(stored, Vec<double>);
+        store(own + i + v * kWidth, load(own + i + v * kWidth) + values * weight);
+        squares[v] += values * weight * values;
+      }
+    }
+    double rest = 0;
+    for (; i < rows.cols; ++i) {
+      own[i] += row[i] * weight;
+      rest += row[i] * weight * row[i];
+    }
+    total += rest;
   }
+  for (int lane = 0; lane < kSquares; ++lane) total += squares[lane / kWidth][lane % kWidth];
   return total;
 }
 
 template <class Real>
-constexpr ProductKernels<Real> kTable{add_product<Real>, add_row<Real>};
+constexpr LinearKernels<Real> kTable{add_product<Real>, add_by_class<Real>};
 
 }  // namespace
 
 template <>
-const ProductKernels<float>& compiled_kernels<ProductKernels<float>, kTarget>() {
+const LinearKernels<float>& compiled_kernels<LinearKernels<float>, kTarget>() {
   return kTable<float>;
 }
 
 template <>
-const ProductKernels<double>& compiled_kernels<ProductKernels<double>, kTarget>() {
+const LinearKernels<double>& compiled_kernels<LinearKernels<double>, kTarget>() {
   return kTable<double>;
 }
 

@@ -1,0 +1,28 @@
+// Rules that are linear in their members' outputs, applied to pairs without making those outputs.
+#pragma once
+
+#include <span>
+
+#include "eoc/fusion/confusions.hpp"
+#include "eoc/fusion/linear.hpp"
+
+namespace eoc::fusion {
+
+enum class GroupOutput { vote, probabilities };
+
+struct CrossFitted {
+  // Groups x output classes x true classes: the outputs, summed over the rows.
+  Confusions sums;
+  // The weighted sum of the rows' squared lengths.
+  double squares = 0;
+};
+
+// Each fold's rows get their groups' outputs from counts on the other folds.
+CrossFitted cross_fit_groups(std::span<const TrainingVotes> folds, int order, GroupOutput output);
+
+// One table that does the work of a rule on the groups' outputs. It has a value for every cell and
+// class. A VoteTable must have been built on the groups' votes, as single members.
+VoteTable fold_rule(TrainingVotes training, int order, GroupOutput output, const LinearModel& rule);
+VoteTable fold_rule(TrainingVotes training, int order, const VoteTable& rule);
+
+}  // namespace eoc::fusion

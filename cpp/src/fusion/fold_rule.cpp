@@ -1,0 +1,63 @@
+#include "eoc/checks.hpp"
+#include "eoc/fusion/pair_fusion.hpp"
+#include "eoc/parallel.hpp"
+#include "fusion/group_outputs.hpp"
+
+namespace eoc::fusion {
+namespace {
+
+// `scores(group, said)` points to what the rule adds for each class when the group says `said`.
+template <class Scores>
+VoteTable fold_scores(TrainingVotes training, const Grouping& grouping, GroupOutput output,
+                      ScoreScale scale, std::span<const double> bias, Scores scores) {
+  const Index classes = grouping.classes;
+  const double size = static_cast<double>(grouping.cells_per_group()) * classes;
+  require_memory(8 * size * (grouping.groups + 4 * max_threads()), "A rule on pairs");
+  const CellCounter counter(training, grouping);
+  const auto entries = [&](const Group& group, CellScratch& scratch) {
+    const Index position = grouping.position(group);
+    std::span<CellEntry> counts = counter.count(group, scratch);
+    std::vector<double>& values = scratch.sums;
+    values.assign(grouping.cells_per_group() * classes, 0);
+    for (std::uint64_t cell = 0; cell < grouping.cells_per_group(); ++cell) {
+      give_output(grouping, output, cell, take_cell(counts, cell), [&](Index said, double share) {
+        const double* added = scores(position, said);
+        for (Index c = 0; c < classes; ++c) values[cell * classes + c] += share * added[c];
+      });
+    }
+    scratch.entries.resize(values.size());
+    for (std::uint64_t cell = 0, i = 0; cell < grouping.cells_per_group(); ++cell) {
+      for (ClassCode c = 0; c < classes; ++c, ++i) scratch.entries[i] = {cell, values[i], c};
+    }
+    return std::span<const CellEntry>(scratch.entries);
+  };
+  return VoteTable({grouping, entries, UnseenCell::nothing, scale, {bias.begin(), bias.end()}});
+}
+
+}  // namespace
+
+VoteTable fold_rule(TrainingVotes training, int order, GroupOutput output,
+                    const LinearModel& rule) {
+  const Grouping grouping = group_members(training, order);
+  const Index classes = grouping.classes;
+  require(rule.n_classes() == classes && rule.n_features() == grouping.groups * classes,
+          "The rule was not fitted on these groups.");
+  return fold_scores(
+      training, grouping, output, ScoreScale::logarithmic, rule.intercepts(),
+      [&](Index group, Index said) { return rule.coefficients(group * classes + said); });
+}
+
+VoteTable fold_rule(TrainingVotes training, int order, const VoteTable& rule) {
+  const Grouping grouping = group_members(training, order);
+  const Grouping& singles = rule.grouping();
+  require(singles.order == 1 && singles.members == grouping.groups &&
+              singles.classes == grouping.classes,
+          "The rule was not fitted on these groups.");
+  const std::vector<double> values = rule.unanimous_values();
+  const CubeView<const double> cube{values.data(), singles.classes, singles.members,
+                                    singles.classes};
+  return fold_scores(training, grouping, GroupOutput::vote, rule.scale(), rule.bias(),
+                     [&](Index group, Index said) { return cube.at(said, group); });
+}
+
+}  // namespace eoc::fusion
