@@ -80,7 +80,12 @@ def search(kind: str, objective: str, steps: int, shape: PoolShape, _: Path | No
 def greedy(objective: str, n_rounds: int, n_bags: int, shape: PoolShape, _: Path | None) -> Contest:
     X, y, classes = draw(objective, shape)
     selector = GreedySelector(
-        objective, n_rounds=n_rounds, n_bags=n_bags, classes=classes, random_state=0
+        objective,
+        n_rounds=n_rounds,
+        n_bags=n_bags,
+        bag_fraction=peers.BAG_FRACTION,
+        classes=classes,
+        random_state=0,
     )
     sign = -1 if objective == "roc_auc" else 1
 
@@ -130,6 +135,8 @@ SEARCHES = [
     ("Genetic", "brier", 500, USUAL),
     ("Genetic", "error", 30, USUAL),
     ("Genetic", "error", 100, PoolShape(10_000, 100, 2, strong=False)),
+    ("Genetic", "error", 30, PoolShape(5000, 100, 26, strong=False)),
+    ("Genetic", "error", 30, WIDE),
     ("Genetic", "roc_auc", 20, PoolShape(10_000, 100, 2)),
     ("Pareto", "vote_error", 30, USUAL),
     ("Pareto", "compound_correlation", 500, USUAL),
@@ -150,6 +157,8 @@ GREEDY = [
     ("brier", 50, 1, WIDE),
     ("brier", 50, 1, LONG),
     ("brier", 50, 1, PoolShape(1000, 30, 1000, strong=False)),
+    ("brier", 20, 12, PoolShape(4000, 300, 2)),
+    ("brier", 20, 12, PoolShape(4000, 300)),
     ("brier", 100, 20, PoolShape(5000, 400, 26)),
     ("error", 50, 1, USUAL),
     ("error", 50, 1, PoolShape(1000, 30, 1000, strong=False)),

@@ -22,6 +22,7 @@ void register_diversity(py::module_& module) {
       "pairwise_diversity",
       [](Votes votes, const TruthArrays& truth, std::string_view measure) {
         const Index size = as_matrix(votes).cols;
+        require_memory(8.0 * double(size) * double(size), "The matrix of all pairs of members");
         auto pairs = new_array<double>(size, size);
         call(pairwise_diversity, votes, truth, measure_named(measure), as_mutable_matrix(pairs));
         return pairs;

@@ -87,6 +87,17 @@ def test_counts_past_16_bits():
     assert diversity.pairwise(votes, y, "double_fault")[0, 1] == 0.9999
 
 
+def test_members_past_16_bits(isa):
+    votes, y = np.repeat([[0, 1], [1, 1]], [4_000, 66_000], axis=1), [0, 1]
+    for weights in (None, [0.1, 0.1]):
+        assert diversity.score(votes, y, "entropy", sample_weight=weights) == pytest.approx(2 / 35)
+
+
+def test_a_matrix_too_large_for_memory_is_refused():
+    with pytest.raises(ValueError, match=r"all pairs of members would need .* GB; the limit"):
+        diversity.pairwise(np.zeros((2, 1_000_000), np.uint8), [0, 1])
+
+
 def test_labels_layouts_and_probabilities(tmp_path):
     probabilities, y = random_probabilities(90, 5, 4)
     votes = probabilities.argmax(axis=2)

@@ -8,6 +8,7 @@ from bench.peers import objectives
 from bench.peers.objectives import Array, Losses
 
 POPULATION = 128
+BAG_FRACTION = 0.4
 
 
 def _breed(population: Array, standings: Array, rng: np.random.Generator) -> Array:
@@ -98,8 +99,9 @@ class Greedy:
         """The lowest loss of any bag, and the mean of their weights."""
         rng = np.random.default_rng(0)
         weights, lowest = np.zeros(self.n_members), np.inf
+        bag_size = round(BAG_FRACTION * self.n_members)
         for _ in range(n_bags):
-            bag = rng.permutation(self.n_members)[: self.n_members // 2] if n_bags > 1 else None
+            bag = rng.permutation(self.n_members)[:bag_size] if n_bags > 1 else None
             grow = {"brier": self._brier, "vote_error": self._votes}.get(self.objective, self._sums)
             path, losses = zip(*grow(n_rounds, slice(None) if bag is None else bag), strict=True)
             kept = np.array(path[: np.argmin(losses) + 1])

@@ -120,5 +120,5 @@ def test_diversity_starts_from_the_most_accurate_member(name):
 
 
 def test_ctrl_c():
-    selector = GreedySelector(n_rounds=10**9)
+    selector = GreedySelector(n_rounds=10**6, n_bags=10**6)
     assert_interruptible(lambda: selector.fit(*random_probabilities(2000, 50, 3)))

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "diversity/thread_totals.hpp"
 #include "eoc/checks.hpp"
 #include "eoc/diversity/compound.hpp"
 #include "eoc/diversity/failures.hpp"
@@ -20,30 +21,28 @@ std::vector<std::int64_t> failure_histogram(VoteView votes, const Truth& truth) 
   truth.check(votes.rows, votes.cols);
   const SampleMasses masses(truth);
   const auto& kernel = kernels<FailureKernels>();
-  std::vector partial(max_threads(), std::vector<std::int64_t>(votes.cols + 17));
+  ThreadTotals totals(votes.cols + 1);
   parallel_ranges(votes.rows, (1 << 17) / votes.cols, [&](Index begin, Index end, int thread) {
     kernel.add_to_histogram(votes, truth.y.data(), masses.data(), {begin, end},
-                            partial[thread].data());
+                            totals.of(thread).data());
   });
   std::vector<std::int64_t> histogram(votes.cols + 1);
-  for (const auto& part : partial) {
-    for (Index f = 0; f <= votes.cols; ++f) histogram[f] += part[f];
-  }
+  for (Index f = 0; f <= votes.cols; ++f) histogram[f] = totals.total(f);
   return histogram;
 }
 
 FailureSums sums_of(const std::vector<std::int64_t>& histogram) {
   const Index size = std::ssize(histogram) - 1;
-  std::int64_t total = 0, failures = 0, minority = 0;
-  double double_faults = 0;
+  FailureSums sums{.size = double(size)};
   for (Index f = 0; f <= size; ++f) {
-    total += histogram[f];
-    failures += histogram[f] * f;
-    minority += histogram[f] * std::min(f, size - f);
-    double_faults += double(histogram[f]) * double(f * (f - 1) / 2);
+    const auto mass = static_cast<double>(histogram[f]);
+    sums.total += mass;
+    sums.failures += mass * double(f);
+    sums.double_faults += mass * double(f * (f - 1) / 2);
+    sums.minority += mass * double(std::min(f, size - f));
   }
-  return {double(size),  double(total),    double(failures),
-          double_faults, double(minority), double(total - histogram[0])};
+  sums.any_failure = sums.total - double(histogram[0]);
+  return sums;
 }
 
 double oracle_of(const std::vector<std::int64_t>& histogram) {
@@ -52,10 +51,10 @@ double oracle_of(const std::vector<std::int64_t>& histogram) {
 }
 
 std::vector<double> accuracies_of(const Failures& failures) {
-  const std::int64_t total = failures.masses().total();
+  const SampleMasses& masses = failures.masses();
   std::vector<double> accuracies;
   for (const std::int64_t errors : failures.errors()) {
-    accuracies.push_back(double(total - errors) / double(total));
+    accuracies.push_back(masses.share(masses.total() - errors));
   }
   return accuracies;
 }

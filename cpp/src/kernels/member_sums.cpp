@@ -128,30 +128,7 @@ double log_total(const RowSum<Real>& quick, const RowSum<Real>& sum, Index first
 }
 
 template <class Real>
-std::int64_t lost_mass(const RowSum<Real>& sum, Index first, Index end, ContestTiles tiles) {
-  Vec<std::int64_t> lost{};
-  for (Index tile = first; tile < end; ++tile) {
-    for (int lane = 0; lane < kWidth; lane += kDoubles) {
-      Doubles worst[kSteps] = {};
-      for (Index contest = tiles.starts[tile]; contest < tiles.starts[tile + 1]; ++contest) {
-        Doubles steps[kSteps];
-        add_up(sum, contest * kSumTile + lane, steps);
-#pragma GCC unroll 16
-        for (int s = 0; s < kSteps; ++s) worst[s] = max(worst[s], steps[s]);
-      }
-#pragma GCC unroll 16
-      for (int s = 0; s < kSteps; ++s) {
-        const Index sample = tile * kSumTile + s * kWidth + lane;
-        const auto mass = tiles.masses ? load(tiles.masses + sample) : splat<std::int64_t>(1);
-        lost = worst[s] > 0 ? lost + mass : lost;
-      }
-    }
-  }
-  return sum_lanes(lost);
-}
-
-template <class Real>
-constexpr MemberSumKernels<Real> kTable{write<Real>, log_total<Real>, lost_mass<Real>};
+constexpr MemberSumKernels<Real> kTable{write<Real>, log_total<Real>};
 
 }  // namespace
 

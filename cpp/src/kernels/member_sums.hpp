@@ -20,14 +20,6 @@ struct RowSum {
   Index n_removed;
 };
 
-// Tile t of the samples owns the tiles of columns from starts[t] to starts[t + 1]. A sample is
-// lost if its sum is positive in any of them.
-struct ContestTiles {
-  const Index* starts;
-  // Null if each is 1.
-  const std::int64_t* masses;
-};
-
 // `first` and `end` count tiles.
 template <class Real>
 struct MemberSumKernels {
@@ -36,7 +28,6 @@ struct MemberSumKernels {
   // `quick` is the same sum; where subtracting has left it too small to trust, `sum` is used.
   double (*log_total)(const RowSum<Real>& quick, const RowSum<Real>& sum, Index first, Index end,
                       double floor, const double* weights);
-  std::int64_t (*lost_mass)(const RowSum<Real>& sum, Index first, Index end, ContestTiles tiles);
 };
 
 }  // namespace eoc

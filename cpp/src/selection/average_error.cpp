@@ -1,117 +1,182 @@
-// The error and the balanced error of the averaged probabilities. A rival of a sample is a class
-// that some member prefers to the true one; a member's row holds each rival's lead over the truth.
-#include "selection/counting_sort.hpp"
+// The error and the balanced error of the averaged probabilities. Rounded leads decide nearly every
+// sample; the few that are too close to call are averaged in float64.
+#include <atomic>
+#include <limits>
+#include <optional>
+
+#include "diversity/thread_totals.hpp"
+#include "eoc/parallel.hpp"
+#include "eoc/scores.hpp"
 #include "selection/factories.hpp"
-#include "selection/summed_objective.hpp"
+#include "selection/lead_table.hpp"
+#include "selection/member_counts.hpp"
+#include "selection/subset_differences.hpp"
 
 namespace eoc {
 namespace {
 
-// A tie within rounding goes to the first class. This is added to each lead, or taken from it.
-constexpr double kHandicap = 0x1p-41;
+// The ensembles whose worst leads stay in the first-level cache together.
+constexpr Index kGroup = 64;
 
-// Adding this and taking it away rounds a lead to a multiple of 2^-42. Sums of up to a thousand are
-// then exact, whether they are reached by adding members or by removing them.
-constexpr double kGrid = 0x1.8p10;
-
-struct Contested {
-  Index sample;
-  std::span<const ClassCode> rivals;
-};
-
-// The samples that have rivals, those with the most first. `storage` owns the lists.
-template <class Real>
-std::vector<Contested> find_rivals(CubeView<const Real> cube, const ClassCode* y,
-                                   std::vector<std::vector<ClassCode>>& storage) {
-  const Index grain = ceil_div(1 << 17, cube.members * cube.classes);
-  storage.resize(ceil_div(cube.samples, grain));
-  std::vector<Contested> found(cube.samples);
-  parallel_ranges(cube.samples, grain, [&](Index begin, Index end, int) {
-    std::vector<ClassCode>& rivals = storage[begin / grain];
-    rivals.reserve((end - begin) * cube.classes);
-    std::vector<Real> leads(cube.classes);
-    for (Index sample = begin; sample < end; ++sample) {
-      std::ranges::fill(leads, Real{-1});
-      for (Index member = 0; member < cube.members; ++member) {
-        const Real* p = cube.at(sample, member);
-        const Real bar = p[y[sample]] - Real(2 * kHandicap);
-        for (Index c = 0; c < cube.classes; ++c) leads[c] = std::max(leads[c], p[c] - bar);
-      }
-      const std::size_t start = rivals.size();
-      for (Index c = 0; c < cube.classes; ++c) {
-        if (leads[c] >= 0 && c != y[sample]) rivals.push_back(static_cast<ClassCode>(c));
-      }
-      found[sample] = {sample, std::span(rivals).subspan(start)};
-    }
-  });
-  std::erase_if(found, [](const Contested& sample) { return sample.rivals.empty(); });
-  if (cube.classes > 2) {
-    sort_by_descending_key(found, [](const Contested& c) { return std::ssize(c.rivals); });
-  }
-  return found;
+MemberChange change_of(std::span<const Index> added, std::span<const Index> removed = {}) {
+  return {added.data(), std::ssize(added), removed.data(), std::ssize(removed)};
 }
 
 template <class Real>
-class AverageError final : public SummedObjective<double> {
+class AverageError final : public Objective {
  public:
   AverageError(CubeView<const Real> cube, const Truth& truth)
-      : SummedObjective(cube.members, false) {
-    std::vector<std::vector<ClassCode>> storage;
-    const std::vector<Contested> samples = find_rivals(cube, truth.y.data(), storage);
-    for (Index first = 0; first < std::ssize(samples); first += kSumTile) {
-      starts_.push_back(starts_.back() + std::ssize(samples[first].rivals));
+      : Objective({.n_members = cube.members, .weighted = true}),
+        cube_(cube),
+        truth_{truth.y, truth.n_classes},
+        masses_(truth) {}
+
+  void score(SubsetBatch batch, std::span<double> losses) override {
+    const MemberLists whole(batch);
+    const SubsetDifferences differences(batch);
+    Ensembles ensembles{empty_sums()};
+    add_members(differences.typical_members(), ensembles.sums);
+    for (Index r = 0; r < batch.rows; ++r) {
+      ensembles.changes.push_back(change_of(differences[r].first, differences[r].second));
+      ensembles.sizes.push_back(std::ssize(whole[r]));
     }
-    const MatrixView<double> rows = allocate(starts_.back());
-    parallel_ranges(n_tiles(), 1024 / cube.members, [&](Index begin, Index end, int) {
-      for (Index contest = begin; contest < end; ++contest) {
-        const Index tile = std::ranges::upper_bound(starts_, contest) - starts_.begin() - 1;
-        fill_contest(rows, contest, cube, truth, std::span(samples).subspan(tile * kSumTile),
-                     contest - starts_[tile]);
-      }
+    score_changes(ensembles, losses, [&](Index r, auto add) {
+      for (const Index member : whole[r]) add(member, 1);
     });
-    const SampleMasses masses(truth);
-    total_ = double(masses.total());
-    if (masses.data() == nullptr) return;
-    for (const Contested& contested : samples) masses_.push_back(masses[contested.sample]);
-    masses_.resize(round_up(std::ssize(samples), kSumTile));
   }
+
+  double score_weighted(std::span<const double> weights) override {
+    const std::vector<Index> members = members_of(weights);
+    const Index grain = (1 << 16) / (std::ssize(members) * cube_.classes);
+    std::atomic<std::int64_t> lost = 0;
+    parallel_ranges(cube_.samples, grain, [&](Index begin, Index end, int) {
+      std::vector<double> scores(cube_.classes);
+      std::int64_t mass = 0;
+      for (Index sample = begin; sample < end; ++sample) {
+        mass += lost_mass(sample, scores, [&](auto add) {
+          for (const Index member : members) add(member, weights[member]);
+        });
+      }
+      lost += mass;
+    });
+    return masses_.share(lost);
+  }
+
+  std::unique_ptr<Growth> grow() override { return std::make_unique<ErrorGrowth>(*this); }
 
  private:
-  // The leads of the rival of this rank, for a tile of samples.
-  static void fill_contest(MatrixView<double> rows, Index contest, CubeView<const Real> cube,
-                           const Truth& truth, std::span<const Contested> samples, Index rank) {
-    const Real *rival[kSumTile], *right[kSumTile];
-    double handicap[kSumTile];
-    Index n = 0;
-    for (; n < std::min(kSumTile, std::ssize(samples)) && rank < std::ssize(samples[n].rivals);
-         ++n) {
-      const auto [sample, rivals] = samples[n];
-      rival[n] = cube.at(sample) + rivals[rank];
-      right[n] = cube.at(sample) + truth.y[sample];
-      handicap[n] = rivals[rank] < truth.y[sample] ? kHandicap : -kHandicap;
+  // Each is a change from the one whose leads have these sums.
+  struct Ensembles {
+    Buffer<std::int32_t> sums;
+    std::vector<MemberChange> changes = {};
+    std::vector<Index> sizes = {};
+  };
+
+  class ErrorGrowth final : public Growth {
+   public:
+    explicit ErrorGrowth(AverageError& objective)
+        : objective_(objective), ensembles_{objective.empty_sums()} {}
+
+    void score_additions(std::span<const Index> candidates, std::span<double> losses) override {
+      ensembles_.changes.clear();
+      for (const Index& member : candidates) ensembles_.changes.push_back(change_of({&member, 1}));
+      ensembles_.sizes.assign(candidates.size(), chosen_.size() + 1);
+      objective_.score_changes(ensembles_, losses, [&](Index i, auto add) {
+        for (const auto [member, count] : chosen_.entries()) add(member, count);
+        add(candidates[i], 1);
+      });
     }
-    fill_tile(rows, contest, n, 0.0, [&](Index member, Index i) {
-      const double lead = double(rival[i][member * cube.classes]) - right[i][member * cube.classes];
-      return lead + kGrid - kGrid + handicap[i];
+
+    void add(Index member) override {
+      objective_.add_members({&member, 1}, ensembles_.sums);
+      chosen_.add(member);
+    }
+
+   private:
+    AverageError& objective_;
+    Ensembles ensembles_;
+    MemberCounts chosen_;
+  };
+
+  Buffer<std::int32_t> empty_sums() {
+    if (!leads_) leads_.emplace(cube_, truth_, masses_);
+    Buffer<std::int32_t> sums(leads_->n_tiles() * kLeadLanes);
+    add_members({&cube_.members, 1}, sums);
+    return sums;
+  }
+
+  void add_members(std::span<const Index> members, Buffer<std::int32_t>& sums) const {
+    const Index grain = (1 << 13) / (std::ssize(members) + 4);
+    parallel_ranges(leads_->n_tiles(), grain, [&](Index begin, Index end, int) {
+      for (Index t = begin; t < end; ++t) {
+        kernel_.change_sums(leads_->tile(t), change_of(members), &sums[t * kLeadLanes]);
+      }
     });
   }
 
-  void score_sums(std::span<const Query> queries, Index tiles_at_once,
-                  std::span<double> losses) const override {
-    const ContestTiles tiles{starts_.data(), masses_.empty() ? nullptr : masses_.data()};
-    const Index n_sample_tiles = std::ssize(starts_) - 1;
-    const Index depth = n_sample_tiles ? ceil_div(n_tiles(), n_sample_tiles) : 1;
-    const auto lost = sum_parts(queries, n_sample_tiles, ceil_div(tiles_at_once, depth),
-                                double(depth), [&](const Query& query, Index first, Index end) {
-                                  return kernel_.lost_mass(query.quick, first, end, tiles);
-                                });
-    std::ranges::transform(lost, losses.begin(),
-                           [&](std::int64_t mass) { return double(mass) / total_; });
+  // list_members(add) calls add(member, weight) for each member of the ensemble.
+  template <class ListMembers>
+  std::int64_t lost_mass(Index sample, std::span<double> scores, ListMembers list_members) const {
+    std::ranges::fill(scores, 0);
+    list_members([&](Index member, double weight) {
+      const Real* p = cube_.at(sample, member);
+      for (Index c = 0; c < cube_.classes; ++c) scores[c] += weight * p[c];
+    });
+    return masses_[sample] * (normalize_scores(scores) != truth_.y[sample]);
   }
 
-  std::vector<Index> starts_{0};
-  Buffer<std::int64_t> masses_;
-  double total_;
+  // list_members(i, add) is as for lost_mass, of ensemble i.
+  template <class ListMembers>
+  void score_changes(const Ensembles& ensembles, std::span<double> losses,
+                     ListMembers list_members) const {
+    const Index n = std::ssize(losses), n_groups = ceil_div(n, kGroup);
+    const Index n_blocks = std::ssize(leads_->blocks());
+    const MemberChange& usual = ensembles.changes[n / 2];
+    const Index rows_per_part = std::min(n, kGroup) * (usual.n_added + usual.n_removed + 2) *
+                                (leads_->n_tiles() / (n_blocks + 1) + 1);
+    ThreadTotals lost(n);
+    parallel_ranges(
+        n_blocks * n_groups, (1 << 13) / rows_per_part, [&](Index begin, Index end, int thread) {
+          std::vector<double> scores(cube_.classes);
+          for (Index part = begin; part < end; ++part) {
+            add_lost(ensembles, part / n_groups, part % n_groups * kGroup, lost.of(thread),
+                     [&](Index i, Index sample) {
+                       return lost_mass(sample, scores, [&](auto add) { list_members(i, add); });
+                     });
+          }
+        });
+    for (Index i = 0; i < n; ++i) losses[i] = masses_.share(lost.total(i));
+  }
+
+  // One block of samples, for the group of ensembles from `first` on.
+  template <class Recount>
+  void add_lost(const Ensembles& ensembles, Index b, Index first, std::span<std::int64_t> lost,
+                Recount recount) const {
+    const LeadTable::Block& block = leads_->blocks()[b];
+    const Index n = std::min(kGroup, std::ssize(lost) - first);
+    alignas(64) std::int16_t worst[kGroup * kLeadLanes];
+    std::fill_n(worst, n * kLeadLanes, std::numeric_limits<std::int16_t>::min());
+    for (Index t = block.first_tile; t < block.end_tile; ++t) {
+      kernel_.raise_worst(leads_->tile(t), &ensembles.sums[t * kLeadLanes],
+                          &ensembles.changes[first], n, worst);
+    }
+    const std::span<const Index> samples = leads_->samples().subspan(b * kLeadLanes);
+    for (Index i = first; i < first + n; ++i) {
+      std::uint64_t close[kLeadLanes / 64];
+      lost[i] += kernel_.judge(worst + (i - first) * kLeadLanes, block.margin(ensembles.sizes[i]),
+                               leads_->masses(b), close);
+      for_each_member(close, [&](Index lane) {
+        if (lane < std::ssize(samples)) lost[i] += recount(i, samples[lane]);
+      });
+    }
+  }
+
+  const LeadKernels& kernel_ = kernels<LeadKernels>();
+  CubeView<const Real> cube_;
+  // Without the weights, which need not outlive the constructor.
+  Truth truth_;
+  SampleMasses masses_;
+  std::optional<LeadTable> leads_;
 };
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "eoc/checks.hpp"
-#include "eoc/selection/search.hpp"
 
 namespace eoc {
 namespace {
@@ -35,9 +34,7 @@ class Custom final : public Objective {
         scorer_(std::move(scorer)) {}
 
   void score(SubsetBatch batch, std::span<double> losses) override {
-    for (Index r = 0; r < batch.rows; ++r) {
-      losses[r] = score_weighted(equal_weights(subset_at(batch, r), traits().n_members));
-    }
+    score_one_by_one(batch, losses);
   }
 
   double score_weighted(std::span<const double> weights) override {

@@ -1,4 +1,5 @@
 // The diversity measures and their compound functions as objectives.
+#include "diversity/thread_totals.hpp"
 #include "eoc/diversity/compound.hpp"
 #include "eoc/diversity/failures.hpp"
 #include "eoc/parallel.hpp"
@@ -50,40 +51,39 @@ class SampleObjective final : public Objective {
   SampleObjective(Failures failures, Measure measure)
       : Objective({.n_members = failures.n_members(), .min_size = 2, .maximized = true}),
         failures_(std::move(failures)),
-        measure_(measure) {}
+        measure_(measure) {
+    require_narrow_pool(failures_.n_members(), kMeasureNames[static_cast<int>(measure)]);
+  }
 
   void score(SubsetBatch batch, std::span<double> losses) override {
     const MemberLists lists(batch);
-    const std::vector<std::int64_t> counted = count(lists, batch.rows);
+    const ThreadTotals counted = count(lists, batch.rows);
     for (Index r = 0; r < batch.rows; ++r) {
       std::int64_t errors = 0;
       for (const Index member : lists[r]) errors += failures_.errors()[member];
       const FailureSums sums{.size = double(lists[r].size()),
                              .total = double(failures_.masses().total()),
                              .failures = double(errors),
-                             .minority = double(counted[r]),
-                             .any_failure = double(counted[r])};
+                             .minority = double(counted.total(r)),
+                             .any_failure = double(counted.total(r))};
       losses[r] = sums.size < 2 ? sums.failures : -measure_of(measure_, sums);
     }
   }
 
  private:
   // Whichever of FailureSums' last two the measure needs.
-  std::vector<std::int64_t> count(const MemberLists& lists, Index n_subsets) const {
+  ThreadTotals count(const MemberLists& lists, Index n_subsets) const {
     const auto& table = kernels<FailureKernels>();
     const auto kernel = measure_ == Measure::entropy ? table.minority : table.any_failure;
     const Index words = std::clamp<Index>((1 << 17) / (lists.total_size() + 1), 32, 1024) / 8 * 8;
-    std::vector partial(max_threads(), std::vector<std::int64_t>(n_subsets));
+    ThreadTotals totals(n_subsets);
     parallel_ranges(failures_.n_words(), words, [&](Index begin, Index end, int thread) {
       const FailureWords part{failures_.bits(), failures_.masses().data(), {begin, end}};
       for (Index r = 0; r < n_subsets; ++r) {
-        partial[thread][r] += kernel(part, lists[r].data(), std::ssize(lists[r]));
+        totals.of(thread)[r] += kernel(part, lists[r].data(), std::ssize(lists[r]));
       }
     });
-    for (std::size_t thread = 1; thread < partial.size(); ++thread) {
-      for (Index r = 0; r < n_subsets; ++r) partial[0][r] += partial[thread][r];
-    }
-    return std::move(partial[0]);
+    return totals;
   }
 
   Failures failures_;

@@ -10,8 +10,6 @@
 namespace eoc {
 namespace {
 
-constexpr Index kBatchSize = 1024;
-
 Index count_subsets(Index n_members, const Budget& budget) {
   double total = 0;
   for (Index size = budget.min_members; size <= budget.max_members; ++size) {
@@ -75,7 +73,7 @@ class ExhaustiveSearch {
           for (const std::uint64_t word : subset) batch_.push_back(word);
           pending_.push_back({size, cost});
         }
-        if (++done_ % kBatchSize == 0) score_batch();
+        if (++done_ % kLargestBatch == 0) score_batch();
       } while (subsets.advance());
     }
     score_batch();

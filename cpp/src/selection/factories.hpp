@@ -1,11 +1,20 @@
 // One function for each file that defines objectives. The arguments have been checked.
 #pragma once
 
+#include "eoc/checks.hpp"
 #include "eoc/diversity/labelled.hpp"
 #include "eoc/diversity/measures.hpp"
 #include "eoc/selection/objective.hpp"
 
 namespace eoc {
+
+// The most members that the kernels with 16-bit counters take.
+inline constexpr Index kMaxNarrowPool = 65534;
+
+inline void require_narrow_pool(Index n_members, std::string_view objective) {
+  require(n_members <= kMaxNarrowPool, "The objective '", objective, "' takes at most ",
+          kMaxNarrowPool, " members; got ", n_members, ".");
+}
 
 std::unique_ptr<Objective> make_vote_error(VoteView votes, const Truth& truth);
 std::unique_ptr<Objective> make_pcm_error(VoteView votes, const Truth& truth);

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "eoc/checks.hpp"
+#include "eoc/diversity/labelled.hpp"
 #include "eoc/random.hpp"
 
 namespace eoc {
@@ -58,6 +59,8 @@ class GreedySearch {
         repeats_(options.replace && !options.rank && problem.objective.traits().weighted) {
     require(options.n_rounds >= budget_.min_members, "n_rounds must be at least ",
             budget_.min_members, " for this objective; got ", options.n_rounds, ".");
+    require(options.n_rounds <= kMaxJudgedMembers, "n_rounds must be at most ", kMaxJudgedMembers,
+            "; got ", options.n_rounds, ".");
     require(options.n_bags >= 1 && options.bag_fraction > 0 && options.bag_fraction <= 1,
             "n_bags must be at least 1, and bag_fraction above 0 and at most 1.");
     require(options.n_bags == 1 || problem.objective.traits().weighted,

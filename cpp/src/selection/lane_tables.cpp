@@ -27,20 +27,15 @@ LaneTables::LaneTables(SubsetBatch batch, Index n_members)
   }
 }
 
-std::vector<std::int64_t> LaneTables::sum_errors(Index n_parts, const AddErrors& add) const {
-  const Index n_lanes = std::ssize(sizes_);
-  Buffer<std::int64_t> errors(max_threads() * n_lanes);
+ThreadTotals LaneTables::sum_errors(Index n_parts, const AddErrors& add) const {
+  ThreadTotals errors(std::ssize(sizes_));
   parallel_for(n_tiles_ * n_parts, [&](Index task, int thread) {
     const Index tile = task / n_parts, first = tile * kBallotLanes;
     add(task % n_parts,
         {&rows_[tile * tile_size_], &sizes_[first], std::min(kBallotLanes, n_subsets_ - first)},
-        smallest_[tile], &errors[thread * n_lanes + first]);
+        smallest_[tile], &errors.of(thread)[first]);
   });
-  std::vector<std::int64_t> totals(n_subsets_);
-  for (Index first = 0; first < std::ssize(errors); first += n_lanes) {
-    for (Index r = 0; r < n_subsets_; ++r) totals[r] += errors[first + r];
-  }
-  return totals;
+  return errors;
 }
 
 }  // namespace eoc

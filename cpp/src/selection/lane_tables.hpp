@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "diversity/thread_totals.hpp"
 #include "eoc/buffer.hpp"
 #include "eoc/selection/subsets.hpp"
 #include "kernels/ballots.hpp"
@@ -19,7 +20,7 @@ class LaneTables {
 
   Index size(Index subset) const { return sizes_[subset]; }
   // Each subset's total over the parts.
-  std::vector<std::int64_t> sum_errors(Index n_parts, const AddErrors& add) const;
+  ThreadTotals sum_errors(Index n_parts, const AddErrors& add) const;
 
  private:
   Index n_subsets_, n_tiles_, tile_size_;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "eoc/checks.hpp"
+#include "eoc/parallel.hpp"
 
 namespace eoc {
 namespace {
@@ -13,12 +14,15 @@ class SetGrowth final : public Growth {
       : objective_(objective), chosen_(subset_words(objective.traits().n_members)) {}
 
   void score_additions(std::span<const Index> candidates, std::span<double> losses) override {
-    std::vector<std::uint64_t> batch;
-    for (const Index member : candidates) {
-      batch.insert(batch.end(), chosen_.begin(), chosen_.end());
-      flip(std::span(batch).last(chosen_.size()), member);
+    for (Index first = 0; first < std::ssize(candidates); first += kLargestBatch) {
+      const Index n = std::min(kLargestBatch, std::ssize(candidates) - first);
+      std::vector<std::uint64_t> batch;
+      for (const Index member : candidates.subspan(first, n)) {
+        batch.insert(batch.end(), chosen_.begin(), chosen_.end());
+        flip(std::span(batch).last(chosen_.size()), member);
+      }
+      objective_.score({batch.data(), n, std::ssize(chosen_)}, losses.subspan(first, n));
     }
-    objective_.score({batch.data(), std::ssize(candidates), std::ssize(chosen_)}, losses);
   }
 
   void add(Index member) override { flip(chosen_, member); }
@@ -49,12 +53,17 @@ double Objective::evaluate(std::span<const double> member_weights) {
 
 double Objective::score_weighted(std::span<const double> member_weights) {
   std::vector<std::uint64_t> subset(subset_words(traits_.n_members));
-  for (Index member = 0; member < traits_.n_members; ++member) {
-    if (member_weights[member] > 0) flip(subset, member);
-  }
+  for (const Index member : members_of(member_weights)) flip(subset, member);
   double loss;
   score({subset.data(), 1, std::ssize(subset)}, {&loss, 1});
   return loss;
+}
+
+void Objective::score_one_by_one(SubsetBatch batch, std::span<double> losses) {
+  for (Index r = 0; r < batch.rows; ++r) {
+    poll_interrupt();
+    losses[r] = score_weighted(equal_weights(subset_at(batch, r), traits_.n_members));
+  }
 }
 
 std::unique_ptr<Growth> Objective::grow() { return std::make_unique<SetGrowth>(*this); }

@@ -82,10 +82,10 @@ class PcmError final : public Objective {
           }
         });
     for (Index r = 0; r < batch.rows; ++r) {
-      std::int64_t lost = errors[r];
+      std::int64_t lost = errors.total(r);
       if (tables.size(r) == 1)
         for_each_member(subset_at(batch, r), [&](Index m) { lost = lone_errors_[m]; });
-      losses[r] = double(lost) / double(masses_.total());
+      losses[r] = masses_.share(lost);
     }
   }
 
@@ -178,6 +178,7 @@ class PcmError final : public Objective {
 }  // namespace
 
 std::unique_ptr<Objective> make_pcm_error(VoteView votes, const Truth& truth) {
+  require_narrow_pool(votes.cols, "pcm_error");
   return std::make_unique<PcmError>(votes, truth);
 }
 

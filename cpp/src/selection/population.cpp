@@ -63,7 +63,6 @@ void Breeder::draw(Population& population, Index individual, double density) {
     subset[member >> 6] |= std::uint64_t{random_.chance(density)} << (member & 63);
   }
   repair(population, individual);
-  if (individual % 64 == 0) poll_interrupt();
 }
 
 template <class WordCount>
@@ -111,7 +110,8 @@ void Breeder::mutate(Population& children) {
   if (mutation_probability_ < 1e-30) return;
   const double scale = 1 / std::log1p(-mutation_probability_);
   const Index n_genes = children.size() * n_members_;
-  for (Index gene = -1;;) {
+  for (Index gene = -1, n_flips = 1;; ++n_flips) {
+    if (n_flips % (1 << 16) == 0) poll_interrupt();
     gene += 1 + Index(std::min(std::log(1 - random_.uniform()) * scale, double(n_genes)));
     if (gene >= n_genes) return;
     flip(children[gene / n_members_], gene % n_members_);
@@ -125,6 +125,7 @@ void Breeder::repair(Population& population, Index individual) {
   for (; size > budget_.max_members; --size) flip(subset, pick(subset, true, size));
   if (limits_cost()) meet_cost(subset, size);
   population.sizes[individual] = size;
+  if (individual % 64 == 63) poll_interrupt();
 }
 
 // Drops random members and, at the minimum size, trades the dearest for cheaper ones.

@@ -38,6 +38,7 @@ QuadraticForm::QuadraticForm(std::span<const double> member_terms, double pair_b
   const MatrixView<std::int64_t> pairs = pairs_.view();
   for (Index i = 0; i < n_members_; ++i) {
     members_[i] = static_cast<std::int64_t>(member_terms[i] / member_unit_);
+    if (i % 256 == 255) poll_interrupt();
     signs_[i] = 1;
     pairs(i, i) = 0;
     std::fill(pairs.row(i) + n_members_, pairs.row(i + 1), 0);

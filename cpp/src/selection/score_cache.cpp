@@ -1,5 +1,7 @@
 #include "selection/score_cache.hpp"
 
+#include "eoc/parallel.hpp"
+
 namespace eoc {
 namespace {
 
@@ -44,8 +46,12 @@ void ScoreCache::score(Population& population) {
   individual_sources_.resize(population.size());
   losses_.resize(kSlots + population.size());
   const Index n_new = with_word_count(n_words_, [&](auto n) { return collect_new(population, n); });
-  if (n_new > 0)
-    objective_.score({batch_.data(), n_new, n_words_}, std::span(losses_).subspan(kSlots, n_new));
+  for (Index first = 0; first < n_new; first += kLargestBatch) {
+    if (first > 0) poll_interrupt();
+    const Index n = std::min(kLargestBatch, n_new - first);
+    objective_.score({&batch_[first * n_words_], n, n_words_},
+                     std::span(losses_).subspan(kSlots + first, n));
+  }
   for (Index i = 0; i < population.size(); ++i)
     population.losses[i] = losses_[individual_sources_[i]];
   for (Index row = 0; row < n_new; ++row) {

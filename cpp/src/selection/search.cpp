@@ -54,11 +54,4 @@ void History::record(const Problem& problem, double loss, double validation_loss
   n_members.push_back(size);
 }
 
-std::vector<double> equal_weights(Subset subset, Index n_members) {
-  std::vector<double> weights(n_members);
-  const double share = 1 / static_cast<double>(size_of(subset));
-  for_each_member(subset, [&](Index member) { weights[member] = share; });
-  return weights;
-}
-
 }  // namespace eoc

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
 
 #include "eoc/buffer.hpp"
 #include "eoc/parallel.hpp"
@@ -24,7 +25,8 @@ class SummedObjective : public Objective {
       queries.push_back({sum, sum, double(whole[r].size())});
     }
     const SubsetDifferences differences(batch);
-    const Buffer<double> typical = add_up(differences.typical_members());
+    Buffer<double> typical(n_tiles_ * kSumTile);
+    write(sum_of(nullptr, differences.typical_members()), typical);
     for (Index r = 0; r < batch.rows; ++r) {
       const auto [added, removed] = differences[r];
       if (added.size() + removed.size() + 2 < whole[r].size())
@@ -35,14 +37,17 @@ class SummedObjective : public Objective {
   }
 
   double score_weighted(std::span<const double> weights) final {
+    const std::vector<Index> members = members_of(weights);
     Buffer<double> sums(n_tiles_ * kSumTile);
-    double size = 0, loss;
-    for (Index member = 0; member < n_members(); ++member) {
-      if (weights[member] == 0) continue;
-      const Real* values = rows_.view().row(member);
-      for (Index i = 0; i < std::ssize(sums); ++i) sums[i] += weights[member] * values[i];
-      size += weights[member];
-    }
+    for_tile_ranges(std::ssize(members), [&](Index first, Index end) {
+      for (const Index member : members) {
+        const Real* values = rows_.view().row(member);
+        const double weight = weights[member];
+        for (Index i = first * kSumTile; i < end * kSumTile; ++i) sums[i] += weight * values[i];
+      }
+    });
+    const double size = std::accumulate(weights.begin(), weights.end(), 0.0);
+    double loss;
     const Query query{sum_of(sums.data(), {}), sum_of(sums.data(), {}), size};
     score_sums({&query, 1}, kStreamedTiles, {&loss, 1});
     return loss;
@@ -75,9 +80,8 @@ class SummedObjective : public Objective {
   // For each query, the sum of part(query, first, end) over ranges that cover `n_tiles`. The ranges
   // do not depend on the threads or on the other queries, so neither does the rounding.
   template <class Part>
-  static auto sum_parts(std::span<const Query> queries, Index n_tiles, Index tiles_at_once,
-                        double tiles_per_unit, Part part) {
-    using Total = decltype(part(queries[0], 0, 0));
+  static std::vector<double> sum_parts(std::span<const Query> queries, Index n_tiles,
+                                       Index tiles_at_once, double tiles_per_unit, Part part) {
     const Index n_queries = std::ssize(queries);
     const Index range = round_up(ceil_div(std::max<Index>(n_tiles, 1), 64), tiles_at_once);
     const Index n_ranges = ceil_div(n_tiles, range);
@@ -86,7 +90,7 @@ class SummedObjective : public Objective {
     const Index group =
         std::clamp<Index>(Index(4096 / work), std::min<Index>(32, n_queries), n_queries);
     const Index n_groups = ceil_div(n_queries, group);
-    std::vector<Total> partial(n_ranges * n_queries);
+    std::vector<double> partial(n_ranges * n_queries);
     const auto run = [&](Index task, int) {
       const Index r = task / n_groups, first_query = task % n_groups * group;
       const Index end = std::min(n_tiles, (r + 1) * range);
@@ -103,7 +107,7 @@ class SummedObjective : public Objective {
     } else {
       for (Index task = 0; task < n_ranges * n_groups; ++task) run(task, 0);
     }
-    std::vector<Total> totals(n_queries);
+    std::vector<double> totals(n_queries);
     for (Index r = 0; r < n_ranges; ++r) {
       for (Index q = 0; q < n_queries; ++q) totals[q] += partial[r * n_queries + q];
     }
@@ -131,7 +135,7 @@ class SummedObjective : public Objective {
     }
 
     void add(Index member) override {
-      objective_.kernel_.write(plus(member), 0, objective_.n_tiles_, sums_.data());
+      objective_.write(plus(member), sums_);
       ++size_;
     }
 
@@ -152,13 +156,16 @@ class SummedObjective : public Objective {
             std::ssize(added), removed.data(), std::ssize(removed)};
   }
 
-  Buffer<double> add_up(std::span<const Index> members) const {
-    Buffer<double> sums(n_tiles_ * kSumTile);
-    parallel_ranges(
-        n_tiles_, (1 << 14) / (std::ssize(members) + 1), [&](Index first, Index end, int) {
-          kernel_.write(sum_of(nullptr, members), first, end, sums.data() + first * kSumTile);
-        });
-    return sums;
+  template <class Task>
+  void for_tile_ranges(Index n_rows, Task task) const {
+    parallel_ranges(n_tiles_, (1 << 12) / (n_rows + 1),
+                    [&](Index first, Index end, int) { task(first, end); });
+  }
+
+  void write(const RowSum<Real>& sum, Buffer<double>& out) const {
+    for_tile_ranges(sum.n_added, [&](Index first, Index end) {
+      kernel_.write(sum, first, end, &out[first * kSumTile]);
+    });
   }
 
   Index n_tiles_ = 0;

@@ -19,6 +19,7 @@ class VoteError final : public Objective {
         data_{votes, truth, SampleMasses(truth)} {}
 
   void score(SubsetBatch batch, std::span<double> losses) override {
+    if (data_.votes.cols > kMaxNarrowPool) return score_one_by_one(batch, losses);
     if (boxes_.empty()) fill_boxes();
     const auto add_errors = kernels<BallotKernels>().add_errors;
     const auto errors = LaneTables(batch, data_.votes.cols)
@@ -29,22 +30,18 @@ class VoteError final : public Objective {
     std::int64_t hopeless = 0;
     for (const BallotBox& box : boxes_) hopeless += box.hopeless_mass();
     for (Index r = 0; r < batch.rows; ++r)
-      losses[r] = double(errors[r] + hopeless) / double(data_.masses.total());
+      losses[r] = data_.masses.share(errors.total(r) + hopeless);
   }
 
   double score_weighted(std::span<const double> weights) override {
-    std::vector<Index> members;
+    const std::vector<Index> members = members_of(weights);
     std::vector<double> positive;
-    for (Index member = 0; member < data_.votes.cols; ++member) {
-      if (weights[member] == 0) continue;
-      members.push_back(member);
-      positive.push_back(weights[member]);
-    }
+    for (const Index member : members) positive.push_back(weights[member]);
     std::atomic<std::int64_t> lost = 0;
     parallel_ranges(
         data_.votes.rows, (1 << 15) / std::ssize(members),
         [&](Index begin, Index end, int) { lost += lost_mass(begin, end, members, positive); });
-    return double(lost) / double(data_.masses.total());
+    return data_.masses.share(lost);
   }
 
   std::unique_ptr<Growth> grow() override { return grow_vote(data_); }

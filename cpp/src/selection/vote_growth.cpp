@@ -3,16 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "diversity/thread_totals.hpp"
 #include "eoc/parallel.hpp"
 #include "kernels/ballots.hpp"
+#include "selection/member_counts.hpp"
 
 namespace eoc {
 namespace {
 
-struct Voter {
-  Index member;
-  std::int32_t n_votes;
-};
+using Voter = MemberCounts::Entry;
 
 // One sample's votes. A class's strength is its votes, and one more if it would win a tie with the
 // true class.
@@ -24,7 +23,7 @@ class Tally {
   // The true class's votes less its strongest rival's strength: negative if it loses.
   Index count(const ClassCode* votes, ClassCode truth) {
     for (std::size_t i = 0; i < voters_.size(); ++i) {
-      counts_[voted_[i] = votes[voters_[i].member]] += voters_[i].n_votes;
+      counts_[voted_[i] = votes[voters_[i].member]] += voters_[i].count;
     }
     right_ = std::exchange(counts_[truth], 0);
     Index strongest = truth > 0;
@@ -65,31 +64,26 @@ class VoteGrowth final : public Growth {
     const auto [first, last] = std::ranges::minmax(candidates);
     const Index n = last + 1 - first;
     // The last entry is shared by all the candidates.
-    std::vector errors(max_threads(), Buffer<std::int64_t>(n + 1));
-    parallel_ranges(
-        data_.votes.rows, std::max<Index>(1024, (1 << 18) / (n + 64)),
-        [&](Index begin, Index end, int thread) { add_errors(begin, end, first, errors[thread]); });
+    ThreadTotals errors(n + 1);
+    parallel_ranges(data_.votes.rows, std::max<Index>(1024, (1 << 18) / (n + 64)),
+                    [&](Index begin, Index end, int thread) {
+                      add_errors(begin, end, first, errors.of(thread));
+                    });
     std::ranges::transform(candidates, losses.begin(), [&](Index member) {
-      std::int64_t mass = 0;
-      for (const auto& part : errors) mass += part[member - first] + part[n];
-      return double(mass) / double(data_.masses.total());
+      return data_.masses.share(errors.total(member - first) + errors.total(n));
     });
   }
 
-  void add(Index member) override {
-    auto found = std::ranges::find(voters_, member, &Voter::member);
-    if (found == voters_.end()) found = voters_.insert(found, {member, 0});
-    ++found->n_votes;
-    ++round_;
-  }
+  void add(Index member) override { chosen_.add(member); }
 
  private:
   void add_errors(Index begin, Index end, Index first_member, std::span<std::int64_t> errors) {
     const auto add_where_voted = kernels<BallotKernels>().add_where_voted;
-    Tally tally(data_.truth.n_classes, voters_);
+    Tally tally(data_.truth.n_classes, chosen_.entries());
+    const Index round = chosen_.size();
     std::int64_t shared = 0;
     for (Index sample = begin; sample < end; ++sample) {
-      if (due_[sample] <= round_) {
+      if (due_[sample] <= round) {
         const ClassCode* votes = data_.votes.row(sample);
         const ClassCode truth = data_.truth.y[sample];
         const std::int64_t mass = data_.masses[sample];
@@ -98,9 +92,9 @@ class VoteGrowth final : public Growth {
                           ClassCode(n_classes), change, errors.data());
         };
         const Index lead = tally.count(votes, truth);
-        lost_[sample] = lead < 0 || round_ == 0;
-        due_[sample] = round_ + (lead < 0 ? -lead - 1 : lead);
-        if (lead == -1 || round_ == 0) {
+        lost_[sample] = lead < 0 || round == 0;
+        due_[sample] = round + (lead < 0 ? -lead - 1 : lead);
+        if (lead == -1 || round == 0) {
           charge(truth, 1, -mass);
         } else if (lead == 0) {
           // Against a single vote, any class before the true one wins with its first.
@@ -114,8 +108,7 @@ class VoteGrowth final : public Growth {
   }
 
   const LabelledVotes& data_;
-  std::vector<Voter> voters_;
-  Index round_ = 0;
+  MemberCounts chosen_;
   std::vector<Index> due_;
   std::vector<std::uint8_t> lost_;
 };

@@ -21,9 +21,7 @@ class Failures {
 
   // The mass of the samples on which each member fails.
   std::span<const std::int64_t> errors() const { return errors_; }
-  double error_rate(Index member) const {
-    return double(errors_[member]) / double(masses_.total());
-  }
+  double error_rate(Index member) const { return masses_.share(errors_[member]); }
   PairTable with_itself(Index member) const {
     return {double(masses_.total() - errors_[member]), 0, 0, double(errors_[member])};
   }

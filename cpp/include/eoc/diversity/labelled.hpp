@@ -9,7 +9,8 @@
 
 namespace eoc {
 
-inline constexpr Index kMaxJudgedMembers = 65534;
+// Also the most rounds of greedy selection. Sums of this many leads or votes fit 32 bits.
+inline constexpr Index kMaxJudgedMembers = 1'000'000;
 
 struct Truth {
   std::span<const ClassCode> y;
@@ -31,6 +32,7 @@ class SampleMasses {
   const std::int64_t* data() const { return masses_.empty() ? nullptr : masses_.data(); }
   std::int64_t operator[](Index sample) const { return masses_.empty() ? 1 : masses_[sample]; }
   std::int64_t total() const { return total_; }
+  double share(std::int64_t mass) const { return double(mass) / double(total_); }
   // The samples that count, or the sum of their weights if that is larger.
   double n_samples() const { return n_samples_; }
 

@@ -8,6 +8,9 @@
 
 namespace eoc {
 
+// Searches score no more subsets at once, which bounds the objectives' working memory.
+inline constexpr Index kLargestBatch = 1024;
+
 // An ensemble that starts empty and gains one member at a time.
 class Growth {
  public:
@@ -47,6 +50,10 @@ class Objective {
   // Weighted objectives override these two. By default they score the set of members.
   virtual double score_weighted(std::span<const double> member_weights);
   virtual std::unique_ptr<Growth> grow();
+
+ protected:
+  // A slow `score`, for an objective that overrides score_weighted.
+  void score_one_by_one(SubsetBatch batch, std::span<double> losses);
 
  private:
   Traits traits_;

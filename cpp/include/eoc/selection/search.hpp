@@ -63,6 +63,4 @@ struct Selection {
   Front front;
 };
 
-std::vector<double> equal_weights(Subset subset, Index n_members);
-
 }  // namespace eoc

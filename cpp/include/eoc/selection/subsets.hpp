@@ -59,6 +59,21 @@ void for_each_member(Subset subset, Visit visit) {
   }
 }
 
+inline std::vector<double> equal_weights(Subset subset, Index n_members) {
+  std::vector<double> weights(n_members);
+  const double share = 1 / static_cast<double>(size_of(subset));
+  for_each_member(subset, [&](Index member) { weights[member] = share; });
+  return weights;
+}
+
+inline std::vector<Index> members_of(std::span<const double> weights) {
+  std::vector<Index> members;
+  for (Index member = 0; member < std::ssize(weights); ++member) {
+    if (weights[member] > 0) members.push_back(member);
+  }
+  return members;
+}
+
 // The members of each subset in a batch, in ascending order.
 class MemberLists {
  public:

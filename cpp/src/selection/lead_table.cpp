@@ -1,0 +1,133 @@
+#include "selection/lead_table.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "eoc/parallel.hpp"
+#include "eoc/scores.hpp"
+#include "selection/counting_sort.hpp"
+
+namespace eoc {
+namespace {
+
+// Keeps one unit of a lead above the tolerance for ties, in ensembles of up to a million.
+constexpr double kLeastRange = 0x1p-10;
+// Less rounding than this is that of float64 itself, which the tolerance for ties absorbs.
+constexpr double kNoRounding = kFullLead * 0x1p-51;
+
+constexpr std::int16_t kNoRival = -(1 << 14);
+
+struct Contested {
+  Index sample;
+  const ClassCode* rivals;
+  Index n_rivals;
+  // The units in a lead of 1. Each sample uses the whole range, however timid its members.
+  double scale;
+};
+
+// The samples that have rivals, those with the most first. `storage` owns the lists.
+template <class Real>
+std::vector<Contested> find_rivals(CubeView<const Real> cube, const ClassCode* y,
+                                   std::vector<std::vector<ClassCode>>& storage) {
+  const Index grain = ceil_div(1 << 17, cube.members * cube.classes);
+  storage.resize(ceil_div(cube.samples, grain));
+  std::vector<Contested> found(cube.samples);
+  parallel_ranges(cube.samples, grain, [&](Index begin, Index end, int) {
+    storage[begin / grain].resize((end - begin) * cube.classes);
+    ClassCode* rivals = storage[begin / grain].data();
+    std::vector<Real> highest(cube.classes, -1), lowest(cube.classes);
+    for (Index sample = begin; sample < end; ++sample) {
+      for (Index member = 0; member < cube.members; ++member) {
+        const Real *p = cube.at(sample, member), right = p[y[sample]];
+        for (Index c = 0; c < cube.classes; ++c) {
+          highest[c] = std::max(highest[c], p[c] - right);
+          lowest[c] = std::min(lowest[c], p[c] - right);
+        }
+      }
+      Index n_rivals = 0;
+      Real range = kLeastRange;
+      for (Index c = 0; c < cube.classes; ++c) {
+        rivals[n_rivals] = static_cast<ClassCode>(c);
+        n_rivals += (highest[c] >= -2 * kTieTolerance) & (c != y[sample]);
+        range = std::max(range, std::max(highest[c], -lowest[c]));
+        highest[c] = -1;
+        lowest[c] = 0;
+      }
+      found[sample] = {sample, rivals, n_rivals, kFullLead / double(range)};
+      rivals += n_rivals;
+    }
+  });
+  std::erase_if(found, [](const Contested& sample) { return sample.n_rivals == 0; });
+  if (cube.classes > 2) sort_by_descending_key(found, &Contested::n_rivals);
+  return found;
+}
+
+// The leads of each sample's rival of this rank. Returns the most that rounding moved one.
+template <class Real>
+double fill_tile(CubeView<const Real> cube, const ClassCode* y, std::span<const Contested> samples,
+                 Index rank, std::int16_t* tile) {
+  // Adding this and taking it away rounds to a whole number.
+  constexpr double kWhole = 0x1.8p52;
+  std::int16_t* empty = tile + cube.members * kLeadLanes;
+  std::fill(tile, empty, 0);
+  std::fill_n(empty, kLeadLanes, kNoRival);
+  double rounding = 0;
+  for (Index lane = 0; lane < std::ssize(samples) && rank < samples[lane].n_rivals; ++lane) {
+    const auto [sample, rivals, n_rivals, scale] = samples[lane];
+    const ClassCode rival = rivals[rank], truth = y[sample];
+    empty[lane] = rival < truth;
+    for (Index member = 0; member < cube.members; ++member) {
+      const Real* p = cube.at(sample, member);
+      const double lead = (double(p[rival]) - p[truth]) * scale, rounded = lead + kWhole - kWhole;
+      tile[member * kLeadLanes + lane] = static_cast<std::int16_t>(rounded);
+      rounding = std::max(rounding, std::abs(lead - rounded));
+    }
+  }
+  return rounding;
+}
+
+}  // namespace
+
+// One more unit is for the settling of ties, and one for their tolerance.
+std::int16_t LeadTable::Block::margin(Index size) const {
+  if (rounding <= kNoRounding) return 0;
+  return static_cast<std::int16_t>(std::min(rounding * double(size) + 3, 32767.0));
+}
+
+LeadTable::LeadTable(ProbabilityView probabilities, const Truth& truth,
+                     const SampleMasses& masses) {
+  std::vector<std::vector<ClassCode>> storage;
+  const std::vector<Contested> contested = std::visit(
+      [&](auto cube) { return find_rivals(cube, truth.y.data(), storage); }, probabilities);
+  const Index n_samples = std::ssize(contested);
+  const Index n_members = std::visit([](auto cube) { return cube.members; }, probabilities);
+  Index n_tiles = 0;
+  for (Index first = 0; first < n_samples; first += kLeadLanes) {
+    blocks_.push_back({n_tiles, n_tiles + contested[first].n_rivals});
+    n_tiles = blocks_.back().end_tile;
+  }
+  tiles_ = Table<std::int16_t>(n_tiles, (n_members + 1) * kLeadLanes, "The objective's table");
+  samples_.resize(n_samples);
+  if (masses.data()) masses_.resize(round_up(n_samples, kLeadLanes));
+
+  parallel_ranges(std::ssize(blocks_), 256 / n_members, [&](Index begin, Index end, int) {
+    for (Index b = begin; b < end; ++b) {
+      Block& block = blocks_[b];
+      const Index first = b * kLeadLanes, n = std::min(kLeadLanes, n_samples - first);
+      for (Index i = first; i < first + n; ++i) {
+        samples_[i] = contested[i].sample;
+        if (masses.data()) masses_[i] = masses[samples_[i]];
+      }
+      for (Index tile = block.first_tile; tile < block.end_tile; ++tile) {
+        if (tile > block.first_tile) poll_interrupt();
+        const auto fill = [&](auto cube) {
+          return fill_tile(cube, truth.y.data(), std::span(contested).subspan(first, n),
+                           tile - block.first_tile, tiles_.view().row(tile));
+        };
+        block.rounding = std::max(block.rounding, std::visit(fill, probabilities));
+      }
+    }
+  });
+}
+
+}  // namespace eoc
