@@ -24,6 +24,13 @@ def far_queries(rng, shape):
     return X
 
 
+def corners(rng, shape):
+    """Rows of one length, and queries around the length at which narrow sums would wrap."""
+    X = rng.choice([-1, 0, 1], shape, p=[0.45, 0.1, 0.45]) + rng.normal(size=shape) / 50
+    X[-N_QUERIES:] = -X[:N_QUERIES] * np.linspace(1, 1.6, N_QUERIES)[:, None]
+    return X
+
+
 FEATURES = {
     "normal": lambda rng, shape: rng.normal(size=shape),
     "offset_float32": lambda rng, shape: (rng.random(shape) + 1e4).astype(np.float32),
@@ -34,6 +41,7 @@ FEATURES = {
     "heavy_tails": lambda rng, shape: rng.standard_cauchy(shape) ** 3,
     "outlier": with_outlier,
     "far_queries": far_queries,
+    "corners": corners,
     "integers": lambda rng, shape: rng.integers(0, 3, shape).astype(float),
     "tenths": lambda rng, shape: rng.integers(0, 4, shape) * 0.1,
     "copies": lambda rng, shape: rng.normal(size=(20, shape[1]))[rng.integers(0, 20, shape[0])],

@@ -11,6 +11,8 @@ constexpr double kInfinity = __builtin_inf();
 // Ranking takes quadratic time but no branches, which wins up to about this length.
 constexpr Index kLongestRanked = 20 * kRealLanes;
 
+EOC_INLINE std::int64_t bits_of(double value) { return __builtin_bit_cast(std::int64_t, value); }
+
 void keep_first(Candidates list) {
   Index best = 0;
   for (Index i = 1; i < list.count; ++i) {
@@ -132,17 +134,19 @@ struct TreeSearch {
     ++work.nodes;
     double bounds[kTreeFanout];
     for (int p = 0; p < kParts; ++p) store(bounds + p * kRealLanes, sums[p]);
-    for (std::uint64_t open = (1u << node.n_children) - 1;;) {
-      std::uint64_t near = 0;
-      for (int p = 0; p < kParts; ++p) near |= lane_bits(sums[p] <= worst) << (p * kRealLanes);
-      if (!(open &= near)) return;
-      int c = __builtin_ctzll(open);
-      for (std::uint64_t rest = open & (open - 1); rest; rest &= rest - 1) {
-        const int other = __builtin_ctzll(rest);
-        c += (other - c) * (bounds[other] < bounds[c]);
-      }
-      open &= ~(std::uint64_t{1} << c);
-      if (bounds[c] == worst && node.lowest_row[c] > worst_row) continue;
+    // A key is a bound's bits with the child in place of the last three, so that finding the
+    // nearest child takes no branch.
+    std::int64_t keys[kTreeFanout];
+    for (int c = 0; c < kTreeFanout; ++c) {
+      keys[c] = c < node.n_children ? (bits_of(bounds[c]) & -kTreeFanout) | c : INT64_MAX;
+    }
+    while (true) {
+      const std::int64_t key = min(min(min(keys[0], keys[1]), min(keys[2], keys[3])),
+                                   min(min(keys[4], keys[5]), min(keys[6], keys[7])));
+      if ((key & -kTreeFanout) > bits_of(worst)) return;
+      const int c = key & (kTreeFanout - 1);
+      keys[c] = INT64_MAX;
+      if (bounds[c] > worst || (bounds[c] == worst && node.lowest_row[c] > worst_row)) continue;
       if (node.leaf_rows[c] > 0) {
         visit_leaf(node.child[c], node.leaf_rows[c]);
       } else {

@@ -13,10 +13,10 @@ EOC_INLINE Index packed_offset(Index row, Index n_words) {
   return (row & -kBlockRows) * n_words + (row & (kBlockRows - 1));
 }
 
-template <int per_word>
+template <class Dot>
 void quantize(Quantization how, Index count, QuantizedRows out) {
-  constexpr int bits = 32 / per_word;
-  constexpr double limit = (1 << (bits - 1)) - 1;
+  constexpr int per_word = Dot::kFormat.per_word, bits = 32 / per_word;
+  constexpr double limit = Dot::kFormat.largest_value;
   // Adding this rounds to a whole number, which the sum holds in its low bits.
   const double shift = 0x1.8p52 + how.offset;
   const Index n_words = ceil_div(how.n_features, per_word);
@@ -51,9 +51,9 @@ void quantize(Quantization how, Index count, QuantizedRows out) {
 
 // The scores of `height` rows for one vector of queries. Arrays and loops would be plainer, but
 // GCC then copies the sums between registers on every step.
-template <int per_word, int height>
+template <class Dot, int height>
 struct ScoreColumn {
-  ScoreColumn<per_word, height / 2> upper, lower;
+  ScoreColumn<Dot, height / 2> upper, lower;
 
   EOC_INLINE explicit ScoreColumn(const std::int32_t* biases)
       : upper(biases), lower(biases + height / 2) {}
@@ -68,22 +68,22 @@ struct ScoreColumn {
   EOC_INLINE Words best() const { return opaque(max(upper.best(), lower.best())); }
 };
 
-template <int per_word>
-struct ScoreColumn<per_word, 1> {
+template <class Dot>
+struct ScoreColumn<Dot, 1> {
   Words sum;
 
   EOC_INLINE explicit ScoreColumn(const std::int32_t* bias) : sum(splat(*bias)) {}
   EOC_INLINE void add(Words queries, const std::int32_t* word) {
-    sum = add_dot<per_word>(sum, queries, splat(*word));
+    sum = Dot::add(sum, queries, splat(*word));
   }
   EOC_INLINE void leave_out(Words own, const std::int32_t* group) {
     sum = own == *group ? splat(kNoScore) : sum;
   }
-  EOC_INLINE Words best() const { return sum; }
+  EOC_INLINE Words best() const { return Dot::total(sum); }
 };
 
 // Holds one or two vectors of queries against `height` rows at a time, all in registers.
-template <int per_word, int vectors, int height, bool leave_out>
+template <class Dot, int vectors, int height, bool leave_out>
 [[gnu::noinline]] void scan_lanes(PackedRows rows, Index first_block, PackedQueries tile,
                                   Index first_query, ScoreTable maxima) {
   const Index second_query = first_query + (vectors - 1) * kWordLanes;
@@ -96,7 +96,7 @@ template <int per_word, int vectors, int height, bool leave_out>
     for (Index lane = 0; lane < kBlockRows; lane += height) {
       const Index row = (first_block + b) * kBlockRows + lane;
       const std::int32_t* words = rows.words + (first_block + b) * block_words + lane;
-      ScoreColumn<per_word, height> first(rows.biases + row), second(rows.biases + row);
+      ScoreColumn<Dot, height> first(rows.biases + row), second(rows.biases + row);
       Index w = 0;
       do {
         first.add(load(first_words + w), words + w);
@@ -109,20 +109,20 @@ template <int per_word, int vectors, int height, bool leave_out>
       first_best = max(first_best, first.best());
       second_best = max(second_best, second.best());
     }
-    store(maxima.row(b) + first_query, first_best);
-    if constexpr (vectors == 2) store(maxima.row(b) + second_query, second_best);
+    store(maxima.row(b) + first_query, Dot::score(first_best));
+    if constexpr (vectors == 2) store(maxima.row(b) + second_query, Dot::score(second_best));
   }
 }
 
-template <int per_word, bool leave_out>
+template <class Dot, bool leave_out>
 void scan_tile(PackedRows rows, Index first_block, PackedQueries tile, ScoreTable maxima) {
   constexpr int height = kVectorRegisters / 4;
   Index query = 0;
   for (; tile.count - query > kWordLanes; query += 2 * kWordLanes) {
-    scan_lanes<per_word, 2, height, leave_out>(rows, first_block, tile, query, maxima);
+    scan_lanes<Dot, 2, height, leave_out>(rows, first_block, tile, query, maxima);
   }
   if (query < tile.count) {
-    scan_lanes<per_word, 1, 2 * height, leave_out>(rows, first_block, tile, query, maxima);
+    scan_lanes<Dot, 1, 2 * height, leave_out>(rows, first_block, tile, query, maxima);
     query += kWordLanes;
   }
   for (; query < kTileQueries; query += kWordLanes) {
@@ -130,14 +130,14 @@ void scan_tile(PackedRows rows, Index first_block, PackedQueries tile, ScoreTabl
   }
 }
 
-template <int per_word>
+template <class Dot>
 void scan(PackedRows rows, Index first_block, PackedQueries tile, ScoreTable maxima) {
-  if (rows.groups) return scan_tile<per_word, true>(rows, first_block, tile, maxima);
-  scan_tile<per_word, false>(rows, first_block, tile, maxima);
+  if (rows.groups) return scan_tile<Dot, true>(rows, first_block, tile, maxima);
+  scan_tile<Dot, false>(rows, first_block, tile, maxima);
 }
 
 // One query's scores for one vector of rows.
-template <int per_word>
+template <class Dot>
 EOC_INLINE Words score_rows(PackedRows rows, Index first_row, PackedQueries queries, Index query) {
   const std::int32_t* own = queries.words + packed_offset(query, rows.n_words);
   const std::int32_t* words = rows.words + packed_offset(first_row, rows.n_words);
@@ -145,15 +145,16 @@ EOC_INLINE Words score_rows(PackedRows rows, Index first_row, PackedQueries quer
   Words even = load(rows.biases + first_row), odd{};
   Index w = 0;
   for (; w + kBlockRows < end; w += 2 * kBlockRows) {
-    even = add_dot<per_word>(even, splat(own[w]), load(words + w));
-    odd = add_dot<per_word>(odd, splat(own[w + kBlockRows]), load(words + w + kBlockRows));
+    even = Dot::add(even, splat(own[w]), load(words + w));
+    odd = Dot::add(odd, splat(own[w + kBlockRows]), load(words + w + kBlockRows));
   }
-  if (w < end) even = add_dot<per_word>(even, splat(own[w]), load(words + w));
-  if (!rows.groups) return even + odd;
-  return load(rows.groups + first_row) == queries.groups[query] ? splat(kNoScore) : even + odd;
+  if (w < end) even = Dot::add(even, splat(own[w]), load(words + w));
+  const Words scores = Dot::score(Dot::total(Dot::join(even, odd)));
+  if (!rows.groups) return scores;
+  return load(rows.groups + first_row) == queries.groups[query] ? splat(kNoScore) : scores;
 }
 
-template <int per_word>
+template <class Dot>
 Index rescan(PackedRows rows, const BlockHit* blocks, Index n_blocks, PackedQueries queries,
              Index query, std::int32_t cutoff, ScoredRows out) {
   Index n = 0;
@@ -162,7 +163,7 @@ Index rescan(PackedRows rows, const BlockHit* blocks, Index n_blocks, PackedQuer
     std::int32_t scores[kBlockRows];
     std::uint64_t reached = 0;
     for (Index lane = 0; lane < kBlockRows; lane += kWordLanes) {
-      const Words sums = score_rows<per_word>(rows, first + lane, queries, query);
+      const Words sums = score_rows<Dot>(rows, first + lane, queries, query);
       store(scores + lane, sums);
       reached |= lane_bits(sums >= cutoff) << lane;
     }
@@ -175,13 +176,13 @@ Index rescan(PackedRows rows, const BlockHit* blocks, Index n_blocks, PackedQuer
   return n;
 }
 
-template <int per_word>
+template <class Dot>
 void rescore(PackedRows rows, PackedQueries tile, TileHit* hits, Index n_hits) {
   for (Index i = 0; i < n_hits; ++i) {
     const Index first = hits[i].hit.block * kBlockRows;
-    Words best = score_rows<per_word>(rows, first, tile, hits[i].query);
+    Words best = score_rows<Dot>(rows, first, tile, hits[i].query);
     for (Index lane = kWordLanes; lane < kBlockRows; lane += kWordLanes) {
-      best = max(best, score_rows<per_word>(rows, first + lane, tile, hits[i].query));
+      best = max(best, score_rows<Dot>(rows, first + lane, tile, hits[i].query));
     }
     hits[i].hit.score = max_lane(best);
   }
@@ -313,21 +314,18 @@ std::int32_t split(std::int32_t* scores, Index n, Index k) {
   return low;
 }
 
-template <int per_word>
-constexpr ScanKernels::Width kWidth{per_word,
-                                    per_word == 4 ? kQueryByteOffset : 0,
-                                    2 * per_word * kWordLanes,
-                                    quantize<per_word>,
-                                    scan<per_word>,
-                                    rescan<per_word>,
-                                    rescore<per_word>};
+template <class Dot>
+constexpr ScanKernels::Width kWidth{Dot::kFormat, 2 * Dot::kFormat.per_word * kWordLanes,
+                                    Dot::start,   quantize<Dot>,
+                                    scan<Dot>,    rescan<Dot>,
+                                    rescore<Dot>};
 
 }  // namespace
 
 template <>
 const ScanKernels& compiled_kernels<ScanKernels, kTarget>() {
-  static constexpr ScanKernels table{kHasByteDot ? &kWidth < kHasByteDot ? 4 : 2 > : nullptr,
-                                     &kWidth<2>,
+  static constexpr ScanKernels table{ByteDot::kFormat.per_word == 4 ? &kWidth<ByteDot> : nullptr,
+                                     &kWidth<ShortDot>,
                                      fold,
                                      best_blocks,
                                      kth_leader,

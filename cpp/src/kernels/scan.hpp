@@ -13,6 +13,21 @@ inline constexpr Index kTileQueries = 32;
 // The score of padding, and of rows that the query may not use.
 inline constexpr std::int32_t kNoScore = INT32_MIN;
 
+// Coarse and medium are bytes, and fine is shorts.
+enum class Precision { coarse, medium, fine };
+
+// What an integer dot product can hold, in quantised units.
+struct ScanFormat {
+  Precision precision;
+  int per_word;
+  int largest_value;
+  // Added to each of a query's values.
+  int query_offset;
+  // The scores of longer rows or queries would overflow.
+  int row_radius;
+  int query_radius;
+};
+
 struct Quantization {
   const double* const* columns;
   const double* centers;
@@ -68,11 +83,11 @@ struct ScoredRows {
 using ScoreTable = MatrixView<std::int32_t>;
 
 struct ScanKernels {
-  struct Width {
-    int per_word;
-    int query_offset;
+  struct Width : ScanFormat {
     // Multiply-adds per cycle, roughly.
     int throughput;
+    // A bias in the form that the kernels read.
+    std::int32_t (*encode_bias)(std::int32_t bias);
     // `count` is a multiple of kBlockRows.
     void (*quantize)(Quantization how, Index count, QuantizedRows out);
     // Each query's best score in each block, from `first_block` on.

@@ -43,9 +43,9 @@ void BlockSearch::quantize_queries(const QueryBatch& batch) {
   for (const Index position : packed_.feature_order) columns.push_back(batch.columns[position]);
   double* margins = room(scratch_.margins, padded_);
   double* unused = room(scratch_.sums, padded_);
-  packed_.quantize(columns.data(), padded_, packed_.width.query_offset,
-                   {scratch_.words.data(), room(scratch_.squared_norms, padded_), margins, unused,
-                    room(scratch_.leading_norms, padded_), unused});
+  packed_.quantize_queries(columns.data(), padded_,
+                           {scratch_.words.data(), room(scratch_.squared_norms, padded_), margins,
+                            unused, room(scratch_.leading_norms, padded_), unused});
   for (Index q = 0; q < padded_; ++q) {
     const double error = std::sqrt(margins[q]) + packed_.largest_error;
     margins[q] = 2 * error * (1 + kRoundingSlack) + kRoundingSlack;

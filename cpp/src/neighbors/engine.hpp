@@ -42,6 +42,8 @@ struct Scratch {
   // by any rows of that class at distance 0, which casts the same votes.
   std::vector<double> distances;
   std::vector<std::int64_t> rows;
+  // After a scan: the mean squared distance to the k-th neighbour, as a share of a typical row's.
+  double remoteness = 0;
 
   Buffer<double> point, candidate_distances, squared_norms, leading_norms, margins, sums;
   Buffer<std::int64_t> candidate_rows;

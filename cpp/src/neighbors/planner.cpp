@@ -11,6 +11,8 @@ constexpr Index kServiceQueries = 20'000;
 constexpr Index kLargeCall = 1024;
 // How many times over a speculative engine must promise to repay its build.
 constexpr double kLongShotOdds = 6;
+// Where neighbours are this remote, a tree's boxes exclude too little to beat a sound scan.
+constexpr double kTooRemote = 0.2;
 
 }  // namespace
 
@@ -34,6 +36,7 @@ std::shared_ptr<const Engine> Planner::engine_for(const QueryBatch& pilot, Index
   // A scan does a whole block of queries in the time of one.
   const double idle_lanes = std::max(1.0, kBlockRows / (2.0 * n_queries));
   const auto total = [&](const Option& option) {
+    if (option.cost.speculative && !tree_may_win_) return std::numeric_limits<double>::infinity();
     const double odds = option.cost.speculative ? kLongShotOdds * horizon / n_served_ : 1;
     return (option.engine ? 0 : odds * option.cost.build) +
            horizon * option.cost.per_query * (option.scan ? idle_lanes : 1);
@@ -47,9 +50,14 @@ std::shared_ptr<const Engine> Planner::engine_for(const QueryBatch& pilot, Index
     }
     if (best.measured) break;
     // A trial is abandoned, and its cost doubled, once it is far behind the runner-up's promise.
-    const double budget = 8 * pilot.count * total(options_[1]) / horizon;
+    const double promise = std::min(total(options_[1]), 4 * total(best));
+    const double budget = 8 * pilot.count * promise / horizon;
     const double cycles = best.engine->search(pilot, scratch, budget);
     best.cost.speculative = false;
+    if (best.scan) {
+      tree_may_win_ |=
+          scratch.remoteness < kTooRemote || cycles > 2 * pilot.count * best.cost.per_query;
+    }
     best.cost.per_query = (cycles > budget ? 2 : 1) * cycles / pilot.count;
     best.measured = true;
   }

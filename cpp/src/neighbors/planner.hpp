@@ -35,6 +35,7 @@ class Planner {
   Index n_calls_ = 0;
   Index n_served_ = 0;
   Index next_review_ = 0;
+  bool tree_may_win_ = false;
 };
 
 }  // namespace eoc::neighbors

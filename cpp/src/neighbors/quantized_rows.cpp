@@ -13,12 +13,13 @@ constexpr Index kRadiusSample = 512;
 
 // A distance from the centre that few rows exceed, but that leaves the typical row many units long.
 double typical_radius(const TrainingSet& training, std::span<const Index> features,
-                      const double* center) {
+                      const double* center, Precision precision) {
   const Index n = std::min(kRadiusSample, training.size());
   std::vector<std::int64_t> sample(n);
   for (Index i = 0; i < n; ++i) sample[i] = training.sampled_row(i);
   std::vector<double> norms(n);
   exact_distances(training.rows, sample, features, center, norms.data());
+  if (precision == Precision::coarse) return 1.1 * std::sqrt(std::ranges::max(norms));
   const auto edge = norms.end() - 1 - (n + 50) / 100;
   std::nth_element(norms.begin(), edge, norms.end());
   const auto middle = norms.begin() + (edge - norms.begin()) / 2;
@@ -52,31 +53,37 @@ QuantizedSubspace::QuantizedSubspace(const TrainingSet& training, const SearchSp
 }
 
 void QuantizedSubspace::choose_frame(const TrainingSet& training, std::span<const Index> features) {
-  const bool bytes = width.per_word == 4;
-  double half_range = 0;
+  const bool bytes = width.precision != Precision::fine,
+             ball = width.precision != Precision::medium;
+  double extent = 0;
   for (const Index f : features) {
     const FeatureSummary& summary = training.features[f];
-    centers.push_back(bytes ? summary.low / 2 + summary.high / 2 : summary.median);
-    half_range = std::max(half_range, summary.high / 2 - summary.low / 2);
+    const double center = ball ? summary.median : summary.low / 2 + summary.high / 2;
+    centers.push_back(center);
+    extent = std::max({extent, summary.high - center, center - summary.low});
   }
-  const double radius = bytes ? 0 : typical_radius(training, features, centers.data());
-  const double wanted =
-      bytes ? 126.5 / half_range : kRadius / (radius > 0 ? radius : 2 * half_range);
+  const double radius =
+      ball ? typical_radius(training, features, centers.data(), width.precision) : 0;
+  double wanted = width.row_radius / (radius > 0 ? radius : 2 * extent);
+  if (bytes) {
+    const double unclipped = (width.largest_value - 0.5) / extent;
+    wanted = ball ? std::min(wanted, unclipped) : unclipped;
+  }
   // The upper limit keeps one unit far above the differences whose squares underflow.
   scale = std::clamp(wanted, 1e-300, 1e140);
   // A value that most rows share, such as 0 in a sparse feature, then quantises without error.
-  for (std::size_t i = 0; bytes && i < features.size(); ++i) {
+  for (std::size_t i = 0; !ball && i < features.size(); ++i) {
     const double median = training.features[features[i]].median;
     centers[i] = median - std::round((median - centers[i]) * scale) / scale;
   }
 }
 
-void QuantizedSubspace::quantize(const double* const* columns, Index count, int offset,
+void QuantizedSubspace::quantize(const double* const* columns, Index count, int offset, int radius,
                                  QuantizedRows out) const {
   width.quantize({columns, centers.data(), std::ssize(centers), scale, offset, n_leading_words},
                  count, out);
   for (Index i = 0; i < count; ++i) {
-    if (!too_long(out.squared_norms[i])) continue;
+    if (out.squared_norms[i] <= radius * radius) continue;
     std::int32_t* lane = out.words + i / kBlockRows * n_words * kBlockRows + i % kBlockRows;
     for (Index w = 0; w < n_words; ++w) lane[w * kBlockRows] = 0;
   }
@@ -91,8 +98,8 @@ void QuantizedSubspace::pack(const TrainingSet& training, std::span<const Index>
   double norms[kRowsPerPass], errors[kRowsPerPass], sums[kRowsPerPass];
   double leading_norms[kRowsPerPass], leading_sums[kRowsPerPass];
   const auto bias = [&](double norm, double sum) {
-    return -((static_cast<std::int32_t>(norm) + 1) / 2) -
-           width.query_offset * static_cast<std::int32_t>(sum);
+    return width.encode_bias(-((static_cast<std::int32_t>(norm) + 1) / 2) -
+                             width.query_offset * static_cast<std::int32_t>(sum));
   };
   double largest_squared_error = 0;
   for (Index first = 0; first < training.size(); first += kRowsPerPass) {
@@ -103,10 +110,10 @@ void QuantizedSubspace::pack(const TrainingSet& training, std::span<const Index>
     for (Index i = n; i < padded; ++i) {
       for (Index f = 0; f < n_features; ++f) values[f * stride + i] = centers[f];
     }
-    quantize(columns.data(), padded, 0,
+    quantize(columns.data(), padded, 0, width.row_radius,
              {words.data() + first * n_words, norms, errors, sums, leading_norms, leading_sums});
     for (Index i = 0; i < n; ++i) {
-      if (too_long(norms[i])) {
+      if (norms[i] > width.row_radius * width.row_radius) {
         outliers.push_back({std::sqrt(norms[i]) - std::sqrt(n_features), rows[i]});
         continue;
       }

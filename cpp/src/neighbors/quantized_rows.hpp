@@ -6,19 +6,22 @@ namespace eoc::neighbors {
 
 // One subspace's training rows as small integers. Lengths here are in quantised units.
 //
-// Bytes cover each feature's whole range. Shorts cover a ball around the medians that holds
-// nearly all rows, so that heavy tails cost no precision; the rows outside it are `outliers`.
+// Medium precision covers each feature's whole range. The others cover a ball around the medians
+// that holds nearly all rows; the rows outside it are `outliers`.
 struct QuantizedSubspace {
   QuantizedSubspace(const TrainingSet& training, const SearchSpec& spec, const ScanLayout& layout);
 
-  // Quantises rows or queries. One that is too long for its scores to fit in 32 bits is zeroed.
-  void quantize(const double* const* columns, Index count, int offset, QuantizedRows out) const;
-  bool too_long(double squared_norm) const { return squared_norm > kRadius * kRadius; }
+  // A query that is too long for its scores to be held is zeroed.
+  void quantize_queries(const double* const* columns, Index count, QuantizedRows out) const {
+    quantize(columns, count, width.query_offset, width.query_radius, out);
+  }
+  bool too_long(double query_squared_norm) const {
+    return query_squared_norm > width.query_radius * width.query_radius;
+  }
 
   bool scans_all_words() const { return n_leading_words == n_words; }
   Index n_blocks() const { return std::ssize(biases) / kBlockRows; }
 
-  static constexpr double kRadius = 32000;
   static constexpr ClassCode kMixedBlock = kMaxClasses;
 
   struct Outlier {
@@ -46,6 +49,8 @@ struct QuantizedSubspace {
   std::vector<Outlier> outliers;  // nearest to the centre first
 
  private:
+  void quantize(const double* const* columns, Index count, int offset, int radius,
+                QuantizedRows out) const;
   void choose_frame(const TrainingSet& training, std::span<const Index> features);
   void pack(const TrainingSet& training, std::span<const Index> features);
 };

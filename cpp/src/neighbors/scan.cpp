@@ -24,6 +24,12 @@ class BatchScan {
 
   double run(double budget) {
     cycles_ = found_.n_hits() * (packed_.scans_all_words() ? 10 : 16 + 2 * packed_.n_words);
+    scratch_.remoteness = 0;
+    for (Index q = 0; q < std::min(batch_.count, kTileQueries); ++q) {
+      const double norm = found_.squared_norm(q);
+      const double share = std::clamp(0.5 - found_.cutoff(q) / (norm + 1), 0.0, 1.0);
+      scratch_.remoteness += share / std::min(batch_.count, kTileQueries);
+    }
     double polled = 0;
     for (Index q = 0; q < batch_.count && cycles_ <= budget; ++q) {
       resolve(q);
@@ -178,8 +184,13 @@ EngineCost scan_cost(const TrainingSet& training, const SearchSpec& spec,
   const Index n_features = std::ssize(spec.features);
   const double per_neighbor =
       20 + 2 * ceil_div(n_features, width.per_word) + (spec.ranked ? exact_cycles(n_features) : 0);
+  // Coarse rounding leaves many rows in doubt where distances crowd together, as with many
+  // features.
+  const double doubtful =
+      width.precision == Precision::coarse ? std::exp(std::min(n_features / 22.0, 20.0)) : 1;
   return {training.size() * (20 + 3.0 * n_features),
-          sweep_cycles(training, width, layout.n_leading_words) + 1.2 * spec.k * per_neighbor};
+          sweep_cycles(training, width, layout.n_leading_words) +
+              1.2 * doubtful * spec.k * per_neighbor};
 }
 
 }  // namespace eoc::neighbors

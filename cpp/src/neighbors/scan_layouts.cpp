@@ -23,10 +23,13 @@ Index count_leading(std::span<const double> spreads) {
 }
 
 // Bytes cannot tell rows apart if a step is not small beside a typical distance.
-bool bytes_resolve(const TrainingSet& training, std::span<const Index> features) {
+bool bytes_resolve(const TrainingSet& training, std::span<const Index> features,
+                   const ScanFormat& format) {
+  const double steps =
+      format.precision == Precision::coarse ? format.largest_value : 2 * format.largest_value;
   double step = 0, squared_spread = 0;
   for (const Index f : features) {
-    step = std::max(step, training.features[f].high / 254 - training.features[f].low / 254);
+    step = std::max(step, training.features[f].high / steps - training.features[f].low / steps);
   }
   for (const Index f : features) squared_spread += std::pow(training.features[f].spread / step, 2);
   return squared_spread > 6.0 * std::ssize(features);
@@ -55,7 +58,7 @@ std::vector<ScanLayout> scan_layouts(const TrainingSet& training, const SearchSp
   };
   const auto& kernel = kernels<ScanKernels>();
   if (kernel.bytes && n_features > 2 && n_features <= kMostByteFeatures &&
-      bytes_resolve(training, spec.features)) {
+      bytes_resolve(training, spec.features, *kernel.bytes)) {
     offer(kernel.bytes);
   }
   offer(kernel.shorts);
