@@ -6,8 +6,6 @@ SciPy's own row reader fixes the quoting from the first row, and takes ASCII onl
 import io
 import re
 
-import pandas as pd
-
 from pyeoc.readers.delimited import parse_rows
 from pyeoc.readers.table import Dialect, Table, check_distinct
 
@@ -23,23 +21,22 @@ def read_arff(content: bytes, dialect: Dialect) -> Table:
         raise ValueError("The ARFF file has no @data line.")
     if re.search(r"^\s*\{", body[0], re.MULTILINE):
         raise ValueError("Sparse ARFF is not supported; save the data as dense ARFF or LIBSVM.")
-    names, text_columns = _read_header(header)
+    names, nominal = _read_header(header)
     n_header_lines = header.count("\n")
     frame = parse_rows(
         io.StringIO("\n" * n_header_lines + re.sub(r"(?m)^[ \t]*%.*", "", body[0])),
         n_header_lines,
         sep="," if "," in body[0] else r"\s+",
         names=names,
-        dtype=dict.fromkeys(text_columns, str),
+        dtype=dict.fromkeys(nominal, str),
         quotechar='"' if re.search(r'(?m)(^|,)\s*"', body[0]) else "'",
         escapechar="\\",
         comment="%",
         na_values=["", "?", "<null>"],
     ).dropna(how="all")
-    for name in text_columns:
-        frame[name] = pd.Categorical(frame[name])
     outputs = [m[2].strip() for m in _KEEL_ROLES.finditer(header) if m[1].lower() == "output"]
-    return Table(frame, "line", target=next((name for name in outputs if name in names), None))
+    target = next((name for name in outputs if name in names), None)
+    return Table(frame, "line", target, nominal)
 
 
 def _read_header(header: str) -> tuple[list[str], list[str]]:

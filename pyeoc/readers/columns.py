@@ -11,21 +11,22 @@ from pyeoc.outputs.labels import show_labels
 from pyeoc.readers.table import Table, counted, loosely
 
 _NUMBER = r"[-+]?([0-9]+{0}?[0-9]*|{0}[0-9]+)([eE][-+]?[0-9]+)?"
+_INTEGER = r"0|-?[1-9][0-9]{0,17}"
 _NUMBER_WITH_MARKS = r"[^\w]{0,3}\d[\d\s.,']*[^\w]{0,3}"
 _IDENTIFIER_NAME = re.compile(r"(?i:(.*[_ .-])?id|index|row(_?n\w*)?|unnamed: 0)|.*[a-z]I[dD]")
 _FEWEST_ROWS_TO_JUDGE = 20
+_DISTINCT_SHARE = 0.85
+_LEAST_SERIAL_NUMBER = 1000
 
 
 def as_feature(table: Table, name: str) -> pd.Series:
     """The column as numbers if it is meant as such, else as text. A spoilt number is an error."""
     column = table.frame[name]
-    if is_numeric_dtype(column) or isinstance(column.dtype, pd.CategoricalDtype):
+    if is_numeric_dtype(column) or name in table.nominal:
         return column
     filled = column.dropna()
     if filled.str.fullmatch("(?i)true|false").all():
-        return column.map(lambda text: float(text.lower() == "true"), na_action="ignore").astype(
-            float
-        )
+        return as_numbers(table, name)
     mostly_numbers = filled.str.fullmatch(_NUMBER_WITH_MARKS).mean() > 0.5
     return as_numbers(table, name) if mostly_numbers else column
 
@@ -65,8 +66,8 @@ def as_labels(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _plain_labels(column: pd.Series) -> pd.Series:
     if isinstance(column.dtype, pd.CategoricalDtype):
-        text = column.astype(str)
-        return text.astype(np.int64) if text.str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all() else text
+        used = column.cat.remove_unused_categories()
+        return used.astype(np.int64 if used.cat.categories.str.fullmatch(_INTEGER).all() else str)
     if is_float_dtype(column) and ((column % 1 == 0) & (column.abs() < 2**53)).all():
         return column.astype(np.int64)
     return column
@@ -108,13 +109,13 @@ def check_no_identifier(frame: pd.DataFrame, kept: Collection[str]) -> None:
 
 
 def _is_identifier(column: pd.Series, name: str, first: bool) -> bool:
-    # The first rows settle it cheaply for nearly every real feature.
-    start = column.iloc[:1000].dropna()
-    if start.nunique() <= 0.85 * len(start) or start.empty:
-        return False
     if not is_numeric_dtype(column):
-        return bool(column.nunique() > 0.85 * len(column))
-    if (start % 1 != 0).any():
+        return bool(column.nunique() > _DISTINCT_SHARE * len(column))
+    # The first rows settle it cheaply for nearly every real feature.
+    start = column.to_numpy()[:1000].astype(float)
+    start = start[~np.isnan(start)]
+    if (start != start.round()).any() or len(np.unique(start)) <= _DISTINCT_SHARE * len(start):
         return False
     numbers_rows = column.is_unique and float(column.max()) - float(column.min()) == len(column) - 1
-    return first or numbers_rows or bool(_IDENTIFIER_NAME.fullmatch(name))
+    serial = column.is_monotonic_increasing or column.min() >= _LEAST_SERIAL_NUMBER
+    return bool((first and serial) or numbers_rows or _IDENTIFIER_NAME.fullmatch(name))

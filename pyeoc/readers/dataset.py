@@ -20,7 +20,7 @@ from pyeoc.readers.columns import (
     check_votes,
 )
 from pyeoc.readers.files import read_table
-from pyeoc.readers.table import Dialect, Table, counted
+from pyeoc.readers.table import Dialect, Table, counted, text_columns
 
 MISSING_POLICIES = ("error", "drop-rows", "impute")
 
@@ -41,7 +41,7 @@ class Dataset:
         """Whether there are text or missing features, which `TableEncoder` makes numbers."""
         if self.votes:
             return False
-        return not all(map(is_numeric_dtype, self.X.dtypes)) or bool(self.X.isna().any(axis=None))
+        return bool(text_columns(self.X) or self.X.isna().any(axis=None))
 
     def describe(self) -> str:
         classes, counts = np.unique(self.y, return_counts=True)
@@ -92,16 +92,14 @@ def read_dataset(
     check_finite(table, X)
     if not votes:
         _check_text(table, X, one_hot)
-    complete = _complete_rows(table, X, keys, "error" if votes and missing == "impute" else missing)
-    X, key_columns = (
-        (X, table.frame[keys]) if complete.all() else (X[complete], table.frame.loc[complete, keys])
-    )
+    complete = _complete_rows(table, X, keys, missing, can_impute=not votes)
+    X, key_columns = X if complete.all() else X[complete], table.frame.loc[complete, keys]
 
     y = _check_target(table, as_labels(key_columns[[label]])[label])
     if votes:
         X = as_votes(X, table.depth, as_text=not is_numeric_dtype(y))
     if votes and table.depth == 1:
-        y = y if is_numeric_dtype(X.iloc[:, 0]) else y.astype(str)
+        y = y.astype(str) if text_columns(X) else y
         check_votes(table, X, y)
     return Dataset(
         X=X if table.depth > 1 else X.reset_index(drop=True),
@@ -134,13 +132,13 @@ def _find_target(table: Table, target: str | int | None) -> str:
 
 def _features(table: Table, names: list[str]) -> pd.DataFrame:
     frame = table.frame[names]
-    text = [name for name, dtype in frame.dtypes.items() if not is_numeric_dtype(dtype)]
+    text = text_columns(frame)
     return frame.assign(**{name: as_feature(table, name) for name in text}) if text else frame
 
 
 def _check_text(table: Table, X: pd.DataFrame, one_hot: bool) -> None:
-    text = [name for name, dtype in X.dtypes.items() if not is_numeric_dtype(dtype)]
-    undeclared = [name for name in text if not isinstance(X[name].dtype, pd.CategoricalDtype)]
+    text = text_columns(X)
+    undeclared = [name for name in text if name not in table.nominal]
     if undeclared and not one_hot:
         raise ValueError(
             f"Some features hold text, such as {X[undeclared[0]].dropna().iloc[0]!r}: "
@@ -152,7 +150,7 @@ def _check_text(table: Table, X: pd.DataFrame, one_hot: bool) -> None:
 
 
 def _complete_rows(
-    table: Table, X: pd.DataFrame, keys: list[str], policy: str
+    table: Table, X: pd.DataFrame, keys: list[str], policy: str, can_impute: bool
 ) -> "pd.Series[bool]":
     gaps, key_gaps = X.isna(), table.frame[keys].isna()
     for flags, option in ((key_gaps, "--target"), (gaps, "--drop")):
@@ -171,10 +169,10 @@ def _complete_rows(
             "drop-rows, or --na '' if it is a real label such as NA."
         )
     if n_gaps := int(gaps.to_numpy().sum()):
-        if policy == "error":
+        if policy == "error" or not can_impute:
             raise ValueError(
                 f"Found {counted(n_gaps, 'missing value')} (the first: {first_gap(table, gaps)}). "
-                "Pass --missing drop-rows or, for features, --missing impute."
+                f"Pass --missing drop-rows{' or --missing impute' * can_impute}."
             )
         table.notes.append(f"Imputing {counted(n_gaps, 'missing value')}.")
     return pd.Series(True, X.index)
@@ -194,7 +192,7 @@ def _check_target(table: Table, y: pd.Series) -> pd.Series:
         )
     if n_classes < 2:
         raise ValueError(f"The target {y.name!r} has one class only. Check --target.")
-    if n_classes > max(20, 0.8 * len(y)):
+    if n_classes > max(20, len(y) / 2):
         raise ValueError(
             f"The target {y.name!r} has {n_classes:,} different values in {len(y):,} rows, so it "
             "holds no classes. Check --target."

@@ -3,11 +3,11 @@
 import warnings
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 
 from pyeoc.readers.layout import find_layout
-from pyeoc.readers.table import Dialect, Table, counted, positional_name
+from pyeoc.readers.table import Dialect, Table, counted, positional_name, text_columns
 
 
 def read_delimited(content: bytes, dialect: Dialect) -> Table:
@@ -29,37 +29,51 @@ def read_delimited(content: bytes, dialect: Dialect) -> Table:
         table.notes.append(f"Skipped {counted(layout.n_title_lines, 'line')} above the header.")
     if layout.decimal == ",":
         table.notes.append("Read commas in numbers as decimal marks.")
-    _drop_empty(table, [name for name in names if name in blank_names])
+    _drop_empty(table, set(names) & set(blank_names))
     return table
 
 
 def parse_rows(text: IO[str], n_lines_before: int, **options: Any) -> pd.DataFrame:
     """One row for each further line, blank ones too, indexed by line number. Text is trimmed."""
-    with warnings.catch_warnings():
-        # A column of mixed types is reported later, with its line.
-        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-        try:
-            frame = pd.read_csv(
-                text,
-                header=None,
-                skiprows=n_lines_before,
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                keep_default_na=False,
-                **options,
-            )
-        except pd.errors.ParserError as error:
-            raise ValueError(f"{str(error).split('C error:')[-1].strip()}.") from None
+    try:
+        frame = _read_csv(
+            text,
+            header=None,
+            skiprows=n_lines_before,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            keep_default_na=False,
+            **options,
+        )
+    except pd.errors.ParserError as error:
+        raise ValueError(f"{str(error).split('C error:')[-1].strip()}.") from None
     if not isinstance(frame.index, pd.RangeIndex):
         raise ValueError(f"Line {n_lines_before + 1} has more cells than there are columns.")
     frame.index += n_lines_before + 1
-    for name in [name for name, dtype in frame.dtypes.items() if not is_numeric_dtype(dtype)]:
-        trimmed = frame[name].astype(str).str.strip().str.normalize("NFC")
-        frame[name] = trimmed.mask(frame[name].isna() | trimmed.isin(options["na_values"]))
+    for name in text_columns(frame):
+        frame[name] = _trimmed(frame[name], options["na_values"])
     return frame
 
 
-def _drop_empty(table: Table, unnamed: list[str]) -> None:
+def _read_csv(text: IO[str], **options: Any) -> pd.DataFrame:
+    try:
+        with warnings.catch_warnings(action="error", category=pd.errors.DtypeWarning):
+            return pd.read_csv(text, **options)
+    except pd.errors.DtypeWarning:
+        # pandas took a column for numbers in some stretches only, and lost their spelling.
+        text.seek(0)
+        return pd.read_csv(text, low_memory=False, **options)
+
+
+def _trimmed(column: pd.Series, missing_marks: list[str]) -> pd.Categorical:
+    """As categories, so that this and each later step looks at a text once, not once per row."""
+    codes, texts = pd.factorize(column)
+    texts = texts.astype(str).str.strip().str.normalize("NFC")
+    merged, categories = pd.factorize(texts.where(~texts.isin(missing_marks)))
+    return pd.Categorical.from_codes(np.append(merged, -1)[codes], categories)
+
+
+def _drop_empty(table: Table, unnamed: set[str]) -> None:
     filled = table.frame.notna()
     rows = filled.any(axis=1)
     if not rows.all():

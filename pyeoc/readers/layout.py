@@ -9,7 +9,7 @@ from itertools import islice, pairwise, takewhile
 
 from pyeoc.readers.table import Dialect, check_distinct, positional_name
 
-_PEEKED_LINES = 300
+_FEWEST_LINES, _MOST_LINES, _ENOUGH_CHARACTERS = 30, 300, 100_000
 # In order of preference: commas and spaces also occur inside the cells of other files.
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
@@ -43,9 +43,7 @@ class Layout:
 
 
 def find_layout(content: bytes, dialect: Dialect) -> Layout:
-    lines = list(
-        islice(dialect.open(content), dialect.skip_lines, dialect.skip_lines + _PEEKED_LINES)
-    )
+    lines = _first_lines(content, dialect)
     delimiters = [dialect.delimiter] if dialect.delimiter else _DELIMITERS
     readings = {mark: _records(lines, mark, dialect.skip_lines) for mark in delimiters}
     delimiter = max(readings, key=lambda mark: _regularity(readings[mark]))
@@ -76,6 +74,12 @@ def find_layout(content: bytes, dialect: Dialect) -> Layout:
             i for i in range(width) if any(map(_SPELLING_MATTERS.fullmatch, _column(records, i)))
         ],
     )
+
+
+def _first_lines(content: bytes, dialect: Dialect) -> list[str]:
+    text = dialect.open(content)
+    lines = list(islice(text, dialect.skip_lines, dialect.skip_lines + _FEWEST_LINES))
+    return [*lines, *text.readlines(_ENOUGH_CHARACTERS)][:_MOST_LINES]
 
 
 def _records(lines: list[str], delimiter: str, n_skipped: int) -> list[Record]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from pyeoc.outputs.labels import show_labels
 
@@ -34,13 +35,15 @@ class Dialect:
 class Table:
     """A file's columns. The frame's index numbers the lines or rows, for messages.
 
-    `target` is the column that the file itself marks as the label. A `sparse` file leaves out
-    zeros. A `depth` above 1 means that each run of that many columns is one member's probabilities.
+    `target` is the column that the file itself marks as the label, and `nominal` are those that it
+    declares to be categories. A `sparse` file leaves out zeros. A `depth` above 1 means that each
+    run of that many columns is one member's probabilities.
     """
 
     frame: pd.DataFrame
     row_word: str = "row"
     target: str | None = None
+    nominal: Sequence[str] = ()
     named: bool = True
     sparse: bool = False
     depth: int = 1
@@ -77,6 +80,10 @@ class Table:
 def loosely(text: str) -> str:
     """The text without the differences that typing brings: case, spaces, stops, underscores."""
     return re.sub(r"[\s_]+|\.$", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def text_columns(frame: pd.DataFrame) -> list[str]:
+    return [name for name, dtype in frame.dtypes.items() if not is_numeric_dtype(dtype)]
 
 
 def positional_name(position: int) -> str:

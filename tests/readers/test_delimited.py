@@ -111,6 +111,36 @@ def test_the_target_is_never_guessed(read):
         read(text(), target="width", drop=["kind"])
 
 
+def test_a_measurement_in_whole_numbers_is_no_target(read):
+    with pytest.raises(ValueError, match="25 different values in 40 rows"):
+        read(text([["0.5", str(i % 25)] for i in range(40)], ["a", "kind"]))
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "refused"),
+    [
+        ("weight", [(37 * i) % 900 + 200 for i in range(30)], False),
+        ("sample", [(37 * i) % 900 + 61000 for i in range(30)], True),
+        ("sample", [3 * i for i in range(30)], True),
+        ("sample", [(7 * i) % 30 for i in range(30)], True),
+        ("sample", [f"tree{i}" for i in range(30)], True),
+        ("TreeId", [(37 * i) % 900 for i in range(30)], True),
+    ],
+)
+def test_identifiers_are_told_from_counts(read, name, values, refused):
+    content = text([[str(v), *row] for v, row in zip(values, ROWS, strict=True)], [name, *HEADER])
+    if refused:
+        with pytest.raises(ValueError, match=f"--keep '{name}'"):
+            read(content)
+    assert read(content, keep=[name] * refused, one_hot=True).X[name].tolist() == values
+
+
+def test_a_label_keeps_its_spelling_through_a_long_file(read):
+    # pandas decides each stretch's type alone, and a gap would turn 1 into 1.0 in the first.
+    content = "a,kind\n0.5,\n" + "0.5,1\n" * 300_000 + "0.5,1\n0.5,other\n"
+    assert set(read(content, missing="drop-rows").y) == {"1", "other"}
+
+
 def test_a_label_column_without_a_name_comes_first(read):
     data = read(text([[row[3], *row[:3]] for row in ROWS], HEADER[:3]), target="first")
     assert data.X.columns.tolist() == HEADER[:3] and data.y.tolist() == Y
