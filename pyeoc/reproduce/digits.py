@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from scipy import stats
 
+from pyeoc import diversity
 from pyeoc.plots import plot_boxes
 from pyeoc.pools import RandomSubspaceKNN
 from pyeoc.reproduce import published
@@ -21,8 +22,11 @@ from pyeoc.study.wording import BASELINE_TITLES, cells
 COMPOUND = [name for name in PAPER_OBJECTIVES if name.startswith("compound_")]
 PLAIN = [name.removeprefix("compound_") for name in COMPOUND]
 
-_FURTHER_RULES = ("MAJ", "PCM-MAJ", "PCM-NB", "PCM-DT", "STACK")
+_FURTHER_OBJECTIVES = ("vote_error", "pcm_error", "compound_correlation")
+_FURTHER_RULES = ("MAJ", "PCM-MAJ", "PCM3-MAJ", "PCM-NB", "PCM-DT", "STACK")
 _FURTHER_REPLICATIONS = 3
+_SUBSPACE_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4)
+_SMALL_POOL = 25
 
 
 def reproduce(settings: Settings) -> Findings:
@@ -67,14 +71,17 @@ def reproduce(settings: Settings) -> Findings:
         ],
     )
     further = study(
-        objectives=["vote_error", "compound_correlation"],
+        objectives=_FURTHER_OBJECTIVES,
         rules=_FURTHER_RULES,
         n_replications=min(result.design.n_replications, _FURTHER_REPLICATIONS),
     )
-    caption = (
-        f"Rules that the paper did not try, over {further.design.n_replications} replications."
-    )
+    caption = f"The paper's proposals, and stacking ({further.design.n_replications} replications)."
     findings.tables[caption] = cells(further)
+    findings.add_table(
+        f"PCM-MAJ's gain against the pool's diversity: whole pools of {_SMALL_POOL} members.",
+        ["Features", "Disagreement", "Average member", "MAJ", "PCM-MAJ", "Gain"],
+        [_gain_row(X, y, settings, round(share * X.shape[1])) for share in _SUBSPACE_SHARES],
+    )
     return findings
 
 
@@ -100,6 +107,18 @@ def _rows(result: StudyResult, objectives: Iterable[str]) -> Iterable[list[str]]
             beside(ours, theirs) for ours, theirs in zip(table.loc[name], figures, strict=True)
         )
         yield [title.replace("_", " "), f"{sizes[name]} [{size}]", *accuracies]
+
+
+def _gain_row(X: Any, y: Any, settings: Settings, n_features: int) -> list[Any]:
+    pool = RandomSubspaceKNN(_SMALL_POOL, n_features)
+    result = paper_study(X, y, settings, pool=pool, objectives=[], rules=["MAJ", "PCM-MAJ"])
+    vote, pcm = result.table().loc[WHOLE_POOL]
+    return [
+        n_features,
+        f"{diversity.score(*result.validation, 'disagreement'):.3f}",
+        *map(beside, (result.baselines["mean_member"], vote, pcm)),
+        f"{100 * (pcm - vote):+.2f}",
+    ]
 
 
 def _lead(accuracies: pd.Series, others: list[str], figures: tuple[float, float]) -> str:

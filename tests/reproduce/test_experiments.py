@@ -93,13 +93,17 @@ def small_digits(monkeypatch, tmp_path):
 
 def test_the_digits_tables(small_digits, monkeypatch):
     monkeypatch.setattr(digits, "_FURTHER_RULES", ("MAJ", "STACK"))
+    monkeypatch.setattr(digits, "_FURTHER_OBJECTIVES", ("compound_q",))
     findings = digits.reproduce(small_digits)
-    _, table_4, table_5, table_6, table_7, further = findings.tables.values()
+    _, table_4, table_5, table_6, table_7, further, gains = findings.tables.values()
     assert numbers(table_4["PCM-MAJ"][1])[1] == 96.94 and len(table_5) == len(table_6) == 10
     mean_lead = numbers(table_4["MAJ"][1])[0] - np.mean([numbers(c)[0] for c in table_6["MAJ"]])
     ends = re.findall(r"-?[\d.]+", table_7.iloc[0, 2])[:2]
     assert np.mean(list(map(float, ends))) == pytest.approx(mean_lead, abs=0.02)
     assert list(findings.figures) == ["ko-figure-3", "ko-figure-4"] and "STACK" in further
+    gains = gains.astype(float)
+    assert gains["Disagreement"].is_monotonic_decreasing
+    np.testing.assert_allclose(gains["Gain"], gains["PCM-MAJ"] - gains["MAJ"], atol=0.02)
 
 
 def test_bagging_and_boosting(small_digits, monkeypatch):
