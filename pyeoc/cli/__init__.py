@@ -6,6 +6,7 @@ They import the library inside `run`, so that `--help` and mistyped options answ
 import argparse
 import io
 import os
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -15,6 +16,19 @@ from pyeoc import __version__
 from pyeoc.cli import code, fit, predict, reproduce, study
 
 _FAILED, _MISUSED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
+# The library's errors name its parameters. These are the options that set them.
+_OPTIONS = {
+    "classes=": "classes",
+    "max_features": "max-features",
+    "max_members": "max-members",
+    "n_estimators": "members",
+    "n_generations": "generations",
+    "n_jobs": "jobs",
+    "n_neighbors": "neighbors",
+    "n_replications": "replications",
+    "population_size": "population",
+    "trusted=": "trusted",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -50,7 +64,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         return _PIPE_CLOSED
     except (ValueError, OSError, ImportError, MemoryError) as error:
-        print(f"pyeoc: error: {_one_line(error)}", file=sys.stderr)
+        print(
+            f"pyeoc: error: {_one_line(error)}{_options_meant(error, arguments)}", file=sys.stderr
+        )
         return _FAILED
     return 0
 
@@ -59,6 +75,15 @@ def _one_line(error: BaseException) -> str:
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     return " ".join(str(error).split()) or type(error).__name__
+
+
+def _options_meant(error: BaseException, arguments: argparse.Namespace) -> str:
+    return "".join(
+        f" Here, {parameter} is --{option}."
+        for parameter, option in _OPTIONS.items()
+        if re.search(rf"(?<![\w']){parameter}", str(error))
+        and option.replace("-", "_") in arguments
+    )
 
 
 def _show_warning(message: Any, *_: Any, **__: Any) -> None:

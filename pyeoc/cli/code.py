@@ -3,7 +3,6 @@
 import argparse
 from typing import Any
 
-from pyeoc._atomic import atomic_writer
 from pyeoc.cli import options
 from pyeoc.cli.options import Arguments
 
@@ -16,7 +15,7 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
     )
     parser.add_argument("classes", type=int, metavar="CLASSES")
     parser.add_argument("columns", type=int, metavar="COLUMNS")
-    parser.add_argument("-o", "--output", metavar="FILE", help="(default: standard output)")
+    options.add_output(parser)
     parser.add_argument("--plot", metavar="FILE", help="a PNG of the code and its row distances")
     options.add_seed(parser)
     return parser
@@ -28,11 +27,10 @@ def run(arguments: Arguments) -> None:
     options.check_outputs([arguments.output, arguments.plot], [])
     code = design_code(arguments.classes, arguments.columns, random_state=arguments.seed)
     if arguments.plot:
-        from pyeoc.plots import plot_code
-        from pyeoc.plots.canvas import png_bytes
+        from pyeoc.plots.canvas import write_png
+        from pyeoc.plots.codes import CODE_SIZE, plot_code
 
-        with atomic_writer(arguments.plot) as file:
-            file.write(png_bytes(lambda ax: plot_code(code, ax=ax), (9.5, 4.2)))
+        write_png(arguments.plot, lambda ax: plot_code(code, ax=ax), CODE_SIZE)
     options.emit("".join(",".join(map(str, row)) + "\n" for row in code.tolist()), arguments.output)
     measures, n_columns = measure_code(code), code.shape[1]
     capped = " (no more distinct ones exist)" if n_columns < arguments.columns else ""

@@ -38,8 +38,10 @@ def run(arguments: Arguments) -> None:
     selector = _selector(arguments)
     (rule,) = named_rules([arguments.rule]).values() if arguments.rule else ["auto"]
     data = inputs.load_dataset(arguments)
+    classes = inputs.listed_classes(arguments, data)
+    pool = _pool(arguments, data, classes)
     model: Any = EnsembleClassifier(
-        _pool(arguments, data), selector, rule, random_state=arguments.seed
+        pool, selector, rule, classes=classes, random_state=arguments.seed
     )
     if not data.votes and (arguments.scale or arguments.missing == "impute" or data.needs_encoding):
         model = TableClassifier(model, arguments.scale)
@@ -49,12 +51,12 @@ def run(arguments: Arguments) -> None:
     options.tell(f"Saved {arguments.output}")
 
 
-def _pool(arguments: Arguments, data: "Dataset") -> Any:
+def _pool(arguments: Arguments, data: "Dataset", classes: list[Any] | None) -> Any:
     from pyeoc.readers import PredictionPool, TableEncoder
 
     if options.asks_for_pool(arguments):
         return options.build_pool(arguments, TableEncoder.width_of(data.X))
-    return PredictionPool() if data.votes else "auto"
+    return PredictionPool(classes) if data.votes else "auto"
 
 
 def _selector(arguments: Arguments) -> Any:

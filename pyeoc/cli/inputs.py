@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from pyeoc.cli.options import Arguments, names, tell
+from pyeoc.cli.options import Arguments, add_columns, names, tell
 
 if TYPE_CHECKING:
     from pyeoc.readers import Dataset
@@ -44,15 +44,10 @@ def add_column_options(parser: Any) -> None:
     add = group.add_argument
     add("--target", metavar="COLUMN", help="the labels; .npz, LIBSVM and KEEL files mark their own")
     add("--votes", action="store_true", help="the other columns are members' predictions")
+    add("--classes", type=names, metavar="LABELS", help="all labels, if the target lacks some")
     add("--groups", metavar="COLUMN", help="rows of one group are never parted")
-    add("--drop", type=names, action="extend", metavar="COLUMNS", help="leave these out")
-    add(
-        "--keep",
-        type=names,
-        action="extend",
-        metavar="COLUMNS",
-        help="use these, although they look like identifiers",
-    )
+    add_columns(group, "--drop", "leave these out")
+    add_columns(group, "--keep", "use these, although they look like identifiers")
     add("--missing", metavar="ACTION", help="error (default), drop-rows or impute")
     add("--one-hot", action="store_true", help="use text features as categories")
     add_file_options(parser)
@@ -107,6 +102,16 @@ def load_dataset(arguments: Arguments) -> "Dataset":
         data = read_dataset(arguments.file, dialect=dialect, **dataset_keywords(arguments))
     tell(f"Read {arguments.file}: {data.describe()}")
     return data
+
+
+def listed_classes(arguments: Arguments, data: "Dataset") -> list[Any] | None:
+    """The labels of --classes, in the type of the target's."""
+    if arguments.classes is None or data.y.dtype.kind not in "iu":
+        return arguments.classes
+    try:
+        return [int(label) for label in arguments.classes]
+    except ValueError:
+        raise ValueError("--classes must list whole numbers, as the target holds.") from None
 
 
 def loading_code(arguments: Arguments) -> str:

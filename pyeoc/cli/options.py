@@ -32,6 +32,22 @@ def add_seed(parser: Any) -> None:
     parser.add_argument("--seed", type=_seed, default=0, help="fixes the result (default: 0)")
 
 
+def add_output(parser: Any) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=lambda path: None if path == "-" else path,
+        metavar="FILE",
+        help="(default: standard output)",
+    )
+
+
+def add_columns(parser: Any, option: str, meaning: str) -> None:
+    parser.add_argument(
+        option, type=names, action="extend", default=[], metavar="COLUMNS", help=meaning
+    )
+
+
 def add_run_options(parser: Any) -> None:
     parser.add_argument(
         "--jobs", type=int, metavar="N", help="worker processes; -1 is one for each core"
@@ -85,9 +101,9 @@ def check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:
     """Fail before the work starts if its result could not be kept, or would replace an input."""
     taken = {os.path.realpath(path) for path in inputs if path}
     for path in filter(None, outputs):
-        if path == "-" or (
-            os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
-        ):
+        if path == "-":
+            raise ValueError("This output cannot go to standard output; name a file.")
+        if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
             continue
         real = Path(os.path.realpath(path))
         if str(real) in taken:
@@ -100,7 +116,7 @@ def check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:
 
 
 def emit(text: str, path: str | None) -> None:
-    if path is None or path == "-":
+    if path is None:
         sys.stdout.write(text)
     else:
         write_text(path, text)

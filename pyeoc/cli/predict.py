@@ -16,24 +16,16 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
     add = parser.add_argument
     add("model", metavar="MODEL", help="from pyeoc fit or pyeoc.save")
     add("file", metavar="FILE", help="CSV, TSV, ARFF, LIBSVM or .npz")
-    add("-o", "--output", metavar="FILE", help="(default: standard output)")
+    options.add_output(parser)
     add("--proba", action="store_true", help="also write each class's probability")
-    add(
-        "--copy",
-        type=options.names,
-        action="extend",
-        default=[],
-        metavar="COLUMNS",
-        help="copy these into the output",
-    )
     add("--target", metavar="COLUMN", help="true labels: report the accuracy")
+    options.add_columns(parser, "--copy", "copy these into the output")
+    options.add_columns(parser, "--drop", "leave these out")
     add(
-        "--drop",
+        "--trusted",
         type=options.names,
-        action="extend",
-        default=[],
-        metavar="COLUMNS",
-        help="leave these out",
+        metavar="TYPES",
+        help="other libraries' types that the model may hold, as for pyeoc.load",
     )
     inputs.add_file_options(parser)
     return parser
@@ -49,7 +41,7 @@ def run(arguments: Arguments) -> None:
     from pyeoc.study.export import csv_text
 
     options.check_outputs([arguments.output], [arguments.model, arguments.file])
-    model = load(arguments.model)
+    model = load(arguments.model, arguments.trusted)
     if not (hasattr(model, "predict_proba") and hasattr(model, "classes_")):
         raise ValueError(
             f"{arguments.model} holds a {type(model).__name__}, not a fitted classifier."

@@ -5,7 +5,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from pyeoc._atomic import atomic_writer
 from pyeoc.cli import options
 from pyeoc.cli.options import Arguments
 
@@ -38,7 +37,7 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
 
 
 def run(arguments: Arguments) -> None:
-    from pyeoc.plots.canvas import png_bytes, require_matplotlib
+    from pyeoc.plots.canvas import require_matplotlib, write_png
     from pyeoc.reproduce.findings import Settings
 
     if arguments.figures:
@@ -57,6 +56,5 @@ def run(arguments: Arguments) -> None:
         options.tell(f"Pass --figures FOLDER for {', '.join(findings.figures)}.")
         return
     for name, draw in findings.figures.items():
-        with atomic_writer(arguments.figures / f"{name}.png") as file:
-            file.write(png_bytes(draw))
+        write_png(arguments.figures / f"{name}.png", draw)
         options.tell(f"Wrote {arguments.figures / name}.png")

@@ -92,6 +92,7 @@ def run(arguments: Arguments) -> None:
         groups=data.groups,
         keep_copies_together=not arguments.part_copies,
         preprocessor=encoder,
+        classes=inputs.listed_classes(arguments, data),
         n_jobs=arguments.jobs,
         progress=not arguments.quiet,
         random_state=arguments.seed,

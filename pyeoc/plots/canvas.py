@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from pyeoc._atomic import StrPath, atomic_writer
+
 if TYPE_CHECKING:
     import matplotlib.axes
 
@@ -13,6 +15,7 @@ Size = tuple[float, float]
 
 MAIN, ACCENT, FAINT = "#1f6fb2", "#d9541e", "#9aa3ab"
 
+_SIZE = (6.4, 4.4)
 _MOST_TICKS = 30
 _LONGEST_LABEL = 32
 
@@ -22,7 +25,7 @@ def require_matplotlib() -> None:
         raise ImportError("Pictures need matplotlib; run `pip install matplotlib`.")
 
 
-def axes_for(ax: "Axes | None", size: Size = (6.4, 4.4)) -> Axes:
+def axes_for(ax: "Axes | None", size: Size = _SIZE) -> Axes:
     if ax is not None:
         return ax
     require_matplotlib()
@@ -31,7 +34,7 @@ def axes_for(ax: "Axes | None", size: Size = (6.4, 4.4)) -> Axes:
     return pyplot.subplots(figsize=size, layout="constrained")[1]
 
 
-def png_bytes(draw: Callable[..., Any], size: Size = (6.4, 4.4)) -> bytes:
+def png_bytes(draw: Callable[..., Any], size: Size = _SIZE) -> bytes:
     """What `draw(ax=...)` draws. It needs no display and leaves pyplot's state alone."""
     require_matplotlib()
     from matplotlib.figure import Figure
@@ -40,6 +43,11 @@ def png_bytes(draw: Callable[..., Any], size: Size = (6.4, 4.4)) -> bytes:
     draw(ax=figure.add_subplot())
     figure.savefig(image, format="png", dpi=130)
     return image.getvalue()
+
+
+def write_png(path: StrPath, draw: Callable[..., Any], size: Size = _SIZE) -> None:
+    with atomic_writer(path) as file:
+        file.write(png_bytes(draw, size))
 
 
 def literal(text: Any) -> str:

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyeoc.ecoc import row_distances
-from pyeoc.ecoc.checks import as_code
+from pyeoc.ecoc.checks import Code, as_code
 from pyeoc.plots.canvas import Axes, axes_for, name_ticks
+
+CODE_SIZE = (9.5, 4.2)
 
 _MOST_CLASSES_WITH_FIGURES = 16
 
@@ -16,26 +18,36 @@ _MOST_CLASSES_WITH_FIGURES = 16
 def plot_code(
     code: ArrayLike, classes: Sequence[Any] | None = None, *, ax: "Axes | None" = None
 ) -> Axes:
-    """The matrix (black +1, white -1, grey 0), and beside it the distance between each two rows."""
+    """The matrix (black +1, white -1, grey 0), and beside it the distance between each two rows.
+
+    The two panels are the returned axes' `child_axes`.
+    """
     matrix = as_code(code)
     names = list(range(len(matrix)) if classes is None else classes)
     if len(names) != len(matrix):
         raise ValueError(f"The code has {len(matrix)} rows, but {len(names)} classes are named.")
-    ax = axes_for(ax, (9.5, 4.2))
+    ax = axes_for(ax, CODE_SIZE)
+    ax.set_axis_off()
+    _draw_matrix(ax.inset_axes((0, 0, 0.46, 1)), matrix, names)
+    _draw_distances(ax.inset_axes((0.5, 0, 0.45, 1)), matrix, names)
+    return ax
+
+
+def _draw_matrix(ax: Axes, matrix: Code, names: list[Any]) -> None:
     ax.imshow(matrix, cmap="Greys", vmin=-1, vmax=1, aspect="auto", interpolation="nearest")
     ax.set(xlabel="Column", ylabel="Class", title="Code")
     ax.locator_params("x", integer=True)
     name_ticks(ax.yaxis, names)
 
+
+def _draw_distances(ax: Axes, matrix: Code, names: list[Any]) -> None:
     distances = np.ma.masked_array(row_distances(matrix), np.eye(len(matrix), dtype=bool))
-    beside = ax.inset_axes((1.05, 0, 0.9, 1))
-    image = beside.imshow(distances, cmap="YlGnBu", vmin=0, aspect="auto", interpolation="nearest")
-    beside.set(yticks=[], title=f"Row distances (least: {distances.min():g})")
-    name_ticks(beside.xaxis, names, rotation=90 * (len(names) > 10 or classes is not None))
+    image = ax.imshow(distances, cmap="YlGnBu", vmin=0, aspect="auto", interpolation="nearest")
+    ax.set(xlabel="Class", yticks=[], title=f"Row distances (least: {distances.min():g})")
+    name_ticks(ax.xaxis, names, rotation=90 * any(len(str(name)) > 1 for name in names))
     if len(matrix) > _MOST_CLASSES_WITH_FIGURES:
-        ax.figure.colorbar(image, cax=ax.inset_axes((1.98, 0, 0.04, 1)))
-        return ax
+        ax.figure.colorbar(image, cax=ax.inset_axes((1.03, 0, 0.04, 1)))
+        return
     for (row, column), distance in np.ma.ndenumerate(distances):
         colour = "white" if distance > distances.max() / 2 else "black"
-        beside.text(column, row, f"{distance:g}", ha="center", va="center", color=colour, size=8)
-    return ax
+        ax.text(column, row, f"{distance:g}", ha="center", va="center", color=colour, size=8)

@@ -62,11 +62,12 @@ def rebuilding_code(design: Design, choice: Choice, classes: list[Any] | None, l
     weights = f", member_weight={choice.weights}" if len(set(choice.weights)) > 1 else ""
     lines = [
         *sorted(imports),
+        "",
         loading,
         f"rows = split_rows({_split_arguments(design)})",
         "y_train, _, y_val, y_test = rows.take(y)",
         f"members = range({len(choice.members)})" if choice.objective == WHOLE_POOL else members,
-        *_output_lines(design),
+        *_output_lines(design, classes),
         f"rule = {_source(rule)}.fit(outputs_val, y_val{weights})",
         "accuracy = rule.score(outputs_test, y_test)",
     ]
@@ -81,10 +82,11 @@ def _split_arguments(design: Design) -> str:
     return ", ".join(arguments)
 
 
-def _output_lines(design: Design) -> list[str]:
+def _output_lines(design: Design, classes: list[Any] | None) -> list[str]:
     if design.pool is None:
+        listed = "" if classes is None else f", {classes}"
         return [
-            "kept = encode_outputs(X, y)[0].take_members(members)",
+            f"kept = encode_outputs(X, y{listed})[0].take_members(members)",
             "outputs_val, outputs_test = map(kept.take_samples, (rows.validation, rows.test))",
         ]
     lines = ["X_train, _, X_val, X_test = rows.take(X)"]
@@ -96,10 +98,12 @@ def _output_lines(design: Design) -> list[str]:
     if design.trains_pool:
         lines.append(f"pool = {_source(design.pool)}")
     method = "predict_members_proba" if design.kind == "probabilities" else "predict_members"
+    # A plain array of probabilities would not say which of the rule's classes the pool knows.
+    outputs = f"kept.{method}(part)" if classes is None else f"kept.outputs(part, {design.kind!r})"
     return [
         *lines,
         "kept = pool.fit(X_train, y_train).subset(members)",
-        f"outputs_val, outputs_test = map(kept.{method}, (X_val, X_test))",
+        f"outputs_val, outputs_test = ({outputs} for part in (X_val, X_test))",
     ]
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 
 from pyeoc import diversity
-from pyeoc.outputs import Codes, Kind, Outputs, encode_outputs
+from pyeoc.outputs import Codes, Kind, Outputs, encode_outputs, encode_target
 from pyeoc.pools.base import Pool
 from pyeoc.pools.subspace_pool import SubspacePool
 from pyeoc.study.split import Split
@@ -46,7 +46,13 @@ def parts_of_outputs(outputs: Outputs, truth: Codes, split: Split) -> Parts:
 
 
 def parts_of_pool(
-    pool: Pool, X: Any, y: NDArray[Any], split: Split, kind: Kind, groups: ArrayLike | None
+    pool: Pool,
+    X: Any,
+    y: NDArray[Any],
+    split: Split,
+    kind: Kind,
+    groups: ArrayLike | None,
+    classes: ArrayLike | None,
 ) -> Parts:
     """Fits `pool` on the training rows."""
     features, labels = split.take(X), split.take(y)
@@ -56,7 +62,7 @@ def parts_of_pool(
     outputs += [pool.outputs(rows, kind) for rows in features[1:]]
     known = pool.classes_.tolist()
     unseen = sorted(set(pd.unique(y).tolist()) - set(known))
-    classes = np.array(known + unseen) if unseen else pool.classes_
+    classes = encode_target(y[:1], known + unseen if classes is None else classes)[1]
     holdout, search, validation, test = (
         _part(*encode_outputs(part, truth, classes))
         for part, truth in zip(outputs, labels, strict=True)

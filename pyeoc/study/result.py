@@ -63,9 +63,8 @@ class StudyResult:
     def code(self, loading: str = "# X and y as given to the study") -> str:
         """Python that rebuilds the recommendation from `X` and `y`, and tests it."""
         classes = self.classes.tolist()
-        evident = len(set(self.validation.truth.tolist())) == len(classes) and classes == sorted(
-            classes
-        )
+        validated = {classes[code] for code in self.validation.truth}
+        evident = classes == sorted(validated)
         return rebuilding_code(
             self.design, self.recommendation, None if evident else classes, loading
         )

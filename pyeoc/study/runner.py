@@ -17,11 +17,7 @@ from pyeoc.pools.base import Pool
 from pyeoc.selection import GeneticSelector
 from pyeoc.study.catalogue import make_pool, named_objectives, named_rules
 from pyeoc.study.design import Design
-from pyeoc.study.parts import (
-    baselines,
-    parts_of_outputs,
-    parts_of_pool,
-)
+from pyeoc.study.parts import baselines, parts_of_outputs, parts_of_pool
 from pyeoc.study.progress import announce
 from pyeoc.study.recommendation import recommend
 from pyeoc.study.replications import run_searches, score_ensembles
@@ -45,6 +41,7 @@ def run_study(
     groups: ArrayLike | None = None,
     keep_copies_together: bool = True,
     preprocessor: Any = None,
+    classes: ArrayLike | None = None,
     n_jobs: int | None = None,
     progress: bool = False,
     random_state: Any = 0,
@@ -67,13 +64,14 @@ def run_study(
     keep_copies_together : bool
         Whether copies of a row stay in one part of a shuffled split.
     preprocessor : a transformer of X, fitted on the training rows, optional.
+    classes : all labels, in the order of precomputed probabilities. By default, the sorted labels.
     n_jobs : joblib's workers for searches and scoring. The result does not depend on them.
     progress : bool
         Whether to report on standard error.
     random_state : seeds the split, the searches, and a pool that has no seed.
     """
-    codes, classes = encode_target(y)
-    labels, seed = classes[codes], draw_seed(random_state)
+    codes, listed = encode_target(y, classes)
+    labels, seed = listed[codes], draw_seed(random_state)
     members = _seeded_pool(pool, X, seed)
     if members is None and preprocessor is not None:
         raise ValueError("A preprocessor applies to features, not to precomputed outputs.")
@@ -98,19 +96,13 @@ def run_study(
     rows = split_rows(
         labels, sizes, shuffle=shuffle, groups=linked if shuffle else groups, random_state=seed
     )
-    _check_classes(labels, rows, classes, shuffle)
+    _check_classes(labels, rows, shuffle)
     if members is None:
-        parts = parts_of_outputs(*encode_outputs(X, labels), rows)
+        parts = parts_of_outputs(*encode_outputs(X, labels, classes), rows)
     else:
         announce(f"Running the pool on {len(labels):,} rows.", progress)
-        parts = parts_of_pool(
-            clone(members),
-            _encoded(preprocessor, X, labels, rows),
-            labels,
-            rows,
-            design.kind,
-            linked,
-        )
+        X = _encoded(preprocessor, X, labels, rows)
+        parts = parts_of_pool(clone(members), X, labels, rows, design.kind, linked, classes)
 
     search = GeneticSelector() if selector is None else selector
     seeds = np.random.SeedSequence(seed).generate_state(design.n_replications).tolist()
@@ -153,7 +145,8 @@ def _resolve_split(split: Any, shuffle: bool, pool: Pool | None) -> tuple[Sizes,
     return _SIZES_WITHOUT_TRAINING if untrained else DEFAULT_SIZES, shuffle
 
 
-def _check_classes(y: NDArray[Any], rows: Split, classes: NDArray[Any], shuffle: bool) -> None:
+def _check_classes(y: NDArray[Any], rows: Split, shuffle: bool) -> None:
+    classes = np.unique(y)
     if len(classes) < 2:
         raise ValueError(f"A study needs at least two classes; y has only {show_labels(classes)}.")
     absent = np.setdiff1d(classes, y[rows.train])

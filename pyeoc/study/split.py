@@ -49,8 +49,8 @@ def split_rows(
     """Split rows into parts of these `sizes`, as counts or shares; with three, the rest is tested.
 
     A shuffled split is stratified by `y`; otherwise the parts follow the rows' order. The rows of
-    one group stay in one part, and so do copies of a row of `X` if it is given; the sizes are then met
-    as nearly as possible.
+    one group stay in one part, and so do copies of a row of `X` if it is given; the sizes are then
+    met as nearly as possible.
     """
     codes, _ = encode_target(y)
     counts = _part_sizes(sizes, len(codes))

@@ -134,6 +134,21 @@ def test_fusing_probabilities(run, n_classes):
     assert predictions(run("predict m p.npz").out) == expected
 
 
+def test_classes_vouch_for_votes_outside_the_target(run):
+    votes, y = random_votes(200, 4, 3)
+    np.savez("v.npz", X=votes % 2, y=y % 2 + 1)
+    for command in (f"study v.npz --votes {QUICK}", "fit v.npz --votes -o m"):
+        assert "is --classes" in run(command, 1).err
+        run(f"{command} --classes 0,1,2")
+    assert run("predict m v.npz --proba").out.startswith("prediction,p_0,p_1,p_2\n")
+
+
+def test_trusting_foreign_types_is_left_to_the_user(run, wine):
+    run(f"fit wine.csv --target grape --pool trees {SMALL_POOL} -o model")
+    output = run("predict model wine.csv --trusted sklearn.tree._tree.Tree -o -").out
+    assert predictions(output) == wine["grape"].tolist()
+
+
 def test_code(run):
     output, messages = run("code 10 15 --plot code.png")
     code = np.loadtxt(io.StringIO(output), delimiter=",")
@@ -149,6 +164,8 @@ def test_code(run):
         ("study --target grape", "need a FILE"),
         ("study wine.csv --target grape --csv wine.csv", "already an input"),
         ("study --csv absent/table.csv", "folder is missing"),
+        ("study --csv -", "name a file"),
+        ("study --members 0", "n_estimators is --members"),
         ("study --objectives best", "valid names are"),
         ("study --max-features 65", "n_features=64"),
         ("study wine.csv --votes --scale", "do not apply"),

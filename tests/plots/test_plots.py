@@ -5,6 +5,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from pyeoc import diversity, ecoc, plots
 from pyeoc.plots.canvas import png_bytes
+from pyeoc.plots.codes import CODE_SIZE
 from pyeoc.selection import GeneticSelector
 from pyeoc.study import run_study
 from tests.support import random_votes
@@ -80,6 +81,13 @@ def test_pictures_of_a_study():
 
 def test_code_with_its_distances(ax):
     code = ecoc.exhaustive_code(4)
-    plots.plot_code(code, list("abcd"), ax=ax)
-    np.testing.assert_array_equal(ax.images[0].get_array(), code)
-    assert [text.get_text() for text in ax.child_axes[0].texts] == ["4"] * 12
+    matrix, distances = plots.plot_code(code, list("abcd"), ax=ax).child_axes
+    np.testing.assert_array_equal(matrix.images[0].get_array(), code)
+    assert [text.get_text() for text in distances.texts] == ["4"] * 12
+
+
+def test_both_panels_of_a_code_lie_within_the_figure():
+    figure = Figure(CODE_SIZE, layout="constrained")
+    plots.plot_code(ecoc.one_per_class_code(30), ax=figure.add_subplot())
+    figure.draw_without_rendering()
+    assert all(figure.bbox_inches.contains(*point) for point in figure.get_tightbbox().corners())

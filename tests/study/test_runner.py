@@ -121,6 +121,11 @@ def test_the_seed_alone_fixes_the_result():
     assert not first.runs.equals(run_study(X, Y, random_state=1, **QUICK).runs)
 
 
+def reversed_probabilities():
+    probabilities, y = random_probabilities(300, 5, 3)
+    return probabilities[:, :, ::-1], y
+
+
 def studies():
     frame, names = pd.DataFrame(X).add_prefix("f"), pd.Series(np.array(["x", "y", "z"])[Y])
     frame.index = names.index = frame.index[::-1]
@@ -142,6 +147,8 @@ def studies():
         "votes": (*mostly_useless_votes(), {"pool": "precomputed", "rules": "MAJ"}),
         "weights": (*mostly_useless_votes(), {"pool": "precomputed", "rules": "MAJ", **greedy}),
         "rare_class": (X, np.where(np.arange(178) == 7, 9, Y), {}),
+        "class_order": (X, Y, {"classes": [2, 7, 0, 1], "rules": "SUM"}),
+        "class_axis": (*reversed_probabilities(), {"pool": "precomputed", "classes": [2, 1, 0]}),
     }
 
 
@@ -151,7 +158,7 @@ def test_the_printed_python_rebuilds_the_recommendation(name):
     result = run_study(X, y, **(QUICK | options))
     variables = {"X": X, "y": y, **options}
     exec(result.code(), variables)
-    assert variables["accuracy"] == result.recommendation.accuracy
+    assert variables["accuracy"] == result.recommendation.accuracy > 0.5
 
 
 def test_text_csv_and_json_agree(tmp_path, capsys):

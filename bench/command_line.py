@@ -1,0 +1,172 @@
+"""Whole commands, from starting Python to the last file, beside a script that does the same job."""
+
+import os
+import subprocess
+import sys
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import make_classification
+
+from bench.harness import Cell, Contest, main
+from pyeoc.ecoc import measure_code
+
+_PEER = "pandas + scikit-learn"
+_FOLDER = TemporaryDirectory()
+_FEW_ROWS = 2_000
+# The two sides draw different subspaces and splits, so their accuracies differ by chance.
+_ACCURACY_SLACK = 0.08
+
+_PAPER_POOL = "--members 20 --max-features 0.5 --rule MAJ --objective none"
+_BAGGING = """
+from sklearn.ensemble import BaggingClassifier
+from sklearn.neighbors import KNeighborsClassifier
+model = BaggingClassifier(KNeighborsClassifier(1), 20, max_features=0.5, bootstrap=False)
+"""
+_FOREST = """
+from sklearn.ensemble import RandomForestClassifier
+model = RandomForestClassifier(200, n_jobs=-1)
+"""
+_NAIVE_BAYES = """
+from sklearn.naive_bayes import CategoricalNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OrdinalEncoder
+model = make_pipeline(OrdinalEncoder(), CategoricalNB())
+"""
+_READ = """
+import sys, joblib, pandas
+X = pandas.read_csv(sys.argv[1])
+y = X.pop("label")
+"""
+_FIT = "joblib.dump(model.fit(X, y), 'theirs')"
+_PREDICT = "print(pandas.DataFrame({'prediction': joblib.load('theirs').predict(X)}).to_csv())"
+_HOLD_OUT = f"""
+fitted, tested = slice({_FEW_ROWS // 2}), slice({_FEW_ROWS // 2 + 400}, None)
+for model in (KNeighborsClassifier(1), model):
+    print(model.fit(X[fitted], y[fitted]).score(X[tested], y[tested]))
+"""
+_RANDOM_CODE = """
+import numpy
+from sklearn.dummy import DummyClassifier
+from sklearn.multiclass import OutputCodeClassifier
+model = OutputCodeClassifier(DummyClassifier(), code_size=0.2).fit(numpy.eye(100), range(100))
+print(*(",".join(map(str, row)) for row in numpy.where(model.code_book_ > 0, 1, -1)))
+"""
+
+# Each kind of file: rows, columns, our options, and the peer's model.
+_JOBS = {
+    "2,000 × 20": (_FEW_ROWS, 20, _PAPER_POOL, _BAGGING),
+    "200,000 × 50": (200_000, 50, _PAPER_POOL, _BAGGING),
+    "500 × 10,000": (500, 10_000, _PAPER_POOL, _BAGGING),
+    "200,000 × 50 text votes": (200_000, 50, "--votes --objective none --rule NB", _NAIVE_BAYES),
+    "2,000 × 20, defaults (peer: 200 trees)": (_FEW_ROWS, 20, "", _FOREST),
+}
+
+
+def python(*arguments: str) -> str:
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+    return subprocess.check_output(
+        [sys.executable, *arguments],
+        cwd=_FOLDER.name,
+        env=environment,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    )
+
+
+def pyeoc(command: str) -> str:
+    return python("-m", "pyeoc", *command.split())
+
+
+@cache
+def write_table(n_rows: int, n_columns: int, votes: bool) -> tuple[str, str, list[str]]:
+    """The name of a CSV, that of its first rows, and its labels."""
+    X, y = make_classification(n_rows, n_columns, n_informative=12, n_classes=5, random_state=0)
+    names = np.array(["ash", "elm", "fir", "oak", "yew"])
+    if votes:
+        X = names[np.where(X > 0.5, y[:, None], np.random.default_rng(0).integers(5, size=X.shape))]
+    frame = pd.DataFrame(X).round(4).add_prefix("f").assign(label=names[y])
+    name = f"{n_rows}-{n_columns}-{votes}.csv"
+    frame.to_csv(Path(_FOLDER.name, name), index=False)
+    frame[:_FEW_ROWS].to_csv(Path(_FOLDER.name, f"first-{name}"), index=False)
+    return name, f"first-{name}", names[y].tolist()
+
+
+def fitting(job: str, _: Path | None) -> Contest:
+    n_rows, n_columns, options, model = _JOBS[job]
+    file, first_rows, labels = write_table(n_rows, n_columns, "--votes" in options)
+
+    def both_learnt(*_: str) -> bool:
+        ours, theirs = _predictors(first_rows)
+        return _no_less_accurate(labels[:_FEW_ROWS], ours(), theirs())
+
+    ours = partial(pyeoc, f"fit {file} --target label {options} -o ours")
+    return Contest(ours, {_PEER: partial(python, "-c", _READ + model + _FIT, file)}, both_learnt)
+
+
+def predicting(job: str, _: Path | None) -> Contest:
+    n_rows, n_columns, options, model = _JOBS[job]
+    file, first_rows, labels = write_table(n_rows, n_columns, "--votes" in options)
+    pyeoc(f"fit {first_rows} --target label {options} -o ours")
+    python("-c", _READ + model + _FIT, first_rows)
+    ours, theirs = _predictors(file)
+    return Contest(ours, {_PEER: theirs}, partial(_no_less_accurate, labels))
+
+
+def _predictors(file: str) -> tuple[partial[str], partial[str]]:
+    return partial(pyeoc, f"predict ours {file}"), partial(python, "-c", _READ + _PREDICT, file)
+
+
+def _no_less_accurate(labels: list[str], *outputs: str) -> bool:
+    ours, theirs = (
+        np.mean(np.array([line.split(",")[-1] for line in output.split()[1:]]) == labels)
+        for output in outputs
+    )
+    return bool(ours > theirs - _ACCURACY_SLACK)
+
+
+def studying(job: str, _: Path | None) -> Contest:
+    """Without searches, which scikit-learn lacks: the pool's vote and the single classifier."""
+    file = write_table(*_JOBS[job][:2], False)[0]
+    options = f"--members 20 --max-features 0.5 --split {_FEW_ROWS // 2},200,200 --no-shuffle"
+
+    def same_accuracy(table: str, scores: str) -> bool:
+        line = next(line for line in table.splitlines() if line.startswith("whole pool"))
+        return abs(float(line.split()[-1]) / 100 - float(scores.split()[-1])) < _ACCURACY_SLACK
+
+    ours = partial(pyeoc, f"study {file} --target label {options} --objectives= --rules MAJ")
+    theirs = partial(python, "-c", _READ + _BAGGING + _HOLD_OUT, file)
+    return Contest(ours, {_PEER: theirs}, same_accuracy)
+
+
+def starting(_: Path | None) -> Contest:
+    theirs = partial(python, "-c", "import pandas, sklearn.ensemble")
+    return Contest(
+        partial(pyeoc, "--help"), {"importing both": theirs}, lambda usage, _: "study" in usage
+    )
+
+
+def coding(_: Path | None) -> Contest:
+    def distance(text: str) -> float:
+        return measure_code(np.loadtxt(text.split(), delimiter=",")).min_row_distance
+
+    return Contest(
+        partial(pyeoc, "code 100 20"),
+        {"scikit-learn's random code": partial(python, "-c", _RANDOM_CODE)},
+        lambda ours, theirs: distance(ours) >= distance(theirs),
+    )
+
+
+CELLS = [
+    Cell("--help", starting),
+    Cell("code 100 20", coding),
+    *(Cell(f"study, no search, {job}", partial(studying, job)) for job in list(_JOBS)[:2]),
+    *(Cell(f"fit, {job}", partial(fitting, job)) for job in _JOBS),
+    *(Cell(f"predict, {job}", partial(predicting, job)) for job in _JOBS),
+]
+
+if __name__ == "__main__":
+    main(CELLS)
