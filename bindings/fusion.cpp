@@ -202,6 +202,14 @@ void register_rules_on_pairs(py::module_& module) {
         });
       },
       "votes"_a, "target"_a, "weights"_a, "n_classes"_a, "order"_a, "on_votes"_a, "rule"_a);
+  module.def(
+      "fold_product",
+      [](const Codes& votes, const Codes& target, const Weights& weights, Index classes,
+         int order) {
+        const auto training = as_training(votes, target, weights, classes);
+        return without_gil([&] { return fold_product(training, order); });
+      },
+      "votes"_a, "target"_a, "weights"_a, "n_classes"_a, "order"_a);
 }
 
 void register_groups(py::module_& module) {
@@ -322,11 +330,11 @@ void register_linear_models(py::module_& module) {
         const auto labels = as_span(target);
         const auto shares = as_span(weights);
         const RowCheck check = check_if(unchecked, probabilities);
-        auto found = without_gil([&] { return mean_outputs(view, labels, shares, check); });
-        const Index classes = probabilities.shape(2);
-        return std::tuple(
-            to_array(std::move(found.means), {classes, probabilities.shape(1), classes}),
-            to_array(std::move(found.class_weights)), found.mean_square);
+        const Index members = probabilities.shape(1), classes = probabilities.shape(2);
+        auto means = new_array<double>(classes, members, classes);
+        const MatrixView<double> out{means.mutable_data(), classes, members * classes};
+        auto totals = without_gil([&] { return mean_outputs(view, labels, shares, out, check); });
+        return std::tuple(means, to_array(std::move(totals.class_weights)), totals.mean_square);
       },
       "probabilities"_a, "target"_a, "weights"_a, "unchecked"_a);
   module.def(

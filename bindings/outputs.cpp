@@ -68,9 +68,14 @@ Array<Index> first_occurrences(const py::array& labels) {
   return to_array(encode_with(labels, {}).second);
 }
 
-py::array decode(const Array<ClassCode>& codes, const py::array& classes) {
-  require(!classes.dtype().attr("hasobject").cast<bool>(), "Objects cannot be copied as bytes.");
-  const VoteView view{codes.data(), 1, codes.size()};
+std::optional<py::array> decode(const py::array& codes, const py::array& classes) {
+  constexpr int kHasObjects = 1;
+  if (!holds<ClassCode>(codes) || !(codes.flags() & kAligned) ||
+      !(codes.flags() & classes.flags() & py::array::c_style) ||
+      (classes.dtype().flags() & kHasObjects)) {
+    return std::nullopt;
+  }
+  const VoteView view{static_cast<const ClassCode*>(codes.data()), 1, codes.size()};
   const MatrixView<const std::byte> items{contiguous_items(classes), classes.size(),
                                           classes.itemsize()};
   py::array labels(classes.dtype(), std::vector(codes.shape(), codes.shape() + codes.ndim()));
@@ -87,7 +92,8 @@ void register_outputs(py::module_& module) {
              "Each label's position in `classes`; None unless all are found, byte for byte.");
   module.def("first_occurrences", &first_occurrences, "labels"_a);
   module.attr("SUM_TOLERANCE") = kSumTolerance;
-  module.def("decode_labels", &decode, "codes"_a, "classes"_a);
+  module.def("decode_labels", &decode, "codes"_a, "classes"_a,
+             "None unless the codes are uint16 and the classes can be copied as bytes.");
   module.def(
       "find_improper_probabilities",
       [](const py::array& probabilities, double tolerance) {

@@ -1,7 +1,7 @@
 """What every rule offers, on top of two methods that each supplies."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from pyeoc._checks import check_weights
 from pyeoc.fusion.combinations import all_combinations, look_up, repeats_combinations
 from pyeoc.fusion.training import Training, Weights
 from pyeoc.outputs import Kind, Outputs, decode_labels, encode_fitted, encode_outputs
+from pyeoc.outputs.labels import show_labels
 
 _BYTES_PER_BATCH = 1 << 24
 
@@ -50,15 +51,16 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
         X: Any,
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
-        member_weight: ArrayLike | None = None,
+        member_weight: ArrayLike | Mapping[str, float] | None = None,
     ) -> Self:
         """Learn from outputs that the members made for rows they were not trained on.
 
-        Members of weight 0 are left out. Only the vote and the sum rule use the other weights.
+        Members of weight 0 are left out. Only votes and averages use the other weights;
+        other rules use the support only. A dict or Series of weights is matched by member name.
         """
         outputs, target = encode_outputs(X, y, self.classes, check=not self._checks_in_fit)
         by_sample = check_weights("sample_weight", sample_weight, len(target))
-        by_member = check_weights("member_weight", member_weight, outputs.n_members)
+        by_member = None if member_weight is None else _check_member_weight(member_weight, outputs)
         self._start(outputs, by_member)
         if by_member is not None:
             outputs, by_member = self._supported(outputs), by_member[self.support_]
@@ -108,23 +110,20 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
         self.fitted_kind_ = outputs.kind
         if outputs.names is not None:
             self.feature_names_in_ = np.array(outputs.names, dtype=object)
-        if member_weight is None:
-            self.support_ = np.empty(self.n_features_in_, dtype=bool)
-            self.support_.fill(True)
-        else:
-            self.support_ = member_weight > 0
+        self.support_ = (
+            ~np.zeros(self.n_features_in_, bool) if member_weight is None else member_weight > 0
+        )
 
     def _forget(self) -> None:
-        self.__dict__ = {
-            name: value
-            for name, value in vars(self).items()
-            if name[-1] != "_" and name != "_native"
-        }
+        state = vars(self)
+        for name in [name for name in state if name[-1] == "_" or name == "_native"]:
+            del state[name]
 
     def _n_supported(self) -> int:
-        return self.support_.tobytes().count(1)
+        return int(np.count_nonzero(self.support_))
 
     def _supported(self, outputs: Outputs) -> Outputs:
+        # Searching bytes takes a tenth of the time of `all`, which shows in one-row predictions.
         if b"\0" not in self.support_.tobytes():
             return outputs
         return outputs.take_members(np.flatnonzero(self.support_[: outputs.n_members]))
@@ -137,6 +136,23 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
         # The checks score a classifier on features, which are not votes for its classes.
         tags.classifier_tags.poor_score = True
         return tags
+
+
+def _check_member_weight(weights: Any, outputs: Outputs) -> Weights:
+    keyed = isinstance(weights, Mapping) or (
+        outputs.names is not None
+        and hasattr(weights, "keys")
+        and any(isinstance(key, str) for key in weights.keys())  # noqa: SIM118
+    )
+    if keyed:
+        by_name, names = {str(key): value for key, value in weights.items()}, outputs.member_names
+        if by_name.keys() != set(names):
+            raise ValueError(
+                f"member_weight names {show_labels(list(by_name))}, but the members are "
+                f"{show_labels(names)}."
+            )
+        weights = [by_name[name] for name in names]
+    return check_weights("member_weight", weights, outputs.n_members)
 
 
 def in_batches(

@@ -44,7 +44,7 @@ class FixedRule(FusionRule):
         self.member_weight_ = training.member_weight
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
-        if outputs.kind == "probabilities":
+        if outputs.values.ndim == 3:
             return self._apply(outputs, proba)
         if self.rule_ == "sum":
             return _core.majority_vote(outputs.votes, self.member_weight_, outputs.n_classes, proba)
@@ -52,7 +52,7 @@ class FixedRule(FusionRule):
         return in_batches(outputs, row_bytes, lambda part: self._apply(part, proba))
 
     def _apply(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
-        rule = _RULES[check_choice("rule", self.rule_, _RULES)]
+        rule = _RULES[self.rule_]
         return _core.apply_fixed_rule(
             rule, outputs.probabilities, self.member_weight_, proba, outputs.unchecked
         )

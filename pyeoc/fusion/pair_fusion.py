@@ -1,5 +1,6 @@
 """Pairs of members as the members of another rule."""
 
+from collections.abc import Callable
 from math import comb
 from typing import Any
 
@@ -11,14 +12,15 @@ from pyeoc import _core
 from pyeoc._checks import check_count
 from pyeoc._native import NativeEstimator
 from pyeoc.fusion.base import FusionRule, in_batches
+from pyeoc.fusion.calibrated import CalibratedAverage
 from pyeoc.fusion.fixed import FixedRule
 from pyeoc.fusion.majority import MajorityVote
 from pyeoc.fusion.naive_bayes import NaiveBayes
 from pyeoc.fusion.pairwise import PairwiseConfusion
 from pyeoc.fusion.stacking import Stacking
 from pyeoc.fusion.templates import DecisionTemplates
-from pyeoc.fusion.training import Training, concatenate
-from pyeoc.outputs import Outputs
+from pyeoc.fusion.training import Arguments, Training, concatenate
+from pyeoc.outputs import Codes, Outputs
 
 _MOST_FOLDED_VALUES = 1 << 25
 
@@ -81,9 +83,9 @@ class PairFusion(FusionRule, NativeEstimator):
 
     def _pairwise_rule(self) -> str | None:
         """The name under which `PairwiseConfusion` does this job, without making pair outputs."""
-        if isinstance(self.rule, FixedRule) and self.rule.rule == "sum":
+        if _is_fixed(self.rule, "sum"):
             return "sum"
-        return "majority" if isinstance(self.rule, MajorityVote) else None
+        return "majority" if type(self.rule) is MajorityVote else None
 
     def _fit_rule(self, training: Training, n_folds: int) -> None:
         rule, n_classes = self.rule_, len(self.classes_)
@@ -104,8 +106,8 @@ class PairFusion(FusionRule, NativeEstimator):
         _core.require_memory(3.0 * n_rows * self._row_bytes(), "The pairs' outputs")
         parts = []
         for i, fold in enumerate(folds):
-            groups = self._count(*concatenate(folds[:i] + folds[i + 1 :] or folds).arguments())
-            outputs = Outputs(groups.transform(fold.outputs.votes), self.classes_)
+            transform = self._count(concatenate(folds[:i] + folds[i + 1 :] or folds).arguments())
+            outputs = Outputs(transform(fold.outputs.votes), self.classes_)
             parts.append(fold._replace(outputs=outputs))
         return concatenate(parts)
 
@@ -118,11 +120,19 @@ class PairFusion(FusionRule, NativeEstimator):
         return comb(n_members, min(self.order_, n_members))
 
     def _row_bytes(self) -> int:
+        if isinstance(self.rule_, CalibratedAverage):
+            return 8 * len(self.classes_)
         return self._n_groups() * (2 if self._on_votes() else 8 * len(self.classes_))
 
-    def _count(self, votes: Any, target: Any, weights: Any, n_classes: int) -> Any:
-        groups = _core.GroupVotes if self._on_votes() else _core.GroupProbabilities
-        return groups(votes, target, weights, n_classes, self.order_)
+    def _count(self, training: Arguments) -> Callable[[Codes], NDArray[Any]]:
+        """The function from members' votes to the outputs that the rule reads."""
+        if isinstance(self.rule_, CalibratedAverage):
+            # It reads only the pairs' mean, which therefore stands in as a single member.
+            mean = _core.pairwise_confusion(*training, _core.PairRule.sum, self.order_)
+            return lambda votes: mean.predict(votes, True)[:, None]
+        return (_core.GroupVotes if self._on_votes() else _core.GroupProbabilities)(
+            *training, self.order_
+        ).transform
 
     def _build_native(self) -> Any:
         """A linear rule folded into one table, where that is small; else the pairs themselves."""
@@ -133,7 +143,9 @@ class PairFusion(FusionRule, NativeEstimator):
         small &= per_group * self._n_groups() <= _MOST_FOLDED_VALUES
         if small and (linear := self._linear_rule()) is not None:
             return _core.fold_rule(*training, order, self._on_votes(), linear)
-        return self._count(*training)
+        if small and _is_fixed(self.rule_, "product"):
+            return _core.fold_product(*training, order)
+        return self._count(training)
 
     def _linear_rule(self) -> Any:
         if isinstance(self.rule_, Stacking):
@@ -149,10 +161,14 @@ class PairFusion(FusionRule, NativeEstimator):
             return self._native.predict(outputs.votes, proba)
 
         def decide(part: Outputs) -> NDArray[Any]:
-            pairs = Outputs(self._native.transform(part.votes), self.classes_)
+            pairs = Outputs(self._native(part.votes), self.classes_)
             return self.rule_._decide(pairs, proba)
 
         return in_batches(outputs, self._row_bytes(), decide)
+
+
+def _is_fixed(rule: FusionRule, name: str) -> bool:
+    return type(rule) is FixedRule and rule.rule == name
 
 
 def _split(training: Training, n_folds: int) -> list[Training]:

@@ -11,6 +11,7 @@ from pyeoc.fusion.combinations import all_combinations, repeats_combinations
 from pyeoc.outputs import Codes, Outputs
 
 Weights = NDArray[np.float64] | None
+Arguments = tuple[Codes, Codes, Weights, int]
 
 
 class Training(NamedTuple):
@@ -21,7 +22,7 @@ class Training(NamedTuple):
     sample_weight: Weights = None
     member_weight: Weights = None
 
-    def arguments(self) -> tuple[Codes, Codes, Weights, int]:
+    def arguments(self) -> Arguments:
         """The votes, labels, weights and number of classes, as the core takes them."""
         return self.outputs.votes, self.target, self.sample_weight, len(self.outputs.classes)
 

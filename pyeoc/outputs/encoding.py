@@ -1,12 +1,14 @@
 """What a user's outputs mean: votes or probabilities, and of which classes."""
 
+import warnings
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
-from pyeoc.outputs.containers import RawOutputs, unpack
+from pyeoc.outputs.containers import RawOutputs, find_members, unpack
 from pyeoc.outputs.encoded import Kind, Outputs
 from pyeoc.outputs.labels import (
     Codes,
@@ -39,8 +41,8 @@ def encode_outputs(
         _check_lengths(X.n_samples, target)
         return _on_classes(X, named), target
 
-    raw = unpack(X)
     target, known = encode_target(y, classes)
+    raw = unpack(X, known)
     _check_lengths(len(raw.values), target)
     if _holds_probabilities(raw.values):
         named = known if classes is not None else _with_column_labels(known, raw.class_axis)
@@ -86,17 +88,15 @@ def encode_fitted(
             outputs = Outputs(X, classes, None, True)
             return outputs.checked() if check else outputs
     if isinstance(X, Outputs):
-        outputs = _on_classes(X, classes)
+        outputs = _on_classes(_match_members(X, names), classes)
     else:
-        raw = unpack(X)
+        raw = unpack(X, classes, names)
         if _holds_probabilities(raw.values) or (
             kind == "probabilities" and _all_certain(raw.values, classes)
         ):
             outputs = _encode_probabilities(raw, classes)
         else:
             outputs = Outputs(encode_known(raw.values, classes, "X"), classes, raw.names)
-    if names is not None and outputs.names is not None:
-        outputs = _match_members(outputs, tuple(np.asarray(names).tolist()))
     if outputs.n_members != n_members:
         raise ValueError(
             f"X has {outputs.n_members} features, but {owner} is expecting {n_members} features "
@@ -123,13 +123,11 @@ def _check_lengths(n_samples: int, target: Codes) -> None:
         )
 
 
-def _match_members(outputs: Outputs, names: tuple[str, ...]) -> Outputs:
-    if outputs.names == names:
+def _match_members(outputs: Outputs, names: ArrayLike | None) -> Outputs:
+    if outputs.names is None:
         return outputs
-    position = {name: i for i, name in enumerate(outputs.member_names)}
-    if missing := [name for name in names if name not in position]:
-        raise ValueError(f"X lacks members that were seen at fit time: {show_labels(missing)}.")
-    return outputs.take_members([position[name] for name in names])
+    kept = find_members(outputs.names, names)
+    return outputs if kept == list(range(outputs.n_members)) else outputs.take_members(kept)
 
 
 def _on_classes(outputs: Outputs, classes: NDArray[Any]) -> Outputs:
@@ -147,6 +145,8 @@ def _on_classes(outputs: Outputs, classes: NDArray[Any]) -> Outputs:
 def _holds_probabilities(values: NDArray[Any]) -> bool:
     if values.ndim == 3:
         return True
+    if values.dtype.kind == "O" and not isinstance(values.flat[0], str | bytes):
+        values = _as_floats(values)
     if values.dtype.kind != "f":
         return False
     step = max(1, _ITEMS_PER_SCAN // values.shape[1])
@@ -170,6 +170,12 @@ def _check_strangers(votes: Codes, labels: list[Any], known: NDArray[Any]) -> No
     elif not used[: len(known)].any():
         problem = "share no label with y"
     else:
+        if len(voted) == len(known) > 1 and set(voted) in ({-1, 1}, set(range(1, len(known) + 1))):
+            warnings.warn(
+                f"The votes ({show_labels(sorted(voted))}) may number the classes differently from "
+                f"y ({show_labels(known)}). If they do not, list every class in classes=.",
+                stacklevel=4,
+            )
         return
     raise ValueError(
         f"The votes ({show_labels(voted)}) {problem}; y has {show_labels(known)}. Give votes in "
@@ -195,9 +201,19 @@ def _align_class_axis(raw: RawOutputs, classes: NDArray[Any]) -> NDArray[Any]:
     return aligned
 
 
+def _as_floats(objects: NDArray[Any]) -> NDArray[np.float64]:
+    """What is no number becomes NaN, so that the usual check names its member."""
+    try:
+        return objects.astype(np.float64)
+    except (TypeError, ValueError):
+        return np.vectorize(lambda item: item if isinstance(item, Real) else np.nan, "d")(objects)
+
+
 def _encode_probabilities(raw: RawOutputs, classes: NDArray[Any]) -> Outputs:
     values = _align_class_axis(raw, classes)
-    if values.dtype.kind not in "biufO":
+    if values.dtype.kind == "O":
+        values = _as_floats(values)
+    if values.dtype.kind not in "biuf":
         raise ValueError(f"Probabilities must be real numbers; got {values.dtype}.")
     if values.ndim == 2:
         if len(classes) != 2:

@@ -11,7 +11,6 @@ from pyeoc import _core
 
 Codes = NDArray[np.uint16]
 
-
 _PEEKED_ITEMS = 2048
 
 
@@ -22,11 +21,24 @@ def show_labels(labels: Iterable[Any]) -> str:
 
 def as_label_array(labels: Any) -> NDArray[Any]:
     values = np.asarray(labels)
+    if values is not labels:
+        values = _restore_missing(labels, values)
     # Variable-width strings live outside the array, so their bytes cannot be compared.
     return values.astype(object) if values.dtype.kind == "T" else values
 
 
-def is_fraction(label: Any) -> bool:
+def _restore_missing(labels: Any, values: NDArray[Any]) -> NDArray[Any]:
+    """`np.asarray` drops a mask, and spells out a NaN or a number that stands beside strings."""
+    if isinstance(labels, np.ndarray) and np.any(mask := getattr(labels, "mask", False)):
+        return np.where(mask, np.array(None), values)
+    if isinstance(labels, list | tuple) and values.dtype.kind == "U":
+        items = np.array(labels, dtype=object)
+        if not all(issubclass(kind, str) for kind in set(map(type, items.flat))):
+            return items
+    return values
+
+
+def _is_fraction(label: Any) -> bool:
     return isinstance(label, float | np.floating) and np.isfinite(label) and label % 1 != 0
 
 
@@ -78,7 +90,7 @@ def check_labels(labels: list[Any], what: str) -> None:
             raise ValueError(f"{what} contains a missing label (NaN or infinity).")
         if isinstance(label, complex):
             raise ValueError(f"Complex data not supported: {what} contains {label!r}.")
-        if is_fraction(label):
+        if _is_fraction(label):
             raise ValueError(
                 f"Unknown label type: {what} is continuous (it contains {label!r}); "
                 "labels must be whole numbers, strings or booleans."
@@ -178,6 +190,5 @@ def encode_target(
 
 def decode_labels(codes: NDArray[Any], classes: NDArray[Any]) -> NDArray[Any]:
     """`classes[codes]`, faster."""
-    if codes.size < 2048 or classes.dtype.hasobject or codes.dtype != np.uint16:
-        return classes.take(codes)
-    return _core.decode_labels(codes, np.ascontiguousarray(classes))
+    decoded = _core.decode_labels(codes, classes)
+    return classes.take(codes) if decoded is None else decoded

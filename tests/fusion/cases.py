@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from pyeoc.fusion import (
     BehaviorKnowledgeSpace,
+    CalibratedAverage,
     DecisionTemplates,
     FixedRule,
     MajorityVote,
@@ -26,6 +27,7 @@ RULES = [
     Wernecke(),
     DecisionTemplates(),
     FixedRule("product"),
+    CalibratedAverage(),
     Stacking(),
     PairFusion(NaiveBayes()),
     PairFusion(DecisionTemplates()),

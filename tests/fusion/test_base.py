@@ -13,11 +13,14 @@ from threadpoolctl import threadpool_limits
 
 from pyeoc import _core
 from pyeoc.fusion import (
+    CalibratedAverage,
     FixedRule,
+    MajorityVote,
     NaiveBayes,
     PairFusion,
     PairwiseConfusion,
     Stacking,
+    combinations,
 )
 from tests.fusion.cases import RULES
 from tests.support import LABEL_KINDS, layouts, random_probabilities, random_votes
@@ -86,7 +89,9 @@ def test_members_of_weight_zero_are_left_out(rule, make):
 
 
 @each_input
-@pytest.mark.parametrize("rule", [r for r in RULES if not isinstance(r, PairFusion)], ids=str)
+@pytest.mark.parametrize(
+    "rule", [r for r in RULES if not isinstance(r, PairFusion | CalibratedAverage)], ids=str
+)
 def test_a_sample_weight_counts_as_that_many_rows(rule, make):
     outputs, y = make(200, 4, 3)
     copies = np.arange(200) % 4
@@ -99,8 +104,41 @@ def test_named_members_are_matched_by_name(rule):
     votes, y = random_votes(100, 4, 3)
     frame = pd.DataFrame(votes, columns=list("abcd"))
     expected = rule.fit(frame, y).predict_proba(frame)
-    assert_array_equal(rule.predict_proba(frame[list("dbca")]), expected)
+    assert_array_equal(rule.predict_proba(frame[list("dbca")].assign(id=range(100))), expected)
     assert not hasattr(rule.fit(votes, y), "feature_names_in_")
+
+
+@pytest.mark.parametrize("container", [dict, pd.Series])
+def test_member_weights_are_matched_by_name(container):
+    votes, y = {"a": [0, 1], "b": [1, 0]}, [0, 1]
+    rule = MajorityVote().fit(votes, y, member_weight=container({"b": 3, "a": 1}))
+    assert rule.predict_proba(votes)[0].tolist() == [0.25, 0.75]
+    with pytest.raises(ValueError, match="names 'a', 'c', but the members are 'a', 'b'"):
+        rule.fit(votes, y, member_weight=container({"a": 3, "c": 1}))
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_merging_repeated_combinations_changes_nothing(rule, weighted, monkeypatch):
+    votes, y = random_votes(20_000, 4, 3)
+    weights = np.arange(len(y)) % 3 if weighted else None
+    merged = rule.fit(votes, y, weights).predict_proba(votes)
+    assert_array_equal(rule.predict(votes), merged.argmax(axis=1))
+    monkeypatch.setattr(combinations, "_FEWEST_ROWS", len(y) + 1)
+    assert_allclose(rule.fit(votes, y, weights).predict_proba(votes), merged, atol=1e-9)
+
+
+@pytest.mark.parametrize("n_agreeing", [256, 65_536])
+def test_counts_past_eight_and_sixteen_bits(rule, n_agreeing, monkeypatch):
+    monkeypatch.setattr(combinations, "_FEWEST_ROWS", np.inf)
+    y = np.repeat([1, 0, 0], [n_agreeing + 10, 40, n_agreeing])
+    votes = np.repeat([[1, 1, 1], [0, 0, 0]], [n_agreeing + 50, n_agreeing], axis=0)
+    assert rule.fit(votes, y).predict(votes[[0, -1]]).tolist() == [1, 0]
+
+
+def test_more_than_255_classes(rule):
+    y = np.arange(1500) % 300
+    votes = np.stack([y, y, y], axis=1)
+    assert_array_equal(rule.fit(votes, y).predict(votes), y)
 
 
 @pytest.mark.parametrize(("votes", "y"), [([[4]], [4]), ([[4, 4, 4], [4, 4, 4]], [4, 4])])
@@ -124,6 +162,9 @@ def test_bad_input_names_the_cause(rule):
     probabilities[2500, 2, 1] = np.nan
     with pytest.raises(ValueError, match=r"member 2 contain NaN.* sample 2500"):
         rule.predict(probabilities)
+    named = dict(zip("abcd", probabilities.swapaxes(0, 1), strict=True))
+    with pytest.raises(ValueError, match="member c contain NaN"):
+        rule.fit(named, y)
 
 
 @pytest.mark.parametrize(

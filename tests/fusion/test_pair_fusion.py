@@ -6,6 +6,7 @@ from sklearn.base import clone
 
 from pyeoc.fusion import (
     BehaviorKnowledgeSpace,
+    CalibratedAverage,
     DecisionTemplates,
     FixedRule,
     MajorityVote,
@@ -17,7 +18,7 @@ from pyeoc.fusion import (
 )
 from tests.fusion.cases import assert_decides, each_weighting, fitted, voting_case
 from tests.reference import fusion as reference
-from tests.support import random_votes
+from tests.support import assert_interruptible, random_votes
 
 each_shape = pytest.mark.parametrize(
     "shape", [(90, 1, 3, 0.7), (120, 5, 2, 0.6), (300, 4, 9, 0.7), (200, 4, 40, 0.6)], ids=str
@@ -48,7 +49,14 @@ def test_the_vote_shares_a_pairs_ties():
 @each_weighting
 @pytest.mark.parametrize(
     "rule",
-    [NaiveBayes(), DecisionTemplates(), BehaviorKnowledgeSpace(), Wernecke(), Stacking()],
+    [
+        NaiveBayes(),
+        DecisionTemplates(),
+        BehaviorKnowledgeSpace(),
+        Wernecke(),
+        Stacking(),
+        CalibratedAverage(),
+    ],
     ids=str,
 )
 def test_trained_rules_learn_from_cross_fitted_pairs(small_batches, shape, weighted, rule):
@@ -56,7 +64,7 @@ def test_trained_rules_learn_from_cross_fitted_pairs(small_batches, shape, weigh
     kept = weights > 0
     trained = reference.cross_fitted_groups(votes[kept], y[kept], n_classes, weights[kept], 3)
     new = reference.group_probabilities(*case)
-    if not isinstance(rule, DecisionTemplates):
+    if not isinstance(rule, DecisionTemplates | CalibratedAverage):
         trained, new = (reference.leaders(pairs).argmax(axis=2) for pairs in (trained, new))
     plain = fitted(clone(rule), (trained, y[kept], new, n_classes, weights[kept]))
     assert_decides(fitted(PairFusion(rule, cv=3), case), queries, plain.predict_proba(new), 1e-6)
@@ -72,10 +80,23 @@ def test_pairs_that_only_memorise_are_not_trusted():
     assert rule.counts_[noise & (vote == label)].sum() < 0.1 * rule.counts_[noise].sum()
 
 
-def test_pair_probabilities_are_never_held_whole():
+@pytest.mark.parametrize(
+    "rule", [DecisionTemplates(), CalibratedAverage(), FixedRule("maximum")], ids=str
+)
+def test_pair_probabilities_are_never_held_whole(rule):
     votes, y = random_votes(6000, 40, 10)
     tracemalloc.start()
-    PairFusion(DecisionTemplates(), cv=2).fit(votes, y).predict(votes)
+    PairFusion(rule, cv=2).fit(votes, y).predict(votes)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 6000 * 780 * 10 * 8 / 5
+
+
+def test_too_many_triples_are_refused_with_the_limit():
+    with pytest.raises(ValueError, match="limit of 587 members"):
+        PairFusion(NaiveBayes(), order=3).fit(*random_votes(20, 2000, 2))
+
+
+def test_ctrl_c_stops_cross_fitting():
+    votes, y = random_votes(20_000, 300, 2, accuracy=0.5)
+    assert_interruptible(lambda: PairFusion(NaiveBayes(), order=3).fit(votes, y))

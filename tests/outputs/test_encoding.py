@@ -57,6 +57,12 @@ def test_class_indices_are_refused_unless_vouched_for():
         ([[0, np.nan], [1, 1]], [0, 1], "missing label"),
         ([["a", None], ["b", "b"]], ["a", "b"], "missing label"),
         ([["a", pd.NA], ["b", "b"]], ["a", "b"], "missing label"),
+        ([["a", np.nan], ["b", "b"]], ["a", "b"], "missing label"),
+        ({"m": ["a", "b"]}, ["a", np.nan], "missing label"),
+        (np.ma.masked_equal([[0, 1], [1, 1]], 0), [0, 1], "missing label"),
+        ([["0", "a"], ["a", "a"]], [0, "a"], "mix strings and numbers"),
+        ([[[0.5, 0.5]], [[pd.NA, 1]]], [0, 1], "member 0 contain NaN.* sample 1"),
+        ([pd.DataFrame(np.eye(2), columns=[1, 1])], [0, 1], "one column for each"),
         ([[0, 1], [1, 1]], [0, np.nan], "missing label"),
         ([[0, 1], [1, 1]], [0, 0.5], "continuous"),
         ([[0, 1], [1]], [0, 1], "one output from each"),
@@ -95,6 +101,23 @@ def test_frames_of_probabilities_align_by_column():
     outputs, _ = encode_outputs([first, second], ["a", "b"])
     assert outputs.classes.tolist() == ["a", "b", "c"]
     assert outputs.values[0].tolist() == [[0.1, 0.9, 0.0], [0.5, 0.0, 0.5]]
+
+
+def test_an_array_beside_frames_follows_the_classes():
+    frame = pd.DataFrame({"a": [0.9], "b": [0.1]})
+    outputs, _ = encode_outputs([frame, np.array([[0.3, 0.7]])], ["a"], classes=["b", "a"])
+    assert outputs.values[0].tolist() == [[0.1, 0.9], [0.3, 0.7]]
+
+
+def test_nullable_and_mixed_columns_of_fractions_are_probabilities():
+    frame = pd.DataFrame({"a": pd.array([1.0, 0.25], dtype="Float64"), "b": [True, False]})
+    assert encode_outputs(frame, [0, 1])[0].values[:, :, 1].tolist() == [[1, 1], [0.25, 0]]
+
+
+@pytest.mark.parametrize("votes", [[[1], [2]], [[-1], [1]]])
+def test_another_numbering_of_the_classes_gets_a_warning(votes):
+    with pytest.warns(UserWarning, match="may number the classes differently"):
+        assert encode_outputs(votes, [0, 1])[0].n_classes == 3
 
 
 def test_a_table_of_fractions_is_the_positive_class():

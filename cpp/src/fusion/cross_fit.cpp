@@ -14,9 +14,14 @@ class SparseSums {
  public:
   explicit SparseSums(Index n_keys) : sums_(n_keys <= 1 << 12 ? n_keys : 0) {}
 
-  void add(Index key, double value) {
-    if (sums_.empty()) return terms_.emplace_back(key, value), void();
-    sums_[key] += value;
+  // Adds each entry's value, scaled, under the key `first` + its label.
+  void add(Index first, std::span<const CellEntry> entries, double scale) {
+    if (sums_.empty()) {
+      for (const CellEntry& entry : entries)
+        terms_.emplace_back(first + entry.label, entry.value * scale);
+    } else {
+      for (const CellEntry& entry : entries) sums_[first + entry.label] += entry.value * scale;
+    }
   }
 
   // Calls take(key, sum) by ascending key, and starts afresh.
@@ -97,17 +102,14 @@ class CrossFitter {
       others_[n_others] = {cell, by_label_[label], label};
       n_others += std::exchange(by_label_[label], 0) > 0;
     }
-    double squares = 0;
+    double squares = 0, weight = 0;
     give_output(grouping_, output_, cell, std::span(others_).first(n_others),
                 [&](Index said, double value) {
-                  double weight = 0;
-                  for (const CellEntry& entry : held_out) {
-                    sums_.add(said * grouping_.classes + entry.label, entry.value * value);
-                    weight += entry.value;
-                  }
-                  squares += weight * value * value;
+                  sums_.add(said * grouping_.classes, held_out, value);
+                  squares += value * value;
                 });
-    return squares;
+    for (const CellEntry& entry : held_out) weight += entry.value;
+    return weight * squares;
   }
 
   std::span<const CellCounter> counters_;

@@ -25,13 +25,14 @@ Index members_per_run(const OneHotVotes& input, Index width) {
 }
 
 template <class Real>
-void add_product(Factor<Real> left, MatrixView<const double> right, MatrixView<double> sums) {
+void add_product(Factor<Real> left, MatrixView<const double> right, MatrixView<double> sums,
+                 Index columns) {
   const Index depth = ceil_div(1 << 26, sums.size());
   for (Index k = 0; k < right.rows; k += depth) {
     if (k > 0) poll_interrupt();
     kernels<LinearKernels<Real>>().add_product(
         {left.data + k * left.depth_stride, left.row_stride, left.depth_stride},
-        {right.row(k), std::min(depth, right.rows - k), right.cols}, sums);
+        {right.row(k), std::min(depth, right.rows - k), right.cols}, sums, columns);
   }
 }
 
@@ -64,9 +65,9 @@ void check_features(const Features& features, Index n_classes) {
 }
 
 void add_scores(const Features& features, Index first, MatrixView<const double> coefficients,
-                MatrixView<double> scores) {
+                MatrixView<double> scores, Index columns) {
   const auto dense = [&]<class Real>(MatrixView<const Real> matrix) {
-    add_product<Real>({matrix.row(first), matrix.cols, 1}, coefficients, scores);
+    add_product<Real>({matrix.row(first), matrix.cols, 1}, coefficients, scores, columns);
   };
   visit_features(features, dense, [&](OneHotVotes input) {
     std::vector<const ClassCode*> rows(scores.rows);
@@ -86,9 +87,9 @@ void add_scores(const Features& features, Index first, MatrixView<const double> 
 }
 
 void add_gradient(const Features& features, Index first, MatrixView<const double> residuals,
-                  MatrixView<double> sums) {
+                  MatrixView<double> sums, Index columns) {
   const auto dense = [&]<class Real>(MatrixView<const Real> matrix) {
-    add_product<Real>({matrix.row(first), 1, matrix.cols}, residuals, sums);
+    add_product<Real>({matrix.row(first), 1, matrix.cols}, residuals, sums, columns);
   };
   visit_features(features, dense, [&](OneHotVotes input) {
     const Index step = members_per_run(input, sums.cols);

@@ -21,19 +21,26 @@ void apply(FixedRule rule, CubeView<const Real> cube, std::span<const double> me
   weights.resize(cube.members, 1);
   const auto& kernel = kernels<FixedRuleKernels<Real>>();
   const auto scale = rule == FixedRule::product ? ScoreScale::logarithmic : ScoreScale::linear;
-  const Index grain =
-      round_up(ceil_div(1 << 15, (cube.members + 2) * cube.classes), ceil_div(32, cube.classes));
-  parallel_ranges(cube.samples, grain, [&](Index begin, Index end, int) {
-    if (check) check(begin, end);
-    const CubeView<const Real> part{cube.at(begin), end - begin, cube.members, cube.classes};
-    const auto scores = make_large_array<double>(part.samples * cube.classes);
-    if (rule == FixedRule::median) {
-      Buffer<Real> tile(cube.members * kTileBytes / sizeof(Real));
-      kernel.median(part, tile.data(), scores.get());
-    } else {
-      kernel.reduce(rule, part, weights.data(), scores.get());
+  const Index width = cube.members * cube.classes;
+  // A block is checked, reduced and decided while it is in cache.
+  const Index block_rows =
+      std::min(round_up(ceil_div(1 << 13, width + 2 * cube.classes), ceil_div(32, cube.classes)),
+               cube.samples);
+  const Index blocks_per_task = std::clamp<Index>(cube.samples * width >> 18, 2, 16);
+  parallel_ranges(cube.samples, blocks_per_task * block_rows, [&](Index begin, Index end, int) {
+    const auto scores = make_large_array<double>(block_rows * cube.classes + kSpareScores);
+    Buffer<Real> tile(rule == FixedRule::median ? cube.members * kTileBytes / sizeof(Real) : 0);
+    for (Index first = begin; first < end; first += block_rows) {
+      const CubeView<const Real> block{cube.at(first), std::min(block_rows, end - first),
+                                       cube.members, cube.classes};
+      if (check) check(first, first + block.samples);
+      if (rule == FixedRule::median) {
+        kernel.median(block, tile.data(), scores.get());
+      } else {
+        kernel.reduce(rule, block, (cube.samples - first) * width, weights.data(), scores.get());
+      }
+      out.write(first, {scores.get(), block.samples, cube.classes}, scale);
     }
-    out.write(begin, {scores.get(), part.samples, cube.classes}, scale);
   });
 }
 

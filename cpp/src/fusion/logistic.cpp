@@ -82,7 +82,6 @@ class LogisticLoss {
       common *= (1 - 1 / (1 + kAssumedCorrelation * (alike.rows() - 1))) / alike.rows();
       alike.rowwise() -= common;
     }
-
     for (Index f = 0; f < features_; ++f) intercepts -= means_[f] * coefficients.row(f);
   }
 
@@ -122,7 +121,7 @@ class LogisticLoss {
       const Index n = std::min(step, rows_ - first);
       for (Index r = 0; r < n; ++r) shares[r * kColumns] = weight(first + r) / total_weight_;
       add_gradient(problem_.features, first, {shares.data(), n, kColumns},
-                   {sums.data(), features_, kColumns});
+                   {sums.data(), features_, kColumns}, 1);
       poll_interrupt();
     }
     means_ = Matrix::Map(sums.data(), features_, kColumns).col(0);
@@ -138,10 +137,12 @@ class LogisticLoss {
     for (Index first = begin; first < end; first += step) {
       const MatrixView<double> block{room.data(), std::min(step, end - first), width_};
       fill_rows(block, offsets);
-      add_scores(problem_.features, first, {point.data(), features_, width_}, block);
+      add_scores(problem_.features, first, {point.data(), features_, width_}, block,
+                 problem_.classes);
       kernels<ScoreKernels>().normalize({block, problem_.classes, true}, block);
       share.loss += to_residuals(first, block, &share.gradient[features_ * width_]);
-      add_gradient(problem_.features, first, block, {share.gradient.data(), features_, width_});
+      add_gradient(problem_.features, first, block, {share.gradient.data(), features_, width_},
+                   problem_.classes);
       poll_interrupt();
     }
   }

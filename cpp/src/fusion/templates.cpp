@@ -33,63 +33,103 @@ Scaling find_scaling(std::vector<double> squared_lengths, std::span<const double
 }
 
 template <class Real>
-Templates sum_rows(CubeView<const Real> cube, Index begin, Index end,
-                   std::span<const ClassCode> target, std::span<const double> weights,
-                   const RowCheck& check) {
-  const Index width = cube.members * cube.classes;
-  Templates sums{std::vector<double>(cube.classes * width), std::vector<double>(cube.classes)};
-  const Index step = ceil_div(1 << 14, width);
-  for (Index first = begin; first < end; first += step) {
-    const Index n = std::min(step, end - first);
-    if (check) check(first, first + n);
-    const double* shares = weights.empty() ? nullptr : &weights[first];
-    sums.mean_square += kernels<LinearKernels<Real>>().add_by_class(
-        {cube.at(first), n, width}, &target[first], shares, sums.means.data());
-    for (Index r = 0; r < n; ++r) sums.class_weights[target[first + r]] += shares ? shares[r] : 1;
-    poll_interrupt();
+class TemplateFitter {
+ public:
+  TemplateFitter(MatrixView<const Real> rows, std::span<const ClassCode> target,
+                 std::span<const double> weights, const RowCheck& check, MatrixView<double> means)
+      : rows_(rows),
+        target_(target),
+        weights_(weights),
+        check_(check),
+        means_(means),
+        class_weights_(means.rows) {
+    for (Index r = 0; r < rows.rows; ++r)
+      class_weights_[target[r]] += weights.empty() ? 1 : weights[r];
   }
-  return sums;
-}
 
-// Rows are split into shares that are summed apart, so that threads change no result.
-template <class Real>
-Templates sum_cube(CubeView<const Real> cube, std::span<const ClassCode> target,
-                   std::span<const double> weights, const RowCheck& check) {
-  require_target(target, weights, cube.samples, cube.classes);
-  const Index width = cube.members * cube.classes;
-  const Index most = std::min(cube.samples / (32 * cube.classes), cube.samples * width >> 16);
-  const Index fewest = cube.samples >= 8 * cube.classes && cube.samples * width >= 1 << 16 ? 2 : 1;
-  const auto n_shares =
-      static_cast<Index>(std::bit_floor<std::size_t>(std::clamp<Index>(most, fewest, 16)));
-  require_memory(8.0 * cube.classes * width * (n_shares + 2), "Decision templates");
-  std::vector<Templates> shares(n_shares);
-  parallel_for(n_shares, [&](Index i, int) {
-    shares[i] = sum_rows(cube, cube.samples * i / n_shares, cube.samples * (i + 1) / n_shares,
-                         target, weights, check);
-  });
-  Templates sums = std::move(shares[0]);
-  for (const Templates& share : std::span(shares).subspan(1)) {
-    std::ranges::transform(sums.means, share.means, sums.means.begin(), std::plus{});
-    std::ranges::transform(sums.class_weights, share.class_weights, sums.class_weights.begin(),
-                           std::plus{});
-    sums.mean_square += share.mean_square;
+  // Either way, the parts that are summed apart do not depend on the threads.
+  TemplateTotals fit() const {
+    const bool few_long_rows = rows_.rows < 64 * means_.rows && rows_.size() >= 1 << 16;
+    const std::vector<double> squares = few_long_rows ? sum_by_class() : sum_by_share();
+    return {class_weights_, std::accumulate(squares.begin(), squares.end(), 0.0) /
+                                std::accumulate(class_weights_.begin(), class_weights_.end(), 0.0)};
   }
-  return sums;
-}
+
+ private:
+  // Returns the rows' weighted squares.
+  double add_rows(Index begin, Index end, double* sums) const {
+    if (check_) check_(begin, end);
+    return kernels<LinearKernels<Real>>().add_by_class(
+        {rows_.row(begin), end - begin, rows_.cols}, &target_[begin],
+        weights_.empty() ? nullptr : &weights_[begin], sums);
+  }
+
+  void divide_sums(Index c) const {
+    if (class_weights_[c] == 0) return;
+    for (double& sum : std::span(means_.row(c), means_.cols)) sum /= class_weights_[c];
+  }
+
+  std::vector<double> sum_by_class() const {
+    std::vector<std::vector<Index>> rows_of(means_.rows);
+    for (Index r = 0; r < rows_.rows; ++r) rows_of[target_[r]].push_back(r);
+    std::vector<double> squares(means_.rows);
+    parallel_for(means_.rows, [&](Index c, int) {
+      std::fill_n(means_.row(c), means_.cols, 0.0);
+      for (const Index r : rows_of[c]) {
+        squares[c] += add_rows(r, r + 1, means_.data);
+        poll_interrupt();
+      }
+      divide_sums(c);
+    });
+    return squares;
+  }
+
+  std::vector<double> sum_by_share() const {
+    const Index most = std::min(rows_.rows / (32 * means_.rows), rows_.size() >> 15);
+    const auto n_shares =
+        static_cast<Index>(std::bit_floor<std::size_t>(std::clamp<Index>(most, 1, 16)));
+    require_memory(8.0 * means_.size() * (n_shares + 2), "Decision templates");
+    std::vector<std::vector<double>> shares(n_shares);
+    std::vector<double> squares(n_shares);
+    const Index step = ceil_div(1 << 14, rows_.cols);
+    parallel_for(n_shares, [&](Index i, int) {
+      shares[i].resize(means_.size());
+      const Index end = rows_.rows * (i + 1) / n_shares;
+      for (Index first = rows_.rows * i / n_shares; first < end; first += step) {
+        squares[i] += add_rows(first, std::min(first + step, end), shares[i].data());
+        poll_interrupt();
+      }
+    });
+    std::fill_n(means_.data, means_.size(), 0.0);
+    for (const auto& share : shares)
+      std::transform(share.begin(), share.end(), means_.data, means_.data, std::plus{});
+    for (Index c = 0; c < means_.rows; ++c) divide_sums(c);
+    return squares;
+  }
+
+  MatrixView<const Real> rows_;
+  std::span<const ClassCode> target_;
+  std::span<const double> weights_;
+  const RowCheck& check_;
+  MatrixView<double> means_;
+  std::vector<double> class_weights_;
+};
 
 }  // namespace
 
-Templates mean_outputs(ProbabilityView probabilities, std::span<const ClassCode> target,
-                       std::span<const double> weights, const RowCheck& check) {
-  Templates found =
-      std::visit([&](auto cube) { return sum_cube(cube, target, weights, check); }, probabilities);
-  const std::size_t width = found.means.size() / found.class_weights.size();
-  for (std::size_t c = 0; c < found.class_weights.size(); ++c) {
-    const double weight = found.class_weights[c] > 0 ? found.class_weights[c] : 1;
-    for (double& sum : std::span(found.means).subspan(c * width, width)) sum /= weight;
-  }
-  found.mean_square /= std::accumulate(found.class_weights.begin(), found.class_weights.end(), 0.0);
-  return found;
+TemplateTotals mean_outputs(ProbabilityView probabilities, std::span<const ClassCode> target,
+                            std::span<const double> weights, MatrixView<double> means,
+                            const RowCheck& check) {
+  const auto fit = [&]<class Real>(CubeView<const Real> cube) {
+    require_target(target, weights, cube.samples, cube.classes);
+    require(cube.members >= 1 && means.rows == cube.classes &&
+                means.cols == cube.members * cube.classes,
+            "Expected room for each class's mean outputs.");
+    return TemplateFitter<Real>({cube.data, cube.samples, means.cols}, target, weights, check,
+                                means)
+        .fit();
+  };
+  return std::visit(fit, probabilities);
 }
 
 LinearModel decision_templates(MatrixView<const double> templates,
@@ -98,10 +138,12 @@ LinearModel decision_templates(MatrixView<const double> templates,
           "Expected one template and one weight for each class.");
   require_weights(class_weights, templates.rows);
   std::vector<double> squared_lengths(templates.rows);
-  for (Index c = 0; c < templates.rows; ++c) {
-    squared_lengths[c] =
-        std::inner_product(templates.row(c), templates.row(c + 1), templates.row(c), 0.0);
-  }
+  parallel_ranges(templates.rows, (1 << 15) / templates.cols, [&](Index begin, Index end, int) {
+    for (Index c = begin; c < end; ++c) {
+      const double* row = templates.row(c);
+      squared_lengths[c] = std::transform_reduce(row, row + templates.cols, row, 0.0);
+    }
+  });
   const Scaling scaling = find_scaling(squared_lengths, class_weights, mean_square);
   const auto coefficient = [&](Index feature, Index c) {
     return scaling.gain * templates(c, feature);

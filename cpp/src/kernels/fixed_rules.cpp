@@ -2,6 +2,7 @@
 
 #include "kernels/simd_math.hpp"
 #include "kernels/simd_median.hpp"
+#include "kernels/simd_widen.hpp"
 
 namespace eoc {
 namespace {
@@ -56,13 +57,10 @@ constexpr Index kMembersPerSettling = 512;
 
 template <class Real>
 EOC_INLINE Doubles load_doubles(const Real* from, Index available) {
-  Vec<Real, kWidth> values{};
-  if (available >= kWidth) {
-    __builtin_memcpy(&values, from, sizeof values);
-  } else {
-    for (Index lane = 0; lane < available; ++lane) values[lane] = from[lane];
-  }
-  return __builtin_convertvector(values, Doubles);
+  if (available >= kWidth) return load_as_doubles(from);
+  Doubles values{};
+  for (Index lane = 0; lane < available; ++lane) values[lane] = from[lane];
+  return values;
 }
 
 // A strip is one vector of one sample's classes. Lanes past the last class hold junk, which the
@@ -72,67 +70,58 @@ struct Strip {
   Index output;
 };
 
-template <class Rule, int abreast, bool near_end, class Real>
-EOC_INLINE void reduce_strips(CubeView<const Real> cube, const Strip* strips, const double* weights,
-                              double* scores) {
-  const Index n_values = cube.samples * cube.members * cube.classes;
-  Rule states[abreast];
+constexpr int kAbreast = kVectorRegisters / 4;
+
+template <class Rule, bool near_end, class Real>
+EOC_INLINE void reduce_strips(CubeView<const Real> cube, Index readable, const Strip* strips,
+                              const double* weights, double* scores) {
+  // The cube was just checked, so it is in cache, and memory is free to fetch the next one.
+  const Index ahead = cube.samples * cube.members * cube.classes;
+  Rule states[kAbreast];
   for (Index first = 0; first < cube.members; first += kMembersPerSettling) {
     for (Index m = first; m < min(first + kMembersPerSettling, cube.members); ++m) {
 #pragma GCC unroll 8
-      for (int s = 0; s < abreast; ++s) {
+      for (int s = 0; s < kAbreast; ++s) {
         const Index at = strips[s].input + m * cube.classes;
-        states[s].add(load_doubles(cube.data + at, near_end ? n_values - at : kWidth), weights[m]);
+        if (s % 2 == 0) __builtin_prefetch(cube.data + at + ahead, 0, 2);
+        states[s].add(load_doubles(cube.data + at, near_end ? readable - at : kWidth), weights[m]);
       }
     }
 #pragma GCC unroll 8
-    for (int s = 0; s < abreast; ++s) states[s].settle();
+    for (int s = 0; s < kAbreast; ++s) states[s].settle();
   }
 #pragma GCC unroll 8
-  for (int s = 0; s < abreast; ++s) {
-    const Doubles result = states[s].result();
-    const Index room = cube.samples * cube.classes - strips[s].output;
-    if (!near_end || room >= kWidth) {
-      store(scores + strips[s].output, result);
-    } else {
-      for (Index lane = 0; lane < room; ++lane) scores[strips[s].output + lane] = result[lane];
-    }
-  }
+  for (int s = 0; s < kAbreast; ++s) store(scores + strips[s].output, states[s].result());
 }
 
 template <class Rule, class Real>
-void reduce_with(CubeView<const Real> cube, const double* weights, double* scores) {
-  constexpr int kAbreast = kVectorRegisters / 4;
-  const Index n_scores = cube.samples * cube.classes;
-  Strip strips[kAbreast];
-  int waiting = 0;
-  const auto finish_waiting = [&] {
-    for (int s = 0; s < waiting; ++s)
-      reduce_strips<Rule, 1, true>(cube, strips + s, weights, scores);
-    waiting = 0;
-  };
-  for (Index sample = 0; sample < cube.samples; ++sample) {
-    for (Index c = 0; c < cube.classes; c += kWidth) {
-      const Strip strip{sample * cube.members * cube.classes + c, sample * cube.classes + c};
-      strips[waiting++] = strip;
-      if (strip.output + kWidth > n_scores) {
-        finish_waiting();
-      } else if (waiting == kAbreast) {
-        reduce_strips<Rule, kAbreast, false>(cube, strips, weights, scores);
-        waiting = 0;
-      }
+void reduce_with(CubeView<const Real> cube, Index readable, const double* weights, double* scores) {
+  const Index width = cube.members * cube.classes;
+  for (Index sample = 0, c = 0; sample < cube.samples;) {
+    Strip strips[kAbreast];
+#pragma GCC unroll 8
+    for (int s = 0; s < kAbreast; ++s) {
+      // The last strip is repeated to fill the last set.
+      strips[s] = s > 0 && sample >= cube.samples
+                      ? strips[s - 1]
+                      : Strip{sample * width + c, sample * cube.classes + c};
+      if ((c += kWidth) >= cube.classes) c = 0, ++sample;
+    }
+    if (strips[kAbreast - 1].input + width - cube.classes + kWidth <= readable) {
+      reduce_strips<Rule, false>(cube, readable, strips, weights, scores);
+    } else {
+      reduce_strips<Rule, true>(cube, readable, strips, weights, scores);
     }
   }
-  finish_waiting();
 }
 
 template <class Real>
-void reduce_members(FixedRule rule, CubeView<const Real> cube, const double* weights,
-                    double* scores) {
-  if (rule == FixedRule::sum) reduce_with<Sum>(cube, weights, scores);
-  if (rule == FixedRule::product) reduce_with<LogProduct>(cube, weights, scores);
-  if (rule == FixedRule::minimum) reduce_with<Minimum>(cube, weights, scores);
-  if (rule == FixedRule::maximum) reduce_with<Maximum>(cube, weights, scores);
+void reduce_members(FixedRule rule, CubeView<const Real> cube, Index readable,
+                    const double* weights, double* scores) {
+  if (rule == FixedRule::sum) reduce_with<Sum>(cube, readable, weights, scores);
+  if (rule == FixedRule::product) reduce_with<LogProduct>(cube, readable, weights, scores);
+  if (rule == FixedRule::minimum) reduce_with<Minimum>(cube, readable, weights, scores);
+  if (rule == FixedRule::maximum) reduce_with<Maximum>(cube, readable, weights, scores);
 }
 
 template <class Real>

@@ -8,11 +8,15 @@ namespace eoc {
 // The working memory that the median needs for each member.
 inline constexpr Index kTileBytes = 64;
 
+// Scores must have room for this many more.
+inline constexpr Index kSpareScores = 8;
+
 // Both write samples x classes scores: logarithms for the product.
 template <class Real>
 struct FixedRuleKernels {
-  void (*reduce)(fusion::FixedRule rule, CubeView<const Real> cube, const double* weights,
-                 double* scores);
+  // May read `readable` values from the start of the cube.
+  void (*reduce)(fusion::FixedRule rule, CubeView<const Real> cube, Index readable,
+                 const double* weights, double* scores);
   void (*median)(CubeView<const Real> cube, Real* tile, double* scores);
 };
 

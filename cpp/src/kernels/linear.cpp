@@ -1,6 +1,7 @@
 #include "kernels/linear.hpp"
 
 #include "kernels/simd_strips.hpp"
+#include "kernels/simd_widen.hpp"
 
 namespace eoc {
 namespace {
@@ -35,7 +36,7 @@ EOC_INLINE void add_tile(Factor<Real> left, MatrixView<const double> right, doub
 template <int lanes, int vectors, class Real>
 void add_strip(Factor<Real> left, MatrixView<const double> right, MatrixView<double> sums,
                Index first) {
-  constexpr int abreast = vectors == 1 ? 8 : (kVectorRegisters == 32 ? 16 : 8) / vectors;
+  constexpr int abreast = vectors == 1 ? 8 : (kVectorRegisters == 32 ? 16 : 9) / vectors;
   right.data += first;
   Index r = 0;
   for (; r + abreast <= sums.rows; r += abreast, left.data += abreast * left.row_stride) {
@@ -47,24 +48,21 @@ void add_strip(Factor<Real> left, MatrixView<const double> right, MatrixView<dou
   if (r < sums.rows) add_tile<lanes, vectors, 1>(left, right, &sums(r, first));
 }
 
-template <class Real>
-void add_panel(Factor<Real> left, MatrixView<const double> right, MatrixView<double> sums) {
-  for_each_strip(sums.cols, [&]<int lanes, int vectors>(Index first) {
-    add_strip<lanes, vectors>(left, right, sums, first);
-  });
-}
-
 // A panel's strip of `right` stays in the first cache, and its rows of `left` in the second.
 template <class Real>
-void add_product(Factor<Real> left, MatrixView<const double> right, MatrixView<double> sums) {
+void add_product(Factor<Real> left, MatrixView<const double> right, MatrixView<double> sums,
+                 Index columns) {
   constexpr Index kPanelRows = 240;
   const Index depth = sums.cols <= 16 ? 2048 : 128;
   for (Index r = 0; r < sums.rows; r += kPanelRows) {
     for (Index k = 0; k < right.rows; k += depth) {
-      add_panel<Real>({left.data + r * left.row_stride + k * left.depth_stride, left.row_stride,
-                       left.depth_stride},
-                      {right.row(k), min(depth, right.rows - k), right.cols},
-                      {sums.row(r), min(kPanelRows, sums.rows - r), sums.cols});
+      for_each_strip(columns, [&]<int lanes, int vectors>(Index first) {
+        add_strip<lanes, vectors, Real>({left.data + r * left.row_stride + k * left.depth_stride,
+                                         left.row_stride, left.depth_stride},
+                                        {right.row(k), min(depth, right.rows - k), right.cols},
+                                        {sums.row(r), min(kPanelRows, sums.rows - r), sums.cols},
+                                        first);
+      });
     }
   }
 }
@@ -83,9 +81,7 @@ double add_by_class(MatrixView<const Real> rows, const ClassCode* labels, const 
     Index i = 0;
     for (; i + kSquares <= rows.cols; i += kSquares) {
       for (int v = 0; v < kSquares / kWidth; ++v) {
-        Vec<Real, kWidth> stored;
-        __builtin_memcpy(&stored, row + i + v * kWidth, sizeof stored);
-        const auto values = __builtin_convertvector(stored, Vec<double>);
+        const Vec<double> values = load_as_doubles(row + i + v * kWidth);
         store(own + i + v * kWidth, load(own + i + v * kWidth) + values * weight);
         squares[v] += values * weight * values;
       }
@@ -102,7 +98,43 @@ double add_by_class(MatrixView<const Real> rows, const ClassCode* labels, const 
 }
 
 template <class Real>
-constexpr LinearKernels<Real> kTable{add_product<Real>, add_by_class<Real>};
+double narrow(const Real* values, Index n, float* copy) {
+  Vec<double> squares{};
+  Index i = 0;
+  for (; i + kWidth <= n; i += kWidth)
+    squares += load_as_doubles(values + i) * load_as_doubles(values + i);
+  double total = sum_lanes(squares);
+  for (; i < n; ++i) total += double{values[i]} * values[i];
+  for (i = 0; i < n; ++i) copy[i] = static_cast<float>(values[i]);
+  return total;
+}
+
+void add_rough_product(MatrixView<const float> left, const float* panel, float* sums,
+                       Index stride) {
+  constexpr int lanes = kLanes<float>;
+  constexpr int vectors = kRoughColumns / lanes;
+  constexpr int abreast = vectors == 1 ? kRoughRows : kVectorRegisters * 3 / 4 / vectors;
+  static_assert(kRoughRows % abreast == 0);
+  for (Index r = 0; r < left.rows; r += abreast) {
+    Vec<float> totals[abreast * vectors] = {};
+    for (Index k = 0; k < left.cols; ++k) {
+#pragma GCC unroll 24
+      for (int i = 0; i < abreast * vectors; ++i) {
+        totals[i] = multiply_add(splat(left(r + i / vectors, k)),
+                                 load(panel + k * kRoughColumns + i % vectors * lanes), totals[i]);
+      }
+    }
+#pragma GCC unroll 24
+    for (int i = 0; i < abreast * vectors; ++i) {
+      float* to = sums + (r + i / vectors) * stride + i % vectors * lanes;
+      store(to, load(to) + totals[i]);
+    }
+  }
+}
+
+template <class Real>
+constexpr LinearKernels<Real> kTable{add_product<Real>, add_by_class<Real>, narrow<Real>,
+                                     add_rough_product};
 
 }  // namespace
 

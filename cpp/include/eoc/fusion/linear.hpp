@@ -52,6 +52,10 @@ class LinearModel {
 
  private:
   LinearModel(Index n_features, std::span<const double> intercepts);
+  void decide_exactly(const Features& features, Decisions out, const RowCheck& check) const;
+  template <class Real>
+  void label_roughly_first(MatrixView<const Real> rows, ClassCode* labels,
+                           const RowCheck& check) const;
   Index width() const { return std::ssize(intercepts_); }
 
   Index features_;

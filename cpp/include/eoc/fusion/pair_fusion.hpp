@@ -24,5 +24,7 @@ CrossFitted cross_fit_groups(std::span<const TrainingVotes> folds, int order, Gr
 // class. A VoteTable must have been built on the groups' votes, as single members.
 VoteTable fold_rule(TrainingVotes training, int order, GroupOutput output, const LinearModel& rule);
 VoteTable fold_rule(TrainingVotes training, int order, const VoteTable& rule);
+// The same for the product rule, which is linear in the logarithms.
+VoteTable fold_product(TrainingVotes training, int order);
 
 }  // namespace eoc::fusion

@@ -9,16 +9,16 @@
 
 namespace eoc::fusion {
 
-struct Templates {
-  // Classes x (members x classes).
-  std::vector<double> means;
+struct TemplateTotals {
   std::vector<double> class_weights;
   // The training rows' mean squared length.
   double mean_square = 0;
 };
 
-Templates mean_outputs(ProbabilityView probabilities, std::span<const ClassCode> target,
-                       std::span<const double> weights, const RowCheck& check = {});
+// Writes each true class's mean outputs to `means`, which is classes x (members x classes).
+TemplateTotals mean_outputs(ProbabilityView probabilities, std::span<const ClassCode> target,
+                            std::span<const double> weights, MatrixView<double> means,
+                            const RowCheck& check = {});
 
 // A class's probability is proportional to exp(-d / s), where d is the squared distance to its
 // template and s is the mean of that distance from training rows to their own class's template.
