@@ -4,6 +4,8 @@ They import the library inside `run`, so that `--help` and mistyped options answ
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import re
@@ -16,6 +18,7 @@ from pyeoc import __version__
 from pyeoc.cli import code, fit, predict, reproduce, study
 
 _FAILED, _MISUSED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 # The library's errors name its parameters. These are the options that set them.
 _OPTIONS = {
     "classes=": "classes",
@@ -47,6 +50,11 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return the exit status."""
+    if argv is None:
+        # Looking for garbage among the imported modules, again and again and then at exit, takes
+        # a seventh of a short command's time.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     arguments = build_parser().parse_args(argv)

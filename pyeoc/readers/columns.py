@@ -51,9 +51,9 @@ def as_numbers(table: Table, name: str) -> pd.Series:
 
 
 def check_finite(table: Table, frame: pd.DataFrame) -> None:
-    for _, column in frame.items():
-        if is_float_dtype(column) and np.isinf(column.to_numpy()).any():
-            raise ValueError(f"A value is infinite ({table.first_cell(np.isinf(column))}).")
+    infinite = np.isinf(frame.select_dtypes("floating"))
+    if infinite.to_numpy().any():
+        raise ValueError(f"A value is infinite ({table.first_flag(infinite)}).")
 
 
 def as_labels(frame: pd.DataFrame) -> pd.DataFrame:
@@ -100,22 +100,27 @@ def check_votes(table: Table, votes: pd.DataFrame, y: pd.Series) -> None:
 def check_no_identifier(frame: pd.DataFrame, kept: Collection[str]) -> None:
     if len(frame) < _FEWEST_ROWS_TO_JUDGE:
         return
-    for position, (name, column) in enumerate(frame.items()):
-        if name not in kept and _is_identifier(column, str(name), first=position == 0):
+    for name in frame.columns.difference([*kept, *_plain_measurements(frame)], sort=False):
+        if _is_identifier(frame[name], name, first=name == frame.columns[0]):
             raise ValueError(
                 f"Column {name!r} looks like an identifier or row number, which can give the class "
                 f"away. Leave it out with --drop {name!r}, or use it with --keep {name!r}."
             )
 
 
+def _plain_measurements(frame: pd.DataFrame) -> pd.Index:
+    """The numeric columns whose first rows show fractions or repeats: nearly all real features."""
+    start = frame.iloc[:1000].select_dtypes(["number", "bool"])
+    values = np.sort(start.to_numpy(float), axis=0)
+    n_distinct = 1 + (values[1:] > values[:-1]).sum(axis=0)
+    return start.columns[
+        (values > np.floor(values)).any(axis=0) | (n_distinct <= _DISTINCT_SHARE * len(values))
+    ]
+
+
 def _is_identifier(column: pd.Series, name: str, first: bool) -> bool:
     if not is_numeric_dtype(column):
         return bool(column.nunique() > _DISTINCT_SHARE * len(column))
-    # The first rows settle it cheaply for nearly every real feature.
-    start = column.to_numpy()[:1000].astype(float)
-    start = start[~np.isnan(start)]
-    if (start != start.round()).any() or len(np.unique(start)) <= _DISTINCT_SHARE * len(start):
-        return False
     numbers_rows = column.is_unique and float(column.max()) - float(column.min()) == len(column) - 1
     serial = column.is_monotonic_increasing or column.min() >= _LEAST_SERIAL_NUMBER
     return bool((first and serial) or numbers_rows or _IDENTIFIER_NAME.fullmatch(name))

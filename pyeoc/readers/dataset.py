@@ -131,9 +131,10 @@ def _find_target(table: Table, target: str | int | None) -> str:
 
 
 def _features(table: Table, names: list[str]) -> pd.DataFrame:
-    frame = table.frame[names]
-    text = text_columns(frame)
-    return frame.assign(**{name: as_feature(table, name) for name in text}) if text else frame
+    frame = table.frame[names].copy(deep=False)
+    for name in text_columns(frame):
+        frame[name] = as_feature(table, name)
+    return frame
 
 
 def _check_text(table: Table, X: pd.DataFrame, one_hot: bool) -> None:
@@ -165,21 +166,17 @@ def _complete_rows(
         return complete
     if key_gaps.any(axis=None):
         raise ValueError(
-            f"A label or group is missing ({first_gap(table, key_gaps)}). Pass --missing "
+            f"A label or group is missing ({table.first_flag(key_gaps)}). Pass --missing "
             "drop-rows, or --na '' if it is a real label such as NA."
         )
     if n_gaps := int(gaps.to_numpy().sum()):
         if policy == "error" or not can_impute:
             raise ValueError(
-                f"Found {counted(n_gaps, 'missing value')} (the first: {first_gap(table, gaps)}). "
+                f"Found {counted(n_gaps, 'missing value')} (the first: {table.first_flag(gaps)}). "
                 f"Pass --missing drop-rows{' or --missing impute' * can_impute}."
             )
         table.notes.append(f"Imputing {counted(n_gaps, 'missing value')}.")
     return pd.Series(True, X.index)
-
-
-def first_gap(table: Table, gaps: pd.DataFrame) -> str:
-    return table.first_cell(gaps[gaps.loc[gaps.any(axis=1).idxmax()].idxmax()])
 
 
 def _check_target(table: Table, y: pd.Series) -> pd.Series:

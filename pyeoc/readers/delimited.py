@@ -52,7 +52,8 @@ def parse_rows(text: IO[str], n_lines_before: int, **options: Any) -> pd.DataFra
     frame.index += n_lines_before + 1
     for name in text_columns(frame):
         frame[name] = _trimmed(frame[name], options["na_values"])
-    return frame
+    # The copy joins the columns of each type, so that later steps take them in one go.
+    return frame.copy()
 
 
 def _read_csv(text: IO[str], **options: Any) -> pd.DataFrame:
@@ -67,8 +68,8 @@ def _read_csv(text: IO[str], **options: Any) -> pd.DataFrame:
 
 def _trimmed(column: pd.Series, missing_marks: list[str]) -> pd.Categorical:
     """As categories, so that this and each later step looks at a text once, not once per row."""
-    codes, texts = pd.factorize(column)
-    texts = texts.astype(str).str.strip().str.normalize("NFC")
+    codes, texts = pd.factorize(np.asarray(column))
+    texts = pd.Index(texts).astype(str).str.strip().str.normalize("NFC")
     merged, categories = pd.factorize(texts.where(~texts.isin(missing_marks)))
     return pd.Categorical.from_codes(np.append(merged, -1)[codes], categories)
 

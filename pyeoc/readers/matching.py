@@ -10,9 +10,9 @@ from sklearn.utils import get_tags
 
 from pyeoc.outputs.labels import show_labels
 from pyeoc.readers.columns import as_labels, as_numbers, check_finite
-from pyeoc.readers.dataset import as_votes, first_gap
+from pyeoc.readers.dataset import as_votes
 from pyeoc.readers.encoder import TableClassifier
-from pyeoc.readers.table import Table, counted, positional_name
+from pyeoc.readers.table import Table, counted, positional_name, text_columns
 
 
 def model_inputs(table: Table, model: Any, aside: Collection[str | None] = ()) -> Any:
@@ -79,13 +79,13 @@ def _sources(table: Table, names: list[str], aside: Collection[str | None]) -> l
 
 def _features(table: Table, sources: list[str], model: Any) -> pd.DataFrame:
     encoded = isinstance(model, TableClassifier)
-    categories = model.encoder_.categories_ if encoded else [None] * len(sources)
-    frame = pd.DataFrame(
-        {
-            name: as_numbers(table, name) if texts is None else _categories(table, name, texts)
-            for name, texts in zip(sources, categories, strict=True)
-        }
-    )
+    categories = zip(sources, model.encoder_.categories_, strict=True) if encoded else ()
+    known = {name: texts for name, texts in categories if texts is not None}
+    frame = table.frame[sources].copy(deep=False)
+    for name in dict.fromkeys([*text_columns(frame), *known]):
+        frame[name] = (
+            _categories(table, name, known[name]) if name in known else as_numbers(table, name)
+        )
     check_finite(table, frame)
     if not encoded:
         _refuse_gaps(table, frame)
@@ -104,6 +104,6 @@ def _categories(table: Table, name: str, known: list[str]) -> pd.Series:
 def _refuse_gaps(table: Table, frame: pd.DataFrame) -> None:
     if (gaps := frame.isna()).any(axis=None):
         raise ValueError(
-            f"A value is missing ({first_gap(table, gaps)}). Fill it in or, if it is a feature, "
+            f"A value is missing ({table.first_flag(gaps)}). Fill it in or, if it is a feature, "
             "fit the model with --missing impute."
         )

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 
 from pyeoc.outputs.labels import show_labels
 
@@ -76,6 +75,10 @@ class Table:
         """Where the first flagged cell of a column is."""
         return f"{self.row_word} {flagged.idxmax()}, column {flagged.name!r}"
 
+    def first_flag(self, flags: pd.DataFrame) -> str:
+        """Where the first flagged cell of several columns is."""
+        return self.first_cell(flags[flags.loc[flags.any(axis=1).idxmax()].idxmax()])
+
 
 def loosely(text: str) -> str:
     """The text without the differences that typing brings: case, spaces, stops, underscores."""
@@ -83,7 +86,7 @@ def loosely(text: str) -> str:
 
 
 def text_columns(frame: pd.DataFrame) -> list[str]:
-    return [name for name, dtype in frame.dtypes.items() if not is_numeric_dtype(dtype)]
+    return list(frame.iloc[:0].select_dtypes(exclude=["number", "bool"]))
 
 
 def positional_name(position: int) -> str:
