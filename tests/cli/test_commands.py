@@ -1,9 +1,11 @@
 import io
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -179,6 +181,15 @@ def test_an_error_is_one_line_and_leaves_no_file(run, wine, command, message):
     last = messages.splitlines()[-1]
     assert not output and last.startswith("pyeoc: error: ") and message in last
     assert os.listdir() == ["wine.csv"]
+
+
+@pytest.mark.parametrize("command", ["study", "fit", "predict", "code", "reproduce"])
+def test_the_manual_has_every_option(capsys, command):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    manual = (Path(__file__).parents[2] / "docs/api/command-line.md").read_text(encoding="utf-8")
+    options = set(re.findall(r"--[a-z-]*[a-z]\b(?!-)", capsys.readouterr().out)) - {"--help"}
+    assert options and options <= set(re.findall(r"--[a-z-]+", manual))
 
 
 def start(command, **streams):
