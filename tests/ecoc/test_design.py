@@ -1,5 +1,8 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
+from scipy.optimize import milp
 from threadpoolctl import threadpool_limits
 
 from pyeoc import ecoc
@@ -49,6 +52,13 @@ def test_best_possible_distance_with_columns_well_apart(size, best):
         assert measures.min_column_distance >= 0.375 * size[0]
 
 
+@pytest.mark.parametrize("size", [(16, 32), (26, 100), (100, 200)])
+def test_halved_hadamard_matrices_do_not_pair_up_their_columns(size):
+    code = ecoc.design_code(*size, random_state=0).astype(int)
+    alike = np.triu(abs(code.T @ code), 1) >= size[0] - 4
+    assert alike.sum() <= 2
+
+
 @pytest.mark.parametrize("name", CLASSICAL)
 def test_classical_codes_are_matched(name):
     n_classes, n_columns, distance = CLASSICAL[name]
@@ -79,6 +89,18 @@ def test_every_possible_length_for_few_classes(n_classes):
     lengths = range((n_classes - 1).bit_length(), 2 ** (n_classes - 1))
     distances = [designed_distance(n_classes, n, seed=n) for n in lengths]
     assert distances == sorted(distances) and distances[-1] == 2 ** (n_classes - 2)
+
+
+@pytest.mark.parametrize("size", [(5, 14), (6, 14), (6, 21), (7, 38), (7, 54)])
+def test_fewer_classes_fall_behind_only_where_distinct_columns_force_it(size):
+    n_classes, n_columns = size
+    distance = designed_distance(*size)
+    assert distance < designed_distance(8, n_columns)
+    every = ecoc.exhaustive_code(n_classes)
+    separates = [first != second for first, second in combinations(every, 2)]
+    ones = np.ones(every.shape[1])
+    better = [(separates, distance + 1, np.inf), (ones, n_columns, n_columns)]
+    assert "infeasible" in milp(ones, integrality=ones, bounds=(0, 1), constraints=better).message
 
 
 @pytest.mark.parametrize("size", [(1000, 10), (12, 700), (16, 2000), (19, 3000), (5000, 30)])

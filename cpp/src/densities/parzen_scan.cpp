@@ -70,7 +70,9 @@ void ParzenScan::for_each_chunk(Index member, std::span<const Index> chosen, For
     const Panels<Real> panels{&model_.rows<Real>().panels[first * layout.n_columns()],
                               padded / kPanelRows, layout.n_columns()};
     if (form == Form::expanded) {
-      kernel.expanded_distances(panels, columns, points, space.squared_lengths, distances);
+      space.scratch.resize(points.cols * kPanelRows);
+      kernel.expanded_distances(panels, columns, points, space.squared_lengths,
+                                space.scratch.data(), distances);
     } else {
       kernel.distances(panels, columns, points, distances);
     }

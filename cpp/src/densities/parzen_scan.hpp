@@ -31,6 +31,7 @@ class ParzenScan {
   struct Workspace {
     Buffer<Real> points;
     Buffer<Real> distances;
+    Buffer<Real> scratch;
     Real squared_lengths[kScanQueries];
   };
 

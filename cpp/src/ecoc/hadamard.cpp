@@ -94,13 +94,14 @@ Signs rows_and_complements(Index order) {
   };
 }
 
-Signs rows_that_share_second_column(Index order) {
+// The second column would do too, but in Paley's second kind it leaves pairs of near-equal columns.
+Signs rows_that_share_third_column(Index order) {
   const Signs matrix = hadamard_matrix(order);
   std::vector<Index> rows;
   for (Index r = 0; r < order; ++r) {
-    if (matrix(r, 1) > 0) rows.push_back(r);
+    if (matrix(r, 2) > 0) rows.push_back(r);
   }
-  return [matrix, rows](Index r, Index c) { return matrix(rows[r], c + 2); };
+  return [matrix, rows](Index r, Index c) { return matrix(rows[r], c == 0 ? 1 : c + 2); };
 }
 
 // Sloane and Seidel's code.
@@ -128,7 +129,7 @@ std::vector<Block> hadamard_blocks(Index max_length) {
     if (has_hadamard(n)) {
       // At multiples of 8 the halved matrix may repeat columns, and two smaller ones do as well.
       if (n % 8 == 4 && n > 4) {
-        blocks.push_back({n / 2, n - 2, n / 2, [n] { return rows_that_share_second_column(n); }});
+        blocks.push_back({n / 2, n - 2, n / 2, [n] { return rows_that_share_third_column(n); }});
       }
       blocks.push_back({n, n - 1, n / 2, [n] { return rows_without_first_column(n); }});
       blocks.push_back({2 * n, n, n / 2, [n] { return rows_and_complements(n); }});

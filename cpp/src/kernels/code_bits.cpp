@@ -15,25 +15,41 @@ EOC_INLINE Counts lane_numbers() {
   return numbers;
 }
 
-// SplitMix64 at any positions of its sequence, so that no draw depends on the vector's width.
-EOC_INLINE Words random_bits(Words position) {
-  Words x = position;
-  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
-  x = (x ^ x >> 27) * 0x94d049bb133111eb;
-  return x ^ x >> 31;
-}
+// A xorshift128+ generator in each lane, which needs no 64-bit multiplications once seeded. Each
+// lane has its own place in SplitMix64's sequence, so that no draw depends on the vector's width.
+class LaneRandom {
+ public:
+  EOC_INLINE explicit LaneRandom(Words place) : older_(seed(place)), newer_(seed(place + 1)) {}
+
+  EOC_INLINE Words bits() {
+    const Words sum = older_ + newer_;
+    const Words x = older_ ^ older_ << 23;
+    older_ = newer_;
+    newer_ ^= x ^ x >> 18 ^ newer_ >> 5;
+    return sum;
+  }
+
+ private:
+  EOC_INLINE static Words seed(Words place) {
+    Words x = place * 0x9e3779b97f4a7c15;
+    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+    x = (x ^ x >> 27) * 0x94d049bb133111eb;
+    return x ^ x >> 31;
+  }
+
+  Words older_;
+  Words newer_;
+};
 
 // Compares a random fraction with the threshold at every bit at once, digit by digit. Each digit
 // settles half of the bits that are still open.
-EOC_INLINE Words draw_flips(Words open, std::uint64_t threshold, Words first_draw) {
-  constexpr std::uint64_t increment = 0x9e3779b97f4a7c15;
+EOC_INLINE Words draw_flips(Words open, std::uint64_t threshold, LaneRandom random) {
   if (threshold >> 32) return open;
   Words flips{};
-  Words position = first_draw * increment;
   for (int digit = 31; digit >= 0 && lane_bits(open != 0);) {
 #pragma GCC unroll 4
-    for (int step = 0; step < 4; ++step, --digit, position += increment) {
-      const Words settled = open & random_bits(position);
+    for (int step = 0; step < 4; ++step, --digit) {
+      const Words settled = open & random.bits();
       flips |= settled & (0 - (threshold >> digit & 1));
       open ^= settled;
     }
@@ -47,8 +63,8 @@ void mutate(BitStrings from, std::uint64_t* to, std::uint64_t threshold, std::ui
     for (Index i = 0; i < from.stride; i += kWordLanes) {
       const Index at = w * from.stride + i;
       const Words open = Words(lane_numbers() + i < from.count) & in_use;
-      const Words first_draw = Words(lane_numbers() + at) * 32 + key;
-      store(to + at, load(from.words + at) ^ draw_flips(open, threshold, first_draw));
+      const LaneRandom random(Words(lane_numbers() + at) * 2 + key);
+      store(to + at, load(from.words + at) ^ draw_flips(open, threshold, random));
     }
   }
 }

@@ -6,18 +6,21 @@ namespace eoc::densities {
 namespace {
 
 constexpr int kWide = kVectorRegisters / 8;
-constexpr int kQueriesAtOnce = kVectorRegisters == 32 ? 6 : 4;
+constexpr int kQueriesAtOnce = 6;
 
 template <class Real>
 using Block = Vec<Real>[kWide];
+template <class Real>
+constexpr int kBlockRows = kWide * kLanes<Real>;
 
 // Calls finish(q, v, sum) with the sum of step(x, query q's coordinate, sum) over the columns.
-template <int n_queries, class Real, class Step, class Finish>
-EOC_INLINE void sum_columns(const Real* rows, const Index* columns, MatrixView<const Real> queries,
-                            Index first, Step step, Finish finish) {
+// column_at(j) points to a block of rows' values.
+template <int n_queries, class Real, class ColumnAt, class Step, class Finish>
+EOC_INLINE void sum_columns(ColumnAt column_at, MatrixView<const Real> queries, Index first,
+                            Step step, Finish finish) {
   Block<Real> sums[n_queries] = {};
   for (Index j = 0; j < queries.cols; ++j) {
-    const Real* column = rows + columns[j] * kPanelRows;
+    const Real* column = column_at(j);
 #pragma GCC unroll 6
     for (int q = 0; q < n_queries; ++q) {
 #pragma GCC unroll 4
@@ -34,14 +37,14 @@ EOC_INLINE void sum_columns(const Real* rows, const Index* columns, MatrixView<c
   }
 }
 
-template <class Real, class Step, class Finish>
-EOC_INLINE void for_each_query(const Real* rows, const Index* columns,
-                               MatrixView<const Real> queries, Step step, Finish finish) {
+template <class Real, class ColumnAt, class Step, class Finish>
+EOC_INLINE void for_each_query(ColumnAt column_at, MatrixView<const Real> queries, Step step,
+                               Finish finish) {
   Index q = 0;
   for (; q + kQueriesAtOnce <= queries.rows; q += kQueriesAtOnce) {
-    sum_columns<kQueriesAtOnce>(rows, columns, queries, q, step, finish);
+    sum_columns<kQueriesAtOnce>(column_at, queries, q, step, finish);
   }
-  for (; q < queries.rows; ++q) sum_columns<1>(rows, columns, queries, q, step, finish);
+  for (; q < queries.rows; ++q) sum_columns<1>(column_at, queries, q, step, finish);
 }
 
 template <class Real>
@@ -53,30 +56,36 @@ template <class Real>
 void distances(Panels<Real> panels, const Index* columns, MatrixView<const Real> queries,
                MatrixView<Real> out) {
   using V = Vec<Real>;
-  for (Index row = 0; row < panels.n_panels * kPanelRows; row += kWide * kLanes<Real>) {
-    for_each_query(
-        rows_from(panels, row), columns, queries,
-        [](V x, V query, V sum) { return multiply_add(x - query, x - query, sum); },
-        [&](Index q, int v, V sum) { store(&out(q, row + v * kLanes<Real>), sum); });
+  for (Index row = 0; row < panels.n_panels * kPanelRows; row += kBlockRows<Real>) {
+    const Real* rows = rows_from(panels, row);
+    for_each_query([&](Index j) { return rows + columns[j] * kPanelRows; }, queries,
+                   [](V x, V query, V sum) { return multiply_add(x - query, x - query, sum); },
+                   [&](Index q, int v, V sum) { store(&out(q, row + v * kLanes<Real>), sum); });
   }
 }
 
 template <class Real>
 void expanded_distances(Panels<Real> panels, const Index* columns, MatrixView<const Real> queries,
-                        const Real* squared_lengths, MatrixView<Real> out) {
+                        const Real* squared_lengths, Real* scratch, MatrixView<Real> out) {
   using V = Vec<Real>;
-  for (Index row = 0; row < panels.n_panels * kPanelRows; row += kWide * kLanes<Real>) {
+  for (Index row = 0; row < panels.n_panels * kPanelRows; row += kBlockRows<Real>) {
     const Real* rows = rows_from(panels, row);
-    Block<Real> squares;
-    sum_columns<1>(
-        rows, columns, queries, 0, [](V x, V, V sum) { return multiply_add(x, x, sum); },
-        [&](Index, int v, V sum) { squares[v] = sum; });
-    for_each_query(
-        rows, columns, queries, [](V x, V query, V sum) { return multiply_add(x, query, sum); },
-        [&](Index q, int v, V sum) {
-          store(&out(q, row + v * kLanes<Real>),
-                multiply_add(sum, splat(Real{-2}), squares[v] + squared_lengths[q]));
-        });
+    // In place, a block's columns lie a power of two apart and would crowd a few cache sets.
+    Block<Real> squares = {};
+    for (Index j = 0; j < queries.cols; ++j) {
+#pragma GCC unroll 4
+      for (int v = 0; v < kWide; ++v) {
+        const V x = load(rows + columns[j] * kPanelRows + v * kLanes<Real>);
+        store(scratch + j * kBlockRows<Real> + v * kLanes<Real>, x);
+        squares[v] = multiply_add(x, x, squares[v]);
+      }
+    }
+    for_each_query([&](Index j) { return scratch + j * kBlockRows<Real>; }, queries,
+                   [](V x, V query, V sum) { return multiply_add(x, query, sum); },
+                   [&](Index q, int v, V sum) {
+                     store(&out(q, row + v * kLanes<Real>),
+                           multiply_add(sum, splat(Real{-2}), squares[v] + squared_lengths[q]));
+                   });
   }
 }
 

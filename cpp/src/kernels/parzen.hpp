@@ -31,9 +31,10 @@ struct ParzenKernels {
   void (*distances)(Panels<Real> panels, const Index* columns, MatrixView<const Real> queries,
                     MatrixView<Real> out);
   // The same as |q|^2 - 2 q.x + |x|^2, which takes half the work and loses more digits.
+  // `scratch` has room for kPanelRows values of each column.
   void (*expanded_distances)(Panels<Real> panels, const Index* columns,
                              MatrixView<const Real> queries, const Real* squared_lengths,
-                             MatrixView<Real> out);
+                             Real* scratch, MatrixView<Real> out);
   // `count` is a multiple of kPanelRows.
   Real (*smallest)(const Real* values, Index count);
   // Adds to sums[i] the total of weight * exp(rate * (nearest - distance)) over run i. No distance

@@ -1,12 +1,7 @@
-# Another project that links the library: from its sources if EOC_SOURCE_DIR is set, else installed.
+# Another project that links the installed library.
 cmake_minimum_required(VERSION 3.21)
 project(consumer LANGUAGES CXX)
 
-if(EOC_SOURCE_DIR)
-  add_subdirectory(${EOC_SOURCE_DIR} eoc)
-else()
-  find_package(eoc 0.1 REQUIRED)
-endif()
-
+find_package(eoc 0.1 REQUIRED)
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE eoc::eoc)
