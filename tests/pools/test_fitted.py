@@ -77,12 +77,21 @@ def test_native_trees_answer_as_scikit_learns_do(threads, missing, tmp_path):
     assert_array_equal(pool.predict_members(sparse.csr_array(edges[:300])), expected[:300])
 
 
-@pytest.mark.parametrize(("left", "feature"), [(0, 0), (3, 0), (1, 2), (1, -1)])
+@pytest.mark.parametrize(("left", "feature"), [(0, 0), (2, 0), (3, 0), (1, 2), (1, -1)])
 def test_a_damaged_tree_is_refused(left, feature):
     with pytest.raises(ValueError, match="out of range"):
         _core.TreePool(2, 1).add(
             [left, -1, -1], [2, -1, -1], [feature, 0, 0], [0.0] * 3, [0] * 3, [[1.0]] * 3, [0]
         )
+
+
+def test_signed_zeros_and_a_branch_cut_off_by_hand():
+    tree = DecisionTreeClassifier().fit([[-3], [-1], [1], [3]], [0, 1, 2, 3])
+    queries = np.array([[-2], [-1e-45], [-0.0], [0.0], [1e-45], [2.5]])
+    for _ in range(2):
+        found = EstimatorPool.from_fitted([tree]).predict_members_proba(queries)
+        assert_array_equal(found[:, 0], tree.predict_proba(queries))
+        tree.tree_.children_left[tree.tree_.children_left.argmax()] = -1
 
 
 def test_ctrl_c_stops_the_trees():

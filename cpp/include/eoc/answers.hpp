@@ -36,6 +36,16 @@ class Answers {
     }
   }
 
+  // The answer of a member that gives one class probability 1.
+  void put_certain(Index query, Index member, ClassCode vote) const {
+    if (form_ == Form::probabilities) {
+      double* row = values_ + (query * n_members_ + member) * n_classes_;
+      for (Index c = 0; c < n_classes_; ++c) row[c] = c == vote;
+    } else {
+      values_[query * n_classes_ + vote] += member_weights_[member];
+    }
+  }
+
  private:
   enum class Form { votes, probabilities, summed };
 

@@ -32,32 +32,34 @@ class TreePool {
   void predict(MatrixView<const float> queries, const Answers& answers) const;
 
  private:
-  // A leaf is its own two children.
-  struct Node {
-    float threshold;
-    std::uint32_t feature;
-    std::int32_t children[2];
-  };
-
+  // One entry per node. The right child follows the left one, and a leaf is its own left child.
   struct Tree {
-    // The splits, and then the leaves.
-    std::vector<Node> nodes;
-    std::int32_t n_splits = 0;
+    explicit Tree(Index size)
+        : thresholds(size),
+          key_offsets(size),
+          lefts(size),
+          missing_right(size),
+          votes(size),
+          rows(size) {}
+
+    std::vector<std::uint32_t> thresholds;
+    std::vector<std::uint32_t> key_offsets;
+    std::vector<std::uint32_t> lefts;
     std::vector<std::uint8_t> missing_right;
     std::vector<ClassCode> votes;
-    // Where each leaf's row starts in probabilities_.
+    // Where a leaf's row starts in probabilities_, or -1 if it holds one class only.
     std::vector<Index> rows;
   };
 
-  void add_leaf(Tree& tree, std::span<const double> probabilities,
-                std::span<const ClassCode> codes);
+  struct Block;
+
+  Index keep_probabilities(std::span<const double> values, std::span<const ClassCode> codes);
   template <bool any_missing>
-  static void find_leaves(const Tree& tree, MatrixView<const float> block, std::int32_t* leaves);
+  static void find_leaves(const Tree& tree, const Block& block, std::uint32_t* leaves);
 
   Index n_features_;
   Index n_classes_;
   std::vector<Tree> trees_;
-  // Starts with a 1 between runs of zeros, which holds the row of every pure leaf.
   std::vector<double> probabilities_;
 };
 
