@@ -76,9 +76,10 @@ void time_neighbors(const Options& options) {
 
 void time_pairs(const Options& options) {
   const auto votes = some_votes(options, options.samples, 0);
-  std::vector<double> found;
+  std::vector<double> found(options.members * options.members);
   const double seconds = best_seconds(options, [&] {
-    found = pairwise_diversity(votes.table.view(), {votes.y, options.classes}, Measure::q).values;
+    pairwise_diversity(votes.table.view(), {votes.y, options.classes}, Measure::q,
+                       {found.data(), options.members, options.members});
   });
   Random random(options.seed);
   double gap = 0;
