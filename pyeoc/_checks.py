@@ -24,6 +24,12 @@ def check_count(name: str, value: Any, low: int = 1, high: int = _LARGEST_COUNT)
     return int(value)
 
 
+def check_flag(name: str, value: Any) -> bool:
+    if not isinstance(value, Integral | np.bool_) or value not in (0, 1):
+        raise ValueError(f"{name} must be True or False; got {value!r}.")
+    return bool(value)
+
+
 def check_number(name: str, value: Any, low: float = 0.0, high: float = np.inf) -> float:
     if not isinstance(value, Real) or not (
         np.isfinite(float(value)) and low <= float(value) <= high
@@ -37,7 +43,10 @@ def check_weights(name: str, weights: ArrayLike | None, length: int) -> NDArray[
     """A private copy of `length` finite, non-negative weights, not all zero. None stays None."""
     if weights is None:
         return None
-    values = np.array(np.asarray(weights), dtype=np.float64)
+    try:
+        values = np.array(np.asarray(weights), dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be an array of numbers ({error}).") from None
     if values.ndim == 0:
         values = np.full(length, values)
     if values.shape != (length,):

@@ -10,7 +10,7 @@ from pyeoc._checks import check_weights
 from pyeoc.outputs import Codes, Outputs, encode_fitted, encode_outputs
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Labelled:
     outputs: Outputs
     target: Codes

@@ -3,7 +3,7 @@
 Every function takes the same data:
 
 X : the members' votes, of shape (samples, members), or their probabilities, of which the most
-    probable class is the vote. An array, a DataFrame, or a dict from member name to rows.outputs.
+    probable class is the vote. An array, a DataFrame, or a dict from member name to outputs.
 y : the true labels.
 sample_weight : one non-negative weight for each sample, optional.
 classes : all the labels, in the order of the probabilities' class axis, optional.

@@ -10,7 +10,7 @@ Array = NDArray[Any]
 
 def pair_tables(wrong: Array) -> tuple[Array, Array, Array, Array]:
     """The shares a, b, c and d of every pair."""
-    failures = wrong.astype(np.float32)
+    failures = wrong.astype(np.float32, copy=False)
     d = (failures.T @ failures).astype(np.float64) / len(wrong)
     c = d.diagonal()[:, None] - d
     b = c.T
@@ -40,6 +40,11 @@ def log_factors(wrong: Array, measure: str) -> tuple[Array, Array]:
 
 def pairwise_q(votes: Array, y: Array) -> Array:
     return pair_measure(pair_tables(votes != y[:, None]), "q")
+
+
+def weighted_pairwise_q(votes: Array, y: Array, weights: Array) -> Array:
+    roots = np.sqrt(weights / weights.mean(), dtype=np.float32)
+    return pair_measure(pair_tables((votes != y[:, None]) * roots[:, None]), "q")
 
 
 def entropy(votes: Array, y: Array) -> float:

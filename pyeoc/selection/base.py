@@ -98,7 +98,8 @@ class Selector(TransformerMixin, BaseEstimator):
         self.classes_ = outputs.classes
         self.n_features_in_ = outputs.n_members
         self.member_names_ = np.array(outputs.member_names, dtype=object)
-        self._forget("feature_names_in_", "front_")
+        for stale in ("feature_names_in_", "front_"):
+            vars(self).pop(stale, None)
         if outputs.names is not None:
             self.feature_names_in_ = self.member_names_
         self.weights_: NDArray[np.float64] = found["weights"]
@@ -156,10 +157,6 @@ class Selector(TransformerMixin, BaseEstimator):
     def _search(self, problem: Problem) -> dict[str, Any]:
         raise NotImplementedError
 
-    def _forget(self, *attributes: str) -> None:
-        for attribute in attributes:
-            vars(self).pop(attribute, None)
-
     def _encode_new(self, X: Any) -> Outputs:
         check_is_fitted(self)
         return encode_fitted(
@@ -174,14 +171,10 @@ class Selector(TransformerMixin, BaseEstimator):
     def _budget(self, outputs: Outputs) -> Budget:
         least = check_count("min_members", getattr(self, "min_members", 1))
         most = outputs.n_members if self.max_members is None else self.max_members
-        max_cost = np.inf if self.max_cost is None else check_number("max_cost", self.max_cost)
-        costs = self.costs
-        if isinstance(costs, Mapping) or (outputs.names and _is_labelled_series(costs)):
-            by_name = {str(name): cost for name, cost in costs.items()}
-            if missing := [name for name in outputs.member_names if name not in by_name]:
-                raise ValueError(f"costs lacks {len(missing)} member(s), such as {missing[0]!r}.")
-            costs = [by_name[name] for name in outputs.member_names]
-        costs = check_weights("costs", costs, outputs.n_members)
+        max_cost = np.inf
+        if self.max_cost is not None and self.max_cost != np.inf:
+            max_cost = check_number("max_cost", self.max_cost)
+        costs = check_weights("costs", _by_member(self.costs, outputs), outputs.n_members)
         return least, check_count("max_members", most), costs, max_cost
 
     def _warn_if_weak(self, rows: Labelled) -> None:
@@ -199,8 +192,17 @@ class Selector(TransformerMixin, BaseEstimator):
             )
 
 
-def _is_labelled_series(costs: Any) -> bool:
-    return hasattr(costs, "iloc") and any(isinstance(label, str) for label in costs.index)
+def _by_member(costs: Any, outputs: Outputs) -> Any:
+    """A dict, or a Series with names, in the members' order. Anything else is in order already."""
+    if hasattr(costs, "iloc") and any(isinstance(label, str) for label in costs.index):
+        if outputs.names is None and not set(outputs.member_names) & set(costs.index):
+            return costs
+    elif not isinstance(costs, Mapping):
+        return costs
+    by_name = {str(name): cost for name, cost in costs.items()}
+    if missing := [name for name in outputs.member_names if name not in by_name]:
+        raise ValueError(f"costs lacks {len(missing)} member(s), such as {missing[0]!r}.")
+    return [by_name[name] for name in outputs.member_names]
 
 
 def _front(

@@ -5,7 +5,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from pyeoc import _core
-from pyeoc._checks import check_count, check_number, draw_seed
+from pyeoc._checks import check_count, check_flag, check_number, draw_seed
 from pyeoc.selection.base import Problem, Selector
 from pyeoc.selection.objectives import Objective
 
@@ -71,7 +71,7 @@ class GeneticSelector(Selector):
         mutation = self.mutation_probability
         return _core.genetic_search(
             problem,
-            bool(self.pareto),
+            check_flag("pareto", self.pareto),
             check_count("population_size", self.population_size, 2),
             check_count("n_generations", self.n_generations),
             check_number("crossover_probability", self.crossover_probability, 0, 1),

@@ -5,7 +5,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from pyeoc import _core
-from pyeoc._checks import check_choice, check_count, check_number, draw_seed
+from pyeoc._checks import check_choice, check_count, check_flag, check_number, draw_seed
 from pyeoc.selection.base import Problem, Selector
 from pyeoc.selection.objectives import Objective
 
@@ -71,7 +71,7 @@ class GreedySelector(Selector):
         return _core.greedy_search(
             problem,
             check_count("n_rounds", self.n_rounds),
-            bool(self.replace),
+            check_flag("replace", self.replace),
             check_choice("strategy", self.strategy, ("forward", "ranking")) == "ranking",
             n_bags,
             check_number("bag_fraction", self.bag_fraction, 0, 1),

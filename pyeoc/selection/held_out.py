@@ -128,6 +128,11 @@ def verdict(
         raise ValueError(f"confidence must be above 0 and below 1; got {confidence!r}.")
     if (X_fit is None) != (y_fit is None):
         raise ValueError("X_fit and y_fit go together.")
+    if hasattr(selection, "selector_"):
+        raise ValueError(
+            "A verdict compares members' outputs: pass the classifier's weights_, and the outputs "
+            "of the whole pool."
+        )
     on_votes = False
     if isinstance(selection, Selector):
         X, classes = selection._encode_new(X), None

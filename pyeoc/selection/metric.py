@@ -81,7 +81,10 @@ class Metric:
 
         def judge(mean: NDArray[np.float64]) -> float:
             answer = mean[:, columns] if needs_probabilities else classes[mean.argmax(axis=1)]
-            return float(self.function(labels, answer, **extra))
+            value = self.function(labels, answer, **extra)
+            if value is None or np.ndim(value) != 0:
+                raise ValueError(f"The objective must return one number; got {value!r}.")
+            return float(value)
 
         return judge
 

@@ -81,6 +81,14 @@ def test_members_are_matched_by_name(selector):
     assert found.transform(encode_outputs(shuffled, y)[0]).member_names == kept
 
 
+def test_a_series_of_costs_for_unnamed_members():
+    votes, y = random_votes(90, 3, 3)
+    for index, free in [(["member_2", "member_1", "member_0"], 2), (["a", "b", "c"], 0)]:
+        selector = GreedySelector(costs=pd.Series([0, 1, 1], index), max_cost=0).fit(votes, y)
+        assert selector.get_support(indices=True).tolist() == [free]
+    assert selector.set_params(max_cost=np.inf).fit(votes, y).support_.all()
+
+
 def test_transform_keeps_the_form_of_probabilities():
     X, y = random_probabilities(60, 6, 2)
     found = GreedySelector().fit(X, y)
@@ -116,6 +124,10 @@ def test_progress(selector):
         (GeneticSelector(costs=np.ones(6), max_cost=2.5), "cheapest 3 member"),
         (GeneticSelector(costs=[1, 2]), "costs must have shape"),
         (GeneticSelector(costs={"a": 1}), "costs lacks"),
+        (GeneticSelector(costs=["a"] * 6), "costs must be an array of numbers"),
+        (GeneticSelector(pareto="no"), "pareto must be True or False"),
+        (GreedySelector(replace="no"), "replace must be True or False"),
+        (GreedySelector(lambda y_true, y_pred: y_true == y_pred), "must return one number"),
         (GreedySelector(n_rounds=0), "n_rounds"),
         (GreedySelector("q", n_rounds=1), "n_rounds must be at least 2"),
         (GreedySelector("q", n_bags=3), "n_bags=1"),

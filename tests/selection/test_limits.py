@@ -59,8 +59,16 @@ def test_samples_times_members_past_31_bits():
 @pytest.mark.parametrize(
     ("selector", "shape", "message"),
     [
-        (GeneticSelector("q"), (2, 1_000_000), "all pairs of members would need .* GB; the limit"),
-        (GeneticSelector("brier"), (2, 1_000_000), "all pairs of members would need"),
+        (
+            GeneticSelector("q", population_size=2),
+            (2, 1_000_000),
+            "all pairs of members would need .* GB; the limit",
+        ),
+        (
+            GeneticSelector("brier", population_size=2),
+            (2, 1_000_000),
+            "all pairs of members would need",
+        ),
         (GeneticSelector("pcm_error"), (300, 60_000), "wrong votes would need"),
         (GeneticSelector("pcm_error"), (2, 65_535), "at most 65534 members"),
         (GeneticSelector("entropy"), (2, 65_535), "at most 65534 members"),

@@ -6,7 +6,6 @@
 namespace eoc {
 namespace {
 
-constexpr Index kBlockRows = 32;
 constexpr Index kBlockCols = 64;
 // Two blocks of members then stay in the second-level cache.
 constexpr Index kBlockWords = 256;
@@ -40,19 +39,21 @@ Failures::Failures(VoteView votes, const Truth& truth)
 void Failures::for_each_block(
     const std::function<void(Index, Index, MatrixView<const std::int64_t>)>& visit) const {
   const auto& kernel = kernels<FailureKernels>();
-  const Index step = masses_.data() ? kBlockWords / 8 : kBlockWords;
+  // With masses, more rows share the tables that the kernel builds.
+  const Index height = masses_.data() ? kPairBlockRows : kPairBlockRows / 2;
   // The longest rows go first, which evens out the threads' work.
-  parallel_ranges(n_members(), kBlockRows, [&](Index begin, Index end, int) {
+  parallel_ranges(n_members(), height, [&](Index begin, Index end, int) {
     const IndexRange rows{n_members() - end, n_members() - begin};
     for (Index first = 0; first + 1 < rows.end; first += kBlockCols) {
       const IndexRange cols{first, std::min(rows.end, first + kBlockCols)};
-      std::int64_t sums[kBlockRows * kBlockCols];
+      std::int64_t sums[kPairBlockRows * kBlockCols];
       const MatrixView<std::int64_t> block{sums, rows.end - rows.begin, cols.end - cols.begin};
       std::fill_n(sums, block.size(), 0);
-      for (Index word = 0; word < n_words_; word += step) {
+      for (Index word = 0; word < n_words_; word += kBlockWords) {
         if (word + first > 0) poll_interrupt();
-        kernel.add_double_faults({bits(), masses_.data(), {word, std::min(n_words_, word + step)}},
-                                 rows, cols, block);
+        kernel.add_double_faults(
+            {bits(), masses_.data(), {word, std::min(n_words_, word + kBlockWords)}}, rows, cols,
+            block);
       }
       visit(rows.begin, first, block);
     }

@@ -79,7 +79,7 @@ std::int64_t mass(const std::uint64_t* bits, Index n_words, const std::int64_t* 
   return sum_lanes(sums);
 }
 
-template <int height, int width, bool weighted>
+template <int height, int width>
 void add_tiles(FailureWords part, IndexRange rows, IndexRange cols, MatrixView<std::int64_t> out) {
   for (Index i = rows.begin; i < rows.end; i += height) {
     for (Index j = cols.begin; j < min(cols.end, i + height); j += width) {
@@ -91,7 +91,7 @@ void add_tiles(FailureWords part, IndexRange rows, IndexRange cols, MatrixView<s
 #pragma GCC unroll 16
         for (int k = 0; k < height * width; ++k) {
           const Words both = load(left[k / width] + w) & load(right[k % width] + w);
-          sums[k] += mass_of(both, weighted ? part.masses : nullptr, w);
+          sums[k] += Masses(popcount(both));
         }
       }
 #pragma GCC unroll 16
@@ -104,10 +104,47 @@ void add_tiles(FailureWords part, IndexRange rows, IndexRange cols, MatrixView<s
   }
 }
 
+// For each word, tabulates the mass that each sample gives `width` vectors of columns. A row then
+// adds up the entries of the samples on which it fails.
+template <int width>
+void add_weighted(FailureWords part, IndexRange rows, IndexRange cols,
+                  MatrixView<std::int64_t> out) {
+  for (Index j = cols.begin; j < cols.end; j += width * kWords) {
+    const Index n_cols = min<Index>(width * kWords, cols.end - j);
+    Masses totals[kPairBlockRows][width] = {}, table[64][width];
+    for (Index w = part.words.begin; w < part.words.end; ++w) {
+      std::uint64_t words[width * kWords] = {};
+      for (Index c = 0; c < n_cols; ++c) words[c] = part.bits(j + c, w);
+      for (int s = 0; s < 64; ++s) {
+        const Masses mass = splat(part.masses[w * 64 + s]);
+#pragma GCC unroll 8
+        for (int v = 0; v < width; ++v)
+          table[s][v] = Masses(load(words + v * kWords) << (63 - s)) < 0 ? mass : Masses{};
+      }
+      for (Index i = max(rows.begin, j + 1); i < rows.end; ++i) {
+        Masses sums[width];
+#pragma GCC unroll 8
+        for (int v = 0; v < width; ++v) sums[v] = totals[i - rows.begin][v];
+        for (std::uint64_t rest = part.bits(i, w); rest != 0; rest &= rest - 1) {
+#pragma GCC unroll 8
+          for (int v = 0; v < width; ++v) sums[v] += table[__builtin_ctzll(rest)][v];
+        }
+#pragma GCC unroll 8
+        for (int v = 0; v < width; ++v) totals[i - rows.begin][v] = sums[v];
+      }
+    }
+    for (Index i = 0; i < out.rows; ++i) {
+      for (Index c = 0; c < n_cols; ++c)
+        out(i, j - cols.begin + c) += totals[i][c / kWords][c % kWords];
+    }
+  }
+}
+
 void add_double_faults(FailureWords part, IndexRange rows, IndexRange cols,
                        MatrixView<std::int64_t> out) {
   constexpr int side = kVectorRegisters == 32 ? 4 : 2;
-  (part.masses ? add_tiles<1, 1, true> : add_tiles<side, side, false>)(part, rows, cols, out);
+  if (part.masses == nullptr) return add_tiles<side, side>(part, rows, cols, out);
+  (out.cols <= 2 * kWords ? add_weighted<2> : add_weighted<8>)(part, rows, cols, out);
 }
 
 std::int64_t any_failure(FailureWords part, const Index* members, Index n) {

@@ -10,6 +10,9 @@ struct IndexRange {
   Index end;
 };
 
+// The most rows that add_double_faults takes at once.
+inline constexpr Index kPairBlockRows = 64;
+
 // Some words of every member's row of failure bits. The bounds are multiples of 8.
 struct FailureWords {
   MatrixView<const std::uint64_t> bits;

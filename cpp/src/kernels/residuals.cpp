@@ -113,19 +113,20 @@ Index pack_columns(Residuals<Real> block, const Index* columns, Index n_columns,
   return n_rows;
 }
 
-// `height` members from `member` on, against `width` vectors of columns from `column` on.
+// `height` members against `width` vectors of columns from `column` on.
 template <int height, int width, class Real>
-void add_tile(CubeView<const Real> cube, ResidualScratch<Real> packed, Index n_rows, Index member,
-              Index column, double* out) {
+void add_tile(CubeView<const Real> cube, ResidualScratch<Real> packed, Index n_rows,
+              const Index* members, Index column, double* out) {
   Vec<Real> sums[height][width] = {};
-  const Real* first = cube.at(0, member);
+  const Real* firsts[height];
+  for (int m = 0; m < height; ++m) firsts[m] = cube.at(0, members[m]);
   const auto add_rows = [&](Index begin, Index end, auto residual) {
     for (Index k = begin; k < end; ++k) {
-      const Real* p = first + packed.offsets[k];
+      const Index offset = packed.offsets[k];
       const Real* columns = packed.packed + k * kResidualColumns + column;
 #pragma GCC unroll 16
       for (int m = 0; m < height; ++m) {
-        const Vec<Real> value = residual(splat(p[m * cube.classes]));
+        const Vec<Real> value = residual(splat(firsts[m][offset]));
         for (int v = 0; v < width; ++v) sums[m][v] += value * load(columns + v * kLanes<Real>);
       }
     }
@@ -135,29 +136,30 @@ void add_tile(CubeView<const Real> cube, ResidualScratch<Real> packed, Index n_r
 #pragma GCC unroll 16
   for (int m = 0; m < height; ++m) {
     for (int v = 0; v < width; ++v) {
-      add_to<Real>(out + (member + m) * kResidualColumns + column + v * kLanes<Real>, sums[m][v]);
+      add_to<Real>(out + m * kResidualColumns + column + v * kLanes<Real>, sums[m][v]);
     }
   }
 }
 
 template <int height, class Real>
 void add_members(CubeView<const Real> cube, ResidualScratch<Real> packed, Index n_rows,
-                 Index n_columns, Index member, double* out) {
-  for (; member + height <= cube.members; member += height) {
+                 Index n_columns, MemberList rest, double* out) {
+  for (; rest.size >= height; rest.members += height, rest.size -= height) {
     for (Index column = 0; column < n_columns; column += 2 * kLanes<Real>) {
       (n_columns - column > kLanes<Real>
            ? add_tile<height, 2, Real>
-           : add_tile<height, 1, Real>)(cube, packed, n_rows, member, column, out);
+           : add_tile<height, 1, Real>)(cube, packed, n_rows, rest.members, column, out);
     }
+    out += height * kResidualColumns;
   }
-  if constexpr (height > 1) add_members<height / 2>(cube, packed, n_rows, n_columns, member, out);
+  if constexpr (height > 1) add_members<height / 2>(cube, packed, n_rows, n_columns, rest, out);
 }
 
 template <class Real>
-void add_products(Residuals<Real> block, const Index* columns, Index n_columns, Index first_member,
+void add_products(Residuals<Real> block, MemberList rows, MemberList columns,
                   ResidualScratch<Real> scratch, double* out) {
-  const Index n_rows = pack_columns(block, columns, n_columns, scratch);
-  add_members<kVectorRegisters / 4>(block.cube, scratch, n_rows, n_columns, first_member, out);
+  const Index n_rows = pack_columns(block, columns.members, columns.size, scratch);
+  add_members<kVectorRegisters / 4>(block.cube, scratch, n_rows, columns.size, rows, out);
 }
 
 template <class Real>

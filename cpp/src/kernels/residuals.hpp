@@ -16,6 +16,11 @@ struct Residuals {
   const Real* weights;
 };
 
+struct MemberList {
+  const Index* members;
+  Index size;
+};
+
 // Room for (samples in a block) x (classes + 1) rows.
 template <class Real>
 struct ResidualScratch {
@@ -31,9 +36,9 @@ struct ResidualKernels {
   // `n_readable` entries from the block's start.
   void (*add_squares)(Residuals<Real> block, const Real* class_of, Index n_readable,
                       double* squares);
-  // Adds to out[m][j] the product of member m and columns[j], for each m from `first_member` on.
-  void (*add_products)(Residuals<Real> block, const Index* columns, Index n_columns,
-                       Index first_member, ResidualScratch<Real> scratch, double* out);
+  // Adds to out[i][j] the product of the members rows[i] and columns[j].
+  void (*add_products)(Residuals<Real> block, MemberList rows, MemberList columns,
+                       ResidualScratch<Real> scratch, double* out);
 };
 
 }  // namespace eoc

@@ -75,26 +75,31 @@ class Brier final : public Objective {
   template <class Rank>
   const std::vector<double>& column(Index member, Rank rank) {
     if (!columns_[member].empty()) return columns_[member];
-    std::vector<Index> wanted{member};
+    std::vector<Index> wanted{member}, others, known;
     for (Index other = 0; other < std::ssize(columns_); ++other) {
       if (other != member && columns_[other].empty()) wanted.push_back(other);
+      (columns_[other].empty() || !products_.is_symmetric() ? others : known).push_back(other);
     }
     const Index n = std::min(std::ssize(wanted), kResidualColumns);
     std::ranges::partial_sort(wanted.begin() + 1, wanted.begin() + n, wanted.end(), {}, rank);
-    auto found = products_.columns(std::span(wanted).first(n), 0);
-    for (Index j = 0; j < n; ++j) columns_[wanted[j]] = std::move(found[j]);
+    auto found = products_.columns(std::span(wanted).first(n), others);
+    for (Index j = 0; j < n; ++j) {
+      for (const Index other : known) found[j][other] = columns_[other][wanted[j]];
+      columns_[wanted[j]] = std::move(found[j]);
+    }
     return columns_[member];
   }
 
   QuadraticForm all_products() const {
-    const Index n_members = traits().n_members;
     QuadraticForm form(squares_, 2 * std::ranges::max(squares_));
-    for (Index first = 0; first + 1 < n_members; first += kResidualColumns) {
-      std::vector<Index> members(std::min(kResidualColumns, n_members - first));
-      std::iota(members.begin(), members.end(), first);
-      const auto found = products_.columns(members, first);
-      for (Index i = first; i < n_members; ++i) {
-        for (const Index j : members) {
+    std::vector<Index> members(traits().n_members);
+    std::iota(members.begin(), members.end(), 0);
+    for (Index first = 0; first + 1 < std::ssize(members); first += kResidualColumns) {
+      const auto rest = std::span(members).subspan(first);
+      const auto some = rest.first(std::min(kResidualColumns, std::ssize(rest)));
+      const auto found = products_.columns(some, rest);
+      for (const Index i : rest) {
+        for (const Index j : some) {
           if (j < i) form.set_pair(i, j, found[j - first][i]);
         }
       }

@@ -67,24 +67,25 @@ std::vector<double> ResidualProducts<Real>::squares() const {
 }
 
 template <class Real>
-std::vector<std::vector<double>> ResidualProducts<Real>::columns(std::span<const Index> members,
-                                                                 Index first_member) const {
+std::vector<std::vector<double>> ResidualProducts<Real>::columns(
+    std::span<const Index> members, std::span<const Index> others) const {
   const auto& kernel = kernels<ResidualKernels<Real>>();
   const Index block_size = std::clamp<Index>(320 / cube_.classes, 1, 32);
   const auto means = average(
-      cube_.members * kResidualColumns, block_size, [&](Index begin, Index end, double* sums) {
+      std::ssize(others) * kResidualColumns, block_size, [&](Index begin, Index end, double* sums) {
         std::vector<Index> offsets(block_size * (cube_.classes + 1));
         Buffer<Real> packed(offsets.size() * kResidualColumns);
         for (Index first = begin; first < end; first += block_size) {
           if (first / block_size % 8 == 0) poll_interrupt();
-          kernel.add_products(block(first, std::min(end, first + block_size)), members.data(),
-                              std::ssize(members), first_member, {packed.data(), offsets.data()},
-                              sums);
+          kernel.add_products(
+              block(first, std::min(end, first + block_size)), {others.data(), std::ssize(others)},
+              {members.data(), std::ssize(members)}, {packed.data(), offsets.data()}, sums);
         }
       });
   std::vector result(members.size(), std::vector<double>(cube_.members));
-  for (Index m = first_member; m < cube_.members; ++m) {
-    for (Index j = 0; j < std::ssize(members); ++j) result[j][m] = means[m * kResidualColumns + j];
+  for (Index i = 0; i < std::ssize(others); ++i) {
+    for (Index j = 0; j < std::ssize(members); ++j)
+      result[j][others[i]] = means[i * kResidualColumns + j];
   }
   return result;
 }

@@ -15,10 +15,13 @@ class ResidualProducts {
 
   // Each member with itself.
   std::vector<double> squares() const;
-  // Up to kResidualColumns members with every member from `first_member` on, in one pass over the
-  // probabilities. A product does not depend on which others are asked for with it.
+  // Up to kResidualColumns members with each of the others, in one pass over the probabilities. A
+  // column has an entry for every member, zero if not asked for. A product does not depend on which
+  // others are asked for with it.
   std::vector<std::vector<double>> columns(std::span<const Index> members,
-                                           Index first_member) const;
+                                           std::span<const Index> others) const;
+  // Whether a product has the same bits in either member's column.
+  bool is_symmetric() const { return weights_.empty(); }
 
  private:
   Residuals<Real> block(Index begin, Index end) const;
