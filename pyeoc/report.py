@@ -13,6 +13,7 @@ from pyeoc import __version__, plots
 from pyeoc._atomic import StrPath, write_text
 from pyeoc.plots.canvas import png_bytes
 from pyeoc.study import StudyResult, wording
+from pyeoc.study.result import NO_LOADING
 
 Picture = tuple[str, Callable[..., Any]]
 
@@ -40,7 +41,7 @@ def write_report(
     *,
     title: str = "Ensemble study",
     description: str = "",
-    loading: str = "# X and y as given to the study",
+    loading: str = NO_LOADING,
 ) -> None:
     """Write a page that leads with the recommendation, then its Python, the table and pictures.
 

@@ -24,12 +24,8 @@ _OPTIONS = {
     "classes=": "classes",
     "max_features": "max-features",
     "max_members": "max-members",
-    "n_estimators": "members",
-    "n_generations": "generations",
     "n_jobs": "jobs",
     "n_neighbors": "neighbors",
-    "n_replications": "replications",
-    "population_size": "population",
     "trusted=": "trusted",
 }
 

@@ -21,7 +21,7 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
     add("file", metavar="FILE", help="CSV, TSV, ARFF, LIBSVM or .npz with X and y")
     add("-o", "--output", required=True, metavar="MODEL", help="the file to write")
     add("--objective", metavar="NAME", help="what the search optimises, as in vote_error; or none")
-    add("--max-members", type=int, metavar="N", help="the most members to keep")
+    add("--max-members", **options.count(1), help="the most members to keep")
     add("--rule", metavar="NAME", help="the fusion rule, as in MAJ or PCM-SUM")
     options.add_seed(parser)
     options.add_pool_options(parser, "automatic")

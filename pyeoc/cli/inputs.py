@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from pyeoc.cli.options import Arguments, add_columns, names, tell
+from pyeoc.cli.options import Arguments, add_columns, count, names, tell
 
 if TYPE_CHECKING:
     from pyeoc.readers import Dataset
@@ -24,7 +24,7 @@ def add_file_options(parser: Any) -> None:
         help="csv (also for TSV), arff, libsvm or npz",
     )
     add("--header", action=argparse.BooleanOptionalAction, help="whether the columns have names")
-    add("--skip-lines", type=_line_count, metavar="N", help="lines above the table")
+    add("--skip-lines", **count(0), help="lines above the table")
     add("--delimiter", type=_mark, metavar="C", help="one character, tab or space")
     add("--decimal", type=_mark, metavar="C", help="the decimal mark")
     add("--thousands", type=_mark, metavar="C", help="the mark between thousands")
@@ -58,12 +58,6 @@ def _mark(text: str) -> str:
     if len(mark) != 1 or mark in '"\r\n':
         raise argparse.ArgumentTypeError(f"{text!r} is not one character, tab or space")
     return mark
-
-
-def _line_count(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number of lines")
-    return int(text)
 
 
 def _encoding(text: str) -> str:

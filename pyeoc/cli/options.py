@@ -22,6 +22,17 @@ def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
+def count(least: int) -> dict[str, Any]:
+    """The keywords of an option that takes a whole number. It is checked before any work starts."""
+
+    def parse(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least {least}")
+        return int(text)
+
+    return {"type": parse, "metavar": "N"}
+
+
 def _seed(text: str) -> int:
     if not text.isdecimal() or int(text) >= 2**32:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to {2**32 - 1}")
@@ -63,14 +74,14 @@ def add_pool_options(parser: Any, default: str) -> None:
         metavar="KIND",
         help=f"knn, parzen, qdc or trees in subspaces; or bagging of trees (default: {default})",
     )
-    group.add_argument("--members", type=int, metavar="N", help="the pool's size (default: 100)")
+    group.add_argument("--members", **count(1), help="the pool's size (default: 100)")
     group.add_argument(
         "--max-features",
         type=count_or_share,
         metavar="N",
         help="each member's features, as a count or a share (default: half, at most 32 or a fifth)",
     )
-    group.add_argument("--neighbors", type=int, metavar="K", help="k of a knn member (default: 1)")
+    group.add_argument("--neighbors", **count(1), help="k of a knn member (default: 1)")
     group.add_argument(
         "--scale", action="store_true", help="scale each feature to the training rows' range"
     )

@@ -31,7 +31,7 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
         help="holds mnist.npz and uci/*.csv (default: fetch from OpenML)",
     )
     add("--figures", type=Path, metavar="FOLDER", help="write the figures here (needs matplotlib)")
-    add("--replications", type=int, metavar="N", help="(default: as published)")
+    add("--replications", **options.count(1), help="(default: as published)")
     options.add_run_options(parser)
     return parser
 

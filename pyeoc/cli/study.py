@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pyeoc.cli import inputs, options
-from pyeoc.cli.options import Arguments
+from pyeoc.cli.options import Arguments, count
 
 if TYPE_CHECKING:
     from pyeoc.readers import Dataset
@@ -45,10 +45,10 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
         help="as in vote_error,compound_q (default: the paper's 21)",
     )
     add("--rules", type=options.names, metavar="NAMES", help="(default: MAJ,NB,PCM-MAJ,PCM-SUM)")
-    add("--population", type=int, default=128, metavar="N", help="of the search (default: 128)")
-    add("--generations", type=int, default=500, metavar="N", help="of the search (default: 500)")
-    add("--max-members", type=int, metavar="N", help="the most members that a search may keep")
-    add("--replications", type=int, default=30, metavar="N", help="of each search (default: 30)")
+    add("--population", **count(2), default=128, help="of the search (default: 128)")
+    add("--generations", **count(1), default=500, help="of the search (default: 500)")
+    add("--max-members", **count(3), help="the most members that a search may keep")
+    add("--replications", **count(1), default=30, help="of each search (default: 30)")
     options.add_run_options(parser)
     add = parser.add_argument_group("files to write").add_argument
     add("--csv", metavar="FILE", help="the table")
@@ -104,6 +104,10 @@ def run(arguments: Arguments) -> None:
 
 
 def _check(arguments: Arguments) -> None:
+    from pyeoc.study.catalogue import named_objectives, named_rules
+
+    named_objectives(arguments.objectives)
+    named_rules(arguments.rules)
     options.asks_for_pool(arguments)
     options.check_outputs([arguments.csv, arguments.json, arguments.report], [arguments.file])
     if not arguments.file and (

@@ -33,7 +33,7 @@ def digit_features(images: ArrayLike) -> NDArray[np.float32]:
 
 def _features(images: NDArray[Any]) -> NDArray[np.float32]:
     # Images go on the last axis, so that a step between pixels moves whole vectors.
-    ink = np.ascontiguousarray((_doubled(images) >= _INK_LEVEL).transpose(1, 2, 0))
+    ink = np.ascontiguousarray((_doubled(images) > _INK_LEVEL).transpose(1, 2, 0))
     rows, columns = _bands(ink.any(axis=1), _ZONE_ROWS), _bands(ink.any(axis=0), _ZONE_COLUMNS)
     inside = (rows >= 0)[:, None] & (columns >= 0)
     zones = (

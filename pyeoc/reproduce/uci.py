@@ -104,15 +104,15 @@ def _run_split(
             training = Part(Outputs(votes, classes), truth[train])
             rights = right_answers(rules, training, scored, kept.astype(float))
             members = training.outputs.take_members(np.flatnonzero(kept))
+            row = {
+                "problem": problem,
+                "learner": learner,
+                "split": number,
+                "as_published": as_published,
+                "disagreement": diversity.score(members, training.truth, "disagreement"),
+            }
             rows.append(
-                {
-                    "problem": problem,
-                    "learner": learner,
-                    "split": number,
-                    "as_published": as_published,
-                }
-                | {"disagreement": diversity.score(members, training.truth, "disagreement")}
-                | {rule: right.mean() for rule, (right,) in zip(RULES, rights, strict=True)}
+                row | {rule: right.mean() for rule, (right,) in zip(RULES, rights, strict=True)}
             )
     return rows
 

@@ -10,14 +10,14 @@ _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER_OR_SIGNS = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]")
 
 
-def csv_text(frame: pd.DataFrame, header: bool = True) -> str:
+def csv_text(frame: pd.DataFrame) -> str:
     """The frame without its index. Text that would be a formula gets an apostrophe before it."""
     safe = frame.rename(columns=_as_text)
     for position, dtype in enumerate(frame.dtypes):
         if not is_numeric_dtype(dtype):
             column = frame.iloc[:, position]
             safe.isetitem(position, column.map({text: _as_text(text) for text in column.unique()}))
-    return str(safe.to_csv(index=False, header=header, lineterminator="\n"))
+    return str(safe.to_csv(index=False, lineterminator="\n"))
 
 
 def _as_text(cell: Any) -> Any:

@@ -29,13 +29,8 @@ def tracked(items: Iterable[Item], total: int, label: str, shown: bool) -> Itera
                 last_shown = monotonic()
                 bar = ("#" * (_BAR_WIDTH * done // total)).ljust(_BAR_WIDTH, ".")
                 line = f"{label} [{bar}] {done:,}/{total:,}, {last_shown - start:.0f} s"
-                print(
-                    *(["\r", line] if redraws else [line, "\n"]),
-                    sep="",
-                    end="",
-                    file=sys.stderr,
-                    flush=True,
-                )
+                shown_line = f"\r{line}" if redraws else f"{line}\n"
+                print(shown_line, end="", file=sys.stderr, flush=True)
             yield item
     finally:
         if redraws and done:

@@ -15,6 +15,8 @@ from pyeoc.study.recommendation import Choice
 from pyeoc.study.replications import Ensembles
 from pyeoc.study.split import Split
 
+NO_LOADING = "# X and y as given to the study"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class StudyResult:
@@ -60,7 +62,7 @@ class StudyResult:
         """Mean accuracy, with a row for each objective and a column for each rule."""
         return self.runs.pivot_table("accuracy", "objective", "rule", sort=False)
 
-    def code(self, loading: str = "# X and y as given to the study") -> str:
+    def code(self, loading: str = NO_LOADING) -> str:
         """Python that rebuilds the recommendation from `X` and `y`, and tests it."""
         classes = self.classes.tolist()
         validated = {classes[code] for code in self.validation.truth}

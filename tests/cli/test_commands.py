@@ -167,7 +167,7 @@ def test_code(run):
         ("study wine.csv --target grape --csv wine.csv", "already an input"),
         ("study --csv absent/table.csv", "folder is missing"),
         ("study --csv -", "name a file"),
-        ("study --members 0", "n_estimators is --members"),
+        ("study --neighbors 5000", "n_neighbors is --neighbors"),
         ("study --objectives best", "valid names are"),
         ("study --max-features 65", "n_features=64"),
         ("study wine.csv --votes --scale", "do not apply"),
@@ -181,6 +181,12 @@ def test_an_error_is_one_line_and_leaves_no_file(run, wine, command, message):
     last = messages.splitlines()[-1]
     assert not output and last.startswith("pyeoc: error: ") and message in last
     assert os.listdir() == ["wine.csv"]
+
+
+def test_an_impossible_size_is_refused_before_the_file_is_read(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["study", "absent.csv", "--population", "1"])
+    assert re.fullmatch(".*--population: '1' is not .* at least 2.*\n", capsys.readouterr().err)
 
 
 @pytest.mark.parametrize("command", ["study", "fit", "predict", "code", "reproduce"])

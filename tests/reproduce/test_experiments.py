@@ -102,7 +102,7 @@ def test_the_digits_tables(small_digits, monkeypatch):
     assert np.mean(list(map(float, ends))) == pytest.approx(mean_lead, abs=0.02)
     assert list(findings.figures) == ["ko-figure-3", "ko-figure-4"] and "STACK" in further
     gains = gains.astype(float)
-    assert gains["Disagreement"].is_monotonic_decreasing
+    assert gains["Average member"].is_monotonic_increasing
     np.testing.assert_allclose(gains["Gain"], gains["PCM-MAJ"] - gains["MAJ"], atol=0.02)
 
 
