@@ -14,7 +14,7 @@ from sklearn.utils import _safe_indexing, get_tags
 from pyeoc.ecoc.checks import Code
 from pyeoc.outputs import Codes
 from pyeoc.pools.folds import Fold, make_folds
-from pyeoc.pools.recipes import weight_keyword
+from pyeoc.pools.recipes import seed_names, weight_keyword
 
 
 @dataclass(frozen=True)
@@ -72,11 +72,7 @@ class Training:
     def _blank(self) -> tuple[Any, list[str]]:
         """An unfitted estimator, and the names of its seeds that the user left open."""
         blank = clone(self.estimator)
-        return blank, [
-            name
-            for name, value in blank.get_params().items()
-            if name.rpartition("__")[2] == "random_state" and value is None
-        ]
+        return blank, seed_names(blank, only_unset=True)
 
     def _seeded_copy(self, number: int) -> Any:
         blank, seeds = self._blank

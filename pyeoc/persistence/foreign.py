@@ -70,5 +70,5 @@ def _import_skops(task: str) -> ModuleType:
     try:
         import skops.io
     except ImportError as error:
-        raise ImportError(f"{task} needs skops: pip install 'pyeoc[skops]'.") from error
+        raise ImportError(f"{task} needs skops: pip install skops.") from error
     return skops.io

@@ -1,6 +1,6 @@
 """The members of models that were fitted elsewhere."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, ValuesView
 from copy import copy
 from dataclasses import dataclass
 from typing import Any
@@ -23,6 +23,8 @@ class Unpacked:
 
 
 def unpack_models(models: Any) -> Unpacked:
+    if isinstance(models, Iterator | ValuesView):
+        models = list(models)
     if isinstance(models, Mapping | list | tuple | np.ndarray):
         named = name_estimators(models).items()
         return Unpacked([Member(name, model, _labels_of(name, model)) for name, model in named], [])
@@ -43,14 +45,15 @@ def peel(model: Any) -> tuple[list[Any], Any]:
     return [step for _, step in model.steps[:-1] if hasattr(step, "transform")] + later, last
 
 
-def first_members_rows(ensemble: Any) -> NDArray[np.intp] | None:
-    """The distinct training rows that the first member drew, where members draw rows."""
-    if not hasattr(type(ensemble), "estimators_samples_"):
-        return None
+def drawn_rows(unpacked: Unpacked, n_members: int) -> dict[str, NDArray[np.intp]]:
+    """The distinct training rows of the first members, by name, where members draw rows."""
+    if not hasattr(type(unpacked.parent), "estimators_samples_"):
+        return {}
     # A forest draws every tree's rows anew when asked.
-    first_only = copy(ensemble)
-    first_only.estimators_ = ensemble.estimators_[:1]
-    return np.unique(first_only.estimators_samples_[0])
+    few = copy(unpacked.parent)
+    few.estimators_ = few.estimators_[:n_members]
+    pairs = zip(unpacked.members[:n_members], few.estimators_samples_, strict=False)
+    return {member.name: np.flatnonzero(np.bincount(rows)) for member, rows in pairs}
 
 
 def _labels_of(name: str, model: Any) -> NDArray[Any]:

@@ -191,7 +191,7 @@ class EstimatorPool(MemberPool):
         for name, template in self._templates().items():
             check_trainable(name, template)
             if weighted:
-                weight_keyword(name, template)
+                weight_keyword(f"Member {name}", template)
             for i, features in enumerate(self._subspaces(copies, rng)):
                 label, seed = f"{name}_{i}" if copies > 1 else name, int(rng.randint(2**31 - 1))
                 recipes.append(

@@ -11,7 +11,7 @@ from pyeoc._features import check_target
 from pyeoc.outputs import Codes, Kind, Outputs, encode_known
 from pyeoc.outputs.labels import check_classes, show_labels, sorted_classes
 from pyeoc.pools import seen_rows
-from pyeoc.pools.ensembles import first_members_rows, unpack_models
+from pyeoc.pools.ensembles import drawn_rows, unpack_models
 from pyeoc.pools.member_pool import MemberPool
 from pyeoc.pools.members import (
     as_indexable,
@@ -65,7 +65,7 @@ class FittedPool(MemberPool):
         # Members that were fitted on different frames each pick their own columns.
         if self.member_columns_ is None and any(hasattr(r, "feature_names_in_") for r in readers):
             self.member_inputs_ = None
-        self.first_members_rows_ = first_members_rows(unpacked.parent)
+        self.drawn_rows_ = drawn_rows(unpacked, seen_rows.MEMBERS_EXAMINED)
         self.members_ = unpacked.members
         self._set_members(unpacked.members, self._all_classes(None))
         self.training_hashes_ = None
@@ -96,7 +96,7 @@ class FittedPool(MemberPool):
         if self.check_unseen and self.training_hashes_ is not None:
             seen_rows.refuse_known(self._select(X), self.training_hashes_)
         elif self.check_unseen:
-            seen_rows.refuse_proven(self.members_, self._check_queries(X), self.first_members_rows_)
+            seen_rows.refuse_proven(self.members_, self._check_queries(X), self.drawn_rows_)
         outputs = self.outputs(X, kind)
         if self.check_unseen and self.training_hashes_ is None:
             seen_rows.warn_if_too_good(outputs, codes)
@@ -104,12 +104,6 @@ class FittedPool(MemberPool):
 
     def __sklearn_clone__(self) -> Self:
         return self._shallow_copy()
-
-    def _subset(self, indices: NDArray[np.intp]) -> Self:
-        kept = super()._subset(indices)
-        if indices[0] != 0:
-            kept.first_members_rows_ = None
-        return kept
 
     def _learn_classes(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None) -> Codes:
         check_is_fitted(self, msg="Make this pool with EstimatorPool.from_fitted.")

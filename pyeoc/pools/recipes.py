@@ -42,7 +42,8 @@ class Recipe:
             # Many classifiers refuse one class, which a fold or a draw may be left with.
             if (y == y[0]).all():
                 estimator, weights = DummyClassifier(), None
-        keywords = {} if weights is None else {weight_keyword(self.name, estimator): weights}
+        who = f"Member {self.name}"
+        keywords = {} if weights is None else {weight_keyword(who, estimator): weights}
         try:
             estimator.fit(take_columns(X, self.features), y, **keywords)
         except Exception as error:
@@ -50,18 +51,13 @@ class Recipe:
             raise
         labels = np.asarray(getattr(estimator, "classes_", ()))
         if labels.ndim != 1 or not len(labels):
-            raise ValueError(f"Member {self.name} is not a classifier: it has no classes_.")
+            raise ValueError(f"{who} is not a classifier: it has no classes_.")
         return Member(self.name, estimator, labels, self.features)
 
     def _fresh_estimator(self, rng: np.random.RandomState) -> Any:
         estimator = clone(self.estimator)
-        seeds = {
-            key: int(rng.randint(2**31 - 1))
-            for key, value in sorted(
-                estimator.get_params().items() if self.reseed != "none" else ()
-            )
-            if key.rpartition("__")[2] == "random_state" and (self.reseed == "all" or value is None)
-        }
+        names = [] if self.reseed == "none" else seed_names(estimator, self.reseed == "unset")
+        seeds = {name: int(rng.randint(2**31 - 1)) for name in names}
         return estimator.set_params(**seeds) if seeds else estimator
 
     def _draw_rows(self, rows: NDArray[np.intp], rng: np.random.RandomState) -> NDArray[np.intp]:
@@ -69,6 +65,15 @@ class Recipe:
         if count == len(rows) and not self.bootstrap:
             return rows
         return np.sort(rng.choice(rows, count, replace=self.bootstrap))
+
+
+def seed_names(estimator: Any, only_unset: bool) -> list[str]:
+    """The estimator's random_state parameters, nested ones included."""
+    return sorted(
+        name
+        for name, value in estimator.get_params().items()
+        if name.rpartition("__")[2] == "random_state" and (value is None or not only_unset)
+    )
 
 
 def final_step(estimator: Any) -> Any:
@@ -83,12 +88,12 @@ def check_trainable(name: str, estimator: Any) -> None:
         )
 
 
-def weight_keyword(name: str, estimator: Any) -> str:
+def weight_keyword(who: str, estimator: Any) -> str:
     """The argument of `fit` that takes sample weights."""
     if isinstance(estimator, Pipeline) and not get_config()["enable_metadata_routing"]:
         step, last = estimator.steps[-1]
-        return f"{step}__{weight_keyword(name, last)}"
+        return f"{step}__{weight_keyword(who, last)}"
     parameters = signature(estimator.fit).parameters.values()
     if not any(p.name == "sample_weight" or p.kind is Parameter.VAR_KEYWORD for p in parameters):
-        raise ValueError(f"Member {name} ({type(estimator).__name__}) takes no sample_weight.")
+        raise ValueError(f"{who} ({type(estimator).__name__}) takes no sample_weight.")
     return "sample_weight"

@@ -19,7 +19,7 @@ _ADVICE = (
     "Selection and fusion would favour the members that overfit most: use held-out rows. If "
     "these are held out, pass check_unseen=False to from_fitted."
 )
-_MEMBERS_EXAMINED = 8
+MEMBERS_EXAMINED = 8
 # Fewer coincidences than this could be chance.
 _ENOUGH_EVIDENCE = 12
 _ROWS_LOOKED_UP = 64
@@ -44,21 +44,29 @@ def refuse_known(X: Any, training_hashes: NDArray[np.uint64]) -> None:
         _refuse(f"{seen.sum():,} of these {len(seen):,} rows are in X_train.")
 
 
-def refuse_proven(members: list[Member], X: Any, first_members_rows: NDArray[Any] | None) -> None:
-    """Refuse rows that a tree, a neighbour search or an SVM can show to be its training set."""
-    for position, member in enumerate(members[:_MEMBERS_EXAMINED]):
+def refuse_proven(members: list[Member], X: Any, drawn_rows: dict[str, NDArray[np.intp]]) -> None:
+    """Refuse rows that trees, a neighbour search or an SVM can show to be their training set."""
+    shared_evidence = []
+    for member in members[:MEMBERS_EXAMINED]:
         transformers, model = peel(member.estimator)
         if not (is_tree(model) or isinstance(model, KNeighborsClassifier | SVC | NuSVC)):
             continue
         rows = take_columns(X, member.features)
-        if position == 0 and first_members_rows is not None and is_tree(model):
-            if first_members_rows[-1] >= count_rows(rows):
+        drawn = drawn_rows.get(member.name) if is_tree(model) else None
+        if drawn is not None:
+            if drawn[-1] >= count_rows(rows):
                 continue
-            rows = _safe_indexing(rows, first_members_rows)
+            rows = _safe_indexing(rows, drawn)
         for transformer in transformers:
             rows = transformer.transform(in_fitted_form(rows, transformer))
-        if _remembers(model, in_fitted_form(rows, model)):
+        evidence = _coincidences(model, in_fitted_form(rows, model))
+        if evidence >= _ENOUGH_EVIDENCE:
             _refuse(f"Member {member.name} was trained on these very rows.")
+        # Small trees prove it together, if each had its own draw of the rows.
+        if drawn is not None and len(drawn) < count_rows(X):
+            shared_evidence.append(evidence)
+    if all(shared_evidence) and sum(shared_evidence) >= _ENOUGH_EVIDENCE:
+        _refuse("The trees were trained on these very rows.")
 
 
 def warn_if_too_good(outputs: Outputs, codes: Codes) -> None:
@@ -85,41 +93,43 @@ def _refuse(evidence: str) -> NoReturn:
     raise ValueError(f"{evidence} Fitted members need rows that they have not seen. {_ADVICE}")
 
 
-def _remembers(model: Any, rows: Any) -> bool:
+def _coincidences(model: Any, rows: Any) -> int:
+    """How many things about the model are as they would be if these rows had trained it."""
     if is_tree(model):
-        return _fills_leaves(model, rows)
+        return _filled_leaves(model, rows)
     if hasattr(rows, "tocsr"):
-        return False
+        return 0
     if isinstance(model, KNeighborsClassifier):
-        return _are_own_neighbors(model, rows)
-    return _hold_support_vectors(model, np.asarray(rows))
+        return _own_neighbors(model, rows)
+    return _held_support_vectors(model, np.asarray(rows))
 
 
-def _fills_leaves(tree: Any, rows: Any) -> bool:
-    """Whether each leaf receives exactly as many rows as it did in training."""
+def _filled_leaves(tree: Any, rows: Any) -> int:
+    """The leaves beyond one per class, if each receives as many rows as it did in training."""
     sizes, leaves = tree.tree_.n_node_samples, tree.tree_.children_left < 0
-    if count_rows(rows) != sizes[0] or leaves.sum() < len(tree.classes_) + _ENOUGH_EVIDENCE:
-        return False
-    return np.array_equal(
-        np.bincount(tree.apply(rows), minlength=len(sizes))[leaves], sizes[leaves]
-    )
+    if count_rows(rows) != sizes[0]:
+        return 0
+    received = np.bincount(tree.apply(rows), minlength=len(sizes))
+    filled = np.array_equal(received[leaves], sizes[leaves])
+    return max(0, int(leaves.sum()) - len(tree.classes_)) if filled else 0
 
 
-def _are_own_neighbors(model: Any, rows: Any) -> bool:
-    """Whether a sample of the rows is stored in the model, each at its own position."""
+def _own_neighbors(model: Any, rows: Any) -> int:
+    """The rows of a sample that the model stores at their own positions, if nearly all are."""
     if count_rows(rows) != model.n_samples_fit_ or model.metric == "precomputed":
-        return False
+        return 0
     sample = np.arange(0, count_rows(rows), max(1, count_rows(rows) // _ROWS_LOOKED_UP))
     nearest = model.kneighbors(_safe_indexing(rows, sample), 1, return_distance=False)[:, 0]
     distinct = len(np.unique(fingerprints(_safe_indexing(rows, sample))))
-    return min(distinct, (nearest == sample).sum()) >= max(_ENOUGH_EVIDENCE, 0.9 * len(sample))
+    stored = min(distinct, int((nearest == sample).sum()))
+    return stored if stored >= 0.9 * len(sample) else 0
 
 
-def _hold_support_vectors(model: Any, rows: NDArray[Any]) -> bool:
+def _held_support_vectors(model: Any, rows: NDArray[Any]) -> int:
     vectors = model.support_vectors_
-    return (
+    held = (
         rows.shape == tuple(model.shape_fit_)
         and isinstance(vectors, np.ndarray)
-        and len(np.unique(vectors, axis=0)) >= _ENOUGH_EVIDENCE
         and np.array_equal(rows[model.support_], vectors)
     )
+    return len(np.unique(vectors, axis=0)) if held else 0

@@ -123,6 +123,12 @@ def test_columns_are_matched_by_name():
         pool.predict(frame[COLUMNS[1:]])
 
 
+def test_models_may_come_from_an_iterator_or_a_dicts_values():
+    models = {"only": GaussianNB().fit(X, y)}
+    for given in (models.values(), iter(models.values())):
+        assert EstimatorPool.from_fitted(given).estimators_ == [models["only"]]
+
+
 def test_members_stay_fitted():
     model = GaussianNB().fit(X, y)
     pool = EstimatorPool.from_fitted([model])

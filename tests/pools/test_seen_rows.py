@@ -3,8 +3,10 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.datasets import load_wine
 from sklearn.ensemble import BaggingClassifier, ExtraTreesClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -34,6 +36,18 @@ def test_proven_training_rows_are_refused_and_fresh_ones_pass(model):
     with pytest.raises(ValueError, match="trained on these very rows"):
         pool.fit_predict_members(X, y)
     pool.set_params(check_unseen=False).fit_predict_members(X, y)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_small_trees_prove_it_together(seed):
+    rows, new, labels, new_labels = train_test_split(
+        *load_wine(return_X_y=True), test_size=0.5, random_state=seed
+    )
+    forest = RandomForestClassifier(8, max_leaf_nodes=8, random_state=seed).fit(rows, labels)
+    pool = EstimatorPool.from_fitted(forest)
+    pool.fit_predict_members(new, new_labels)
+    with pytest.raises(ValueError, match="trees were trained on these very rows"):
+        pool.fit_predict_members(rows, labels)
 
 
 @pytest.mark.parametrize(
