@@ -14,7 +14,7 @@ if find_spec("pyeoc._core") is None:
         )
 
 if TYPE_CHECKING:
-    from pyeoc import diversity, ecoc, fusion, pools, selection, views
+    from pyeoc import diversity, ecoc, fusion, plots, pools, readers, selection, study, views
     from pyeoc.ecoc import ECOCClassifier
     from pyeoc.ensemble import EnsembleClassifier
     from pyeoc.persistence import load, save
@@ -27,9 +27,12 @@ __all__ = [
     "ecoc",
     "fusion",
     "load",
+    "plots",
     "pools",
+    "readers",
     "save",
     "selection",
+    "study",
     "views",
 ]
 
