@@ -131,6 +131,13 @@ RULES: dict[str, tuple[fusion.FusionRule, Peer]] = {
         fusion.PairFusion(fusion.DecisionTemplates()),
         partial(peers.pair_fusion, rule="templates"),
     ),
+    **{
+        f"{rule} on pairs": (
+            fusion.PairFusion(fusion.FixedRule(rule)),
+            partial(peers.fixed_rule_on_pairs, rule=rule),
+        )
+        for rule in ("product", "maximum")
+    },
     "stacking": (fusion.Stacking(), peers.stacking),
     "templates": (fusion.DecisionTemplates(), peers.decision_templates),
     **{rule: fixed(rule) for rule in ("sum", "product", "minimum", "maximum", "median")},
@@ -138,7 +145,7 @@ RULES: dict[str, tuple[fusion.FusionRule, Peer]] = {
 
 SINGLES = ["vote", "naive Bayes", "BKS", "Wernecke"]
 PAIRS = ["PCM majority", "PCM sum"]
-ON_PAIRS = ["naive Bayes on pairs", "templates on pairs"]
+ON_PAIRS = ["naive Bayes on pairs", "templates on pairs", "product on pairs", "maximum on pairs"]
 THIRD = ["PCM third order"]
 ON_PROBABILITIES = ["sum", "product", "minimum", "median", "templates"]
 

@@ -259,6 +259,23 @@ def _sparse_pairwise_confusion(
     return first_best(scores.reshape(n_rows, n_classes))
 
 
+def fixed_rule_on_pairs(votes: Array, y: Array, queries: Array, n_classes: int, rule: str) -> Array:
+    """The product or the maximum."""
+    n_cells = n_classes**2
+    unseen = own_votes(np.arange(n_cells), n_classes, 2)
+    step = max(1, 2 * _ITEMS_IN_CACHE // max(len(queries), n_cells * n_classes))
+    scores = np.zeros((len(queries), n_classes))
+    both = (group_cells(table, n_classes, 2, step) for table in (votes, queries))
+    for trained, asked in zip(*both, strict=True):
+        tables = cell_probabilities(cell_counts(trained, y, n_cells, n_classes), unseen)
+        if rule == "product":
+            add_rows(scores, np.log(np.maximum(tables, 1e-300)), asked)
+        else:
+            for table, cells in zip(tables, asked, strict=True):
+                np.maximum(scores, table.take(cells, axis=0), out=scores)
+    return first_best(scores)
+
+
 def pair_fusion(votes: Array, y: Array, queries: Array, n_classes: int, rule: str) -> Array:
     """Naive Bayes or templates on pairs, cross-fitted, and folded into one table per pair."""
     n_cells, n_folds = n_classes**2, 5

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstring>
 #include <mutex>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 
 #include "eoc/checks.hpp"
 #include "eoc/parallel.hpp"
@@ -19,11 +21,26 @@ constexpr Index kItemsPerTask = 1 << 16;
 // Columns stored apart are read a strip at a time, so that reads and writes both stay in cache.
 constexpr Index kStripRows = 512;
 
-std::size_t rough_hash(std::string_view item) {
-  std::size_t sum = 0;
-  for (const char byte : item) sum += static_cast<unsigned char>(byte);
-  return sum;
-}
+// Most unknown items repeat one that was just seen, and need not reach the shared map.
+class RecentItems {
+ public:
+  // Whether the item is remembered already.
+  bool note(std::string_view item) {
+    return item.size() == sizeof(std::uint64_t) ? note(item, sizeof(std::uint64_t))
+                                                : note(item, item.size());
+  }
+
+ private:
+  // A constant size turns these loops into a few instructions.
+  EOC_INLINE bool note(std::string_view item, std::size_t size) {
+    std::size_t sum = 0;
+    for (std::size_t i = 0; i < size; ++i) sum += static_cast<unsigned char>(item[i]);
+    const char* other = std::exchange(items_[sum % items_.size()], item.data());
+    return other != nullptr && std::memcmp(other, item.data(), size) == 0;
+  }
+
+  std::array<const char*, 64> items_{};
+};
 
 class LabelEncoder {
  public:
@@ -63,17 +80,14 @@ std::vector<Index> encode_labels(StridedView labels, LabelKeys keys, MatrixView<
     part.data = labels.item(begin, 0);
     part.rows = end - begin;
     if (encoder.encode(part, codes.row(begin), codes.cols)) return;
-    // Most unknown items repeat one that was just seen, and need not reach the shared map.
-    std::array<std::string_view, 64> recent{};
+    RecentItems recent;
     const std::lock_guard lock(unknown_mutex);
     for (Index r = begin; r < end && !too_many; ++r) {
       for (Index c = 0; c < labels.cols; ++c) {
         if (codes(r, c) != kUnknownLabel) continue;
         const std::string_view item(reinterpret_cast<const char*>(labels.item(r, c)),
                                     labels.item_size);
-        std::string_view& neighbour = recent[rough_hash(item) % recent.size()];
-        if (!item.empty() && neighbour == item) continue;
-        neighbour = item;
+        if (recent.note(item)) continue;
         Index& first = unknown.try_emplace(item, r * labels.cols + c).first->second;
         first = std::min(first, r * labels.cols + c);
       }

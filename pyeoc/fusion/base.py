@@ -13,6 +13,7 @@ from pyeoc._checks import check_weights
 from pyeoc.fusion.combinations import all_combinations, look_up, repeats_combinations
 from pyeoc.fusion.training import Training, Weights
 from pyeoc.outputs import Kind, Outputs, decode_labels, encode_fitted, encode_outputs
+from pyeoc.outputs.encoding import encode_plain
 from pyeoc.outputs.labels import show_labels
 
 _BYTES_PER_BATCH = 1 << 24
@@ -75,7 +76,7 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The most probable class of each row; the first in `classes_` on a tie."""
-        return decode_labels(self._answer(X, False), self.classes_)
+        return self._answer(X, False)
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Shape (samples, classes)."""
@@ -84,24 +85,27 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
     def _answer(self, X: Any, proba: bool) -> NDArray[Any]:
         if not hasattr(self, "classes_"):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
-        outputs = encode_fitted(
+        check = not self._checks_in_predict
+        outputs = encode_plain(X, self.classes_, self.n_features_in_, check) or encode_fitted(
             X,
             self.classes_,
             self.n_features_in_,
             getattr(self, "feature_names_in_", None),
             kind=self.fitted_kind_,
             owner=type(self).__name__,
-            check=not self._checks_in_predict,
+            check=check,
         )
         outputs = self._supported(outputs)
         if repeats_combinations(outputs):
-            return look_up(outputs, self._decide(all_combinations(outputs), proba))
+            answers = self._decide(all_combinations(outputs), proba)
+            return look_up(outputs, answers if proba else decode_labels(answers, self.classes_))
         try:
-            return self._decide(outputs, proba)
+            answers = self._decide(outputs, proba)
         except ValueError:
             # The core refuses improper probabilities without knowing the member's name.
             outputs.checked()
             raise
+        return answers if proba else decode_labels(answers, self.classes_)
 
     def _start(self, outputs: Outputs, member_weight: Weights = None) -> None:
         self._forget()
@@ -110,9 +114,8 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
         self.fitted_kind_ = outputs.kind
         if outputs.names is not None:
             self.feature_names_in_ = np.array(outputs.names, dtype=object)
-        self.support_ = (
-            ~np.zeros(self.n_features_in_, bool) if member_weight is None else member_weight > 0
-        )
+        self.support_ = np.empty(self.n_features_in_, bool)
+        self.support_[:] = member_weight is None or member_weight > 0
 
     def _forget(self) -> None:
         state = vars(self)

@@ -14,8 +14,10 @@ _MOST_MEMBERS = 16
 
 def repeats_combinations(outputs: Outputs, per_combination: int = 1) -> bool:
     """Whether the rows far outnumber the combinations of votes, times `per_combination`."""
+    if len(outputs.values) < _FEWEST_ROWS:
+        return False
     shape = outputs.values.shape
-    if shape[0] < _FEWEST_ROWS or len(shape) == 3 or not 0 < shape[1] <= _MOST_MEMBERS:
+    if len(shape) == 3 or not 0 < shape[1] <= _MOST_MEMBERS:
         return False
     n_combinations = outputs.n_classes ** shape[1]
     return bool(
@@ -30,6 +32,8 @@ def all_combinations(outputs: Outputs) -> Outputs:
 
 def look_up(outputs: Outputs, answers: NDArray[Any]) -> NDArray[Any]:
     """Each row's answer, given one for each of `all_combinations`."""
+    if answers.dtype.hasobject:
+        return answers.take(look_up(outputs, np.arange(len(answers))))
     items = np.ascontiguousarray(answers).reshape(len(answers), -1).view(np.uint8)
     found = _core.look_up_combinations(outputs.votes, outputs.n_classes, items)
     return found.view(answers.dtype).reshape(outputs.n_samples, *answers.shape[1:])

@@ -45,14 +45,13 @@ class FixedRule(FusionRule):
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
         if outputs.values.ndim == 3:
-            return self._apply(outputs, proba)
+            return _core.apply_fixed_rule(
+                _RULES[self.rule_], outputs.values, self.member_weight_, proba, outputs.unchecked
+            )
         if self.rule_ == "sum":
             return _core.majority_vote(outputs.votes, self.member_weight_, outputs.n_classes, proba)
-        row_bytes = 4 * outputs.n_members * outputs.n_classes
-        return in_batches(outputs, row_bytes, lambda part: self._apply(part, proba))
-
-    def _apply(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
-        rule = _RULES[self.rule_]
-        return _core.apply_fixed_rule(
-            rule, outputs.probabilities, self.member_weight_, proba, outputs.unchecked
+        return in_batches(
+            outputs,
+            4 * outputs.n_members * outputs.n_classes,
+            lambda part: self._decide(Outputs(part.probabilities, part.classes), proba),
         )

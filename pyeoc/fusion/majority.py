@@ -32,4 +32,4 @@ class MajorityVote(FusionRule):
         self.member_weight_ = training.member_weight
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
-        return _core.majority_vote(outputs.votes, self.member_weight_, outputs.n_classes, proba)
+        return _core.majority_vote(outputs.votes, self.member_weight_, len(self.classes_), proba)

@@ -79,14 +79,8 @@ def encode_fitted(
     Named members are matched by name. A label outside `classes` is an error. Without `check`,
     probabilities may come back `unchecked`.
     """
-    # The two commonest inputs first: a one-row prediction costs less than the general route.
-    if type(X) is np.ndarray:
-        if X.shape[1:] == (n_members,):
-            if (plain := _core.encode_plain_labels(X, classes)) is not None:
-                return Outputs(plain, classes)
-        elif X.shape[1:] == (n_members, len(classes)) and _is_native(X):
-            outputs = Outputs(X, classes, None, True)
-            return outputs.checked() if check else outputs
+    if plain := encode_plain(X, classes, n_members, check):
+        return plain
     if isinstance(X, Outputs):
         outputs = _on_classes(_match_members(X, names), classes)
     else:
@@ -103,6 +97,20 @@ def encode_fitted(
             "as input, one for each member."
         )
     return outputs.checked() if check else outputs
+
+
+def encode_plain(X: Any, classes: NDArray[Any], n_members: int, check: bool) -> Outputs | None:
+    """`encode_fitted` for the two commonest inputs, or None: the general route costs more than a
+    one-row prediction."""
+    if type(X) is not np.ndarray:
+        return None
+    if (shape := X.shape[1:]) == (n_members,):
+        votes = _core.encode_plain_labels(X, classes)
+        return None if votes is None else Outputs(votes, classes)
+    if shape == (n_members, len(classes)) and _is_native(X):
+        outputs = Outputs(X, classes, None, True)
+        return outputs.checked() if check else outputs
+    return None
 
 
 def _is_native(probabilities: NDArray[Any]) -> bool:
@@ -145,9 +153,9 @@ def _on_classes(outputs: Outputs, classes: NDArray[Any]) -> Outputs:
 def _holds_probabilities(values: NDArray[Any]) -> bool:
     if values.ndim == 3:
         return True
-    if values.dtype.kind == "O" and not isinstance(values.flat[0], str | bytes):
+    if (kind := values.dtype.kind) == "O" and not isinstance(values.flat[0], str | bytes):
         values = _as_floats(values)
-    if values.dtype.kind != "f":
+    elif kind != "f":
         return False
     step = max(1, _ITEMS_PER_SCAN // values.shape[1])
     parts = (values[start : start + step] for start in range(0, len(values), step))

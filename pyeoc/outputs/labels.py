@@ -77,7 +77,8 @@ def _likely_keys(table: NDArray[Any], expected: NDArray[Any]) -> NDArray[Any]:
 
 
 def _distinct(table: NDArray[Any]) -> NDArray[Any]:
-    return np.asarray(table.flat[_core.first_occurrences(table)])
+    positions = _core.first_occurrences(table)
+    return table[positions] if table.ndim == 1 else np.asarray(table.flat[positions])
 
 
 def check_labels(labels: list[Any], what: str) -> None:

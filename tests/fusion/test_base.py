@@ -127,6 +127,13 @@ def test_merging_repeated_combinations_changes_nothing(rule, weighted, monkeypat
     assert_allclose(rule.fit(votes, y, weights).predict_proba(votes), merged, atol=1e-9)
 
 
+@pytest.mark.parametrize("relabel", LABEL_KINDS.values(), ids=LABEL_KINDS)
+def test_looked_up_combinations_come_in_the_users_labels(relabel):
+    votes, y = random_votes(20_000, 1, 3)
+    predicted = MajorityVote().fit(relabel(votes), relabel(y)).predict(relabel(votes))
+    assert_array_equal(predicted, relabel(votes[:, 0]), strict=True)
+
+
 @pytest.mark.parametrize("n_agreeing", [256, 65_536])
 def test_counts_past_eight_and_sixteen_bits(rule, n_agreeing, monkeypatch):
     monkeypatch.setattr(combinations, "_FEWEST_ROWS", np.inf)

@@ -95,6 +95,19 @@ def test_probabilities_are_checked_and_voted(isa, n_classes, dtype):
             encode_outputs(dict(zip("abcde", spoiled.swapaxes(0, 1), strict=True)), y)
 
 
+@pytest.mark.parametrize("n_classes", [3, 5, 8, 10, 17, 70])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_an_improper_row_is_found_wherever_it_is(isa, n_classes, dtype):
+    classes = np.arange(n_classes)
+    for position in range(37 * 3):
+        sample, fault = divmod(position, 3)
+        proba = np.full((37, 1, n_classes), 1 / n_classes, dtype)
+        changed = [sample % n_classes, (sample + 1) % n_classes]
+        proba[sample, 0, changed] += [(np.nan, 0), (-0.6, 0.6), (0.1, 0)][fault]
+        with pytest.raises(ValueError, match=f"sample {sample}[.]"):
+            encode_fitted(proba, classes, 1)
+
+
 def test_frames_of_probabilities_align_by_column():
     first = pd.DataFrame({"b": [0.9, 0.2], "a": [0.1, 0.8]})
     second = pd.DataFrame({"a": [0.5, 1.0], "c": [0.5, 0.0]})

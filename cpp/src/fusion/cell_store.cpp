@@ -11,10 +11,12 @@ namespace {
 constexpr double kRunBytes = 1 << 17;
 constexpr double kDenseBudget = 1 << 28;
 
-// Enough runs to keep several threads building, where there are that many groups.
-Index choose_run_length(Index groups, double bytes_per_group) {
+// Enough runs to keep several threads building, unless the work is too little to share.
+Index choose_run_length(const TableRecipe& recipe, double bytes_per_group) {
+  const Index groups = recipe.grouping.groups;
+  const bool little = groups * (recipe.steps_per_group + bytes_per_group / 8) < 1 << 12;
   const auto cached = static_cast<Index>(std::max(kRunBytes / bytes_per_group, 4.0));
-  return std::min({cached, CellStore::kMaxRun, std::max<Index>(groups / 4, 1)});
+  return std::min({cached, CellStore::kMaxRun, little ? groups : std::max<Index>(groups / 4, 1)});
 }
 
 }  // namespace
@@ -22,7 +24,7 @@ Index choose_run_length(Index groups, double bytes_per_group) {
 CellStore::CellStore(const TableRecipe& recipe, double bytes_per_group)
     : grouping_(recipe.grouping),
       unseen_(recipe.unseen),
-      run_length_(choose_run_length(grouping_.groups, bytes_per_group)),
+      run_length_(choose_run_length(recipe, bytes_per_group)),
       highest_(unseen_ == UnseenCell::nothing ? 0 : 1) {
   require_memory(2 * bytes_per_group * grouping_.groups,
                  "The confusion matrices of " + std::to_string(grouping_.groups) +

@@ -86,7 +86,8 @@ VoteTable naive_bayes(const Confusions& confusions) {
     return counts;
   };
   return VoteTable({Grouping(confusions.members, confusions.classes, 1), entries,
-                    UnseenCell::nothing, ScoreScale::logarithmic, bias});
+                    confusions.entries_per_member(), UnseenCell::nothing, ScoreScale::logarithmic,
+                    bias});
 }
 
 }  // namespace eoc::fusion

@@ -11,6 +11,8 @@
 namespace eoc::fusion {
 namespace {
 
+constexpr Index kWorkPerTask = 1 << 18;
+
 // Calls dense(matrix) or one_hot(votes).
 template <class Dense, class OneHot>
 auto visit_features(const Features& features, Dense dense, OneHot one_hot) {
@@ -22,6 +24,23 @@ auto visit_features(const Features& features, Dense dense, OneHot one_hot) {
 // The members whose coefficients fit in cache together.
 Index members_per_run(const OneHotVotes& input, Index width) {
   return std::clamp<Index>((1 << 14) / (input.classes * width), 4, 256);
+}
+
+void add_vote_scores(const OneHotVotes& input, Index first, MatrixView<const double> coefficients,
+                     MatrixView<double> scores) {
+  std::vector<const ClassCode*> rows(scores.rows);
+  for (Index r = 0; r < scores.rows; ++r) rows[r] = input.votes.row(first + r);
+  const Index step = members_per_run(input, scores.cols);
+  std::vector<std::int32_t> members(std::min(step, input.votes.cols));
+  for (Index m = 0; m < input.votes.cols; m += step) {
+    std::iota(members.begin(), members.end(), m);
+    const DenseRun run{coefficients.row(m * input.classes),
+                       {members.data(), std::min(step, input.votes.cols - m), 1},
+                       1,
+                       input.classes,
+                       scores.cols};
+    kernels<VoteKernels>().add_cells(run, rows.data(), scores);
+  }
 }
 
 template <class Real>
@@ -70,19 +89,12 @@ void add_scores(const Features& features, Index first, MatrixView<const double> 
     add_product<Real>({matrix.row(first), matrix.cols, 1}, coefficients, scores, columns);
   };
   visit_features(features, dense, [&](OneHotVotes input) {
-    std::vector<const ClassCode*> rows(scores.rows);
-    for (Index r = 0; r < scores.rows; ++r) rows[r] = input.votes.row(first + r);
-    const Index step = members_per_run(input, scores.cols);
-    std::vector<std::int32_t> members(step);
-    for (Index m = 0; m < input.votes.cols; m += step) {
-      std::iota(members.begin(), members.end(), m);
-      const DenseRun run{coefficients.row(m * input.classes),
-                         {members.data(), std::min(step, input.votes.cols - m), 1},
-                         1,
-                         input.classes,
-                         scores.cols};
-      kernels<VoteKernels>().add_cells(run, rows.data(), scores);
-    }
+    // Inside another parallel region, this and the like in add_gradient run serially.
+    const Index grain = round_up(ceil_div(kWorkPerTask, input.votes.cols * columns), 48);
+    parallel_ranges(scores.rows, grain, [&](Index begin, Index end, int) {
+      add_vote_scores(input, first + begin, coefficients,
+                      {scores.row(begin), end - begin, scores.cols});
+    });
   });
 }
 
@@ -93,11 +105,15 @@ void add_gradient(const Features& features, Index first, MatrixView<const double
   };
   visit_features(features, dense, [&](OneHotVotes input) {
     const Index step = members_per_run(input, sums.cols);
-    for (Index m = 0; m < input.votes.cols; m += step) {
-      const CubeView<double> run{sums.row(m * input.classes), std::min(step, input.votes.cols - m),
-                                 input.classes, sums.cols};
-      kernels<VoteKernels>().add_to_cells(&input.votes(first, m), input.votes.cols, residuals, run);
-    }
+    const Index grain = round_up(ceil_div(kWorkPerTask, residuals.rows * columns), step);
+    parallel_ranges(input.votes.cols, grain, [&](Index begin, Index end, int) {
+      for (Index m = begin; m < end; m += step) {
+        const CubeView<double> run{sums.row(m * input.classes), std::min(step, end - m),
+                                   input.classes, sums.cols};
+        kernels<VoteKernels>().add_to_cells(&input.votes(first, m), input.votes.cols, residuals,
+                                            run);
+      }
+    });
   });
 }
 

@@ -34,7 +34,12 @@ VoteTable fold_cells(TrainingVotes training, const Grouping& grouping, GroupOutp
     }
     return std::span<const CellEntry>(scratch.entries);
   };
-  return VoteTable({grouping, entries, UnseenCell::nothing, scale, {bias.begin(), bias.end()}});
+  return VoteTable({grouping,
+                    entries,
+                    training.votes.rows,
+                    UnseenCell::nothing,
+                    scale,
+                    {bias.begin(), bias.end()}});
 }
 
 // `scores(group, said)` points to what the rule adds for each class when the group says `said`.

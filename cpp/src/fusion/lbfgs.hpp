@@ -2,17 +2,17 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
-#include "eoc/buffer.hpp"
 #include "eoc/views.hpp"
 
 namespace eoc::fusion {
 
 struct ConvexFunction {
   // Returns the value at a point and writes the gradient there.
-  std::function<double(const Buffer<double>& point, Buffer<double>& gradient)> evaluate;
+  std::function<double(const double* point, double* gradient)> evaluate;
   // Multiplies a vector, in place, by a guess at the inverse Hessian, up to scale.
-  std::function<void(Buffer<double>& vector)> precondition;
+  std::function<void(double* vector)> precondition;
 };
 
 struct Descent {
@@ -22,10 +22,10 @@ struct Descent {
 
 inline constexpr Index kRememberedSteps = 10;
 // The vectors of the point's size that `minimize` holds.
-inline constexpr Index kWorkingVectors = 2 * kRememberedSteps + 7;
+inline constexpr Index kWorkingVectors = 2 * kRememberedSteps + 6;
 
 // Moves `point` until no entry of the gradient exceeds `tolerance`.
-Descent minimize(const ConvexFunction& function, Buffer<double>& point, double tolerance,
+Descent minimize(const ConvexFunction& function, std::span<double> point, double tolerance,
                  Index max_iterations);
 
 }  // namespace eoc::fusion

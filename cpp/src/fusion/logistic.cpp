@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "eoc/buffer.hpp"
 #include "eoc/checks.hpp"
 #include "eoc/fusion/linear.hpp"
 #include "eoc/parallel.hpp"
@@ -29,54 +30,66 @@ Index count_shares(const Features& features, Index width) {
   return std::bit_floor(static_cast<std::size_t>(std::clamp<Index>(shares, 1, 16)));
 }
 
-// A point is (features + 1) x width: the coefficients, then what is added to the log priors.
+// A point is (features + 1) x classes: the coefficients, then what is added to the log priors.
 class LogisticLoss {
  public:
   explicit LogisticLoss(const LogisticProblem& problem)
       : problem_(problem),
         rows_(count_rows(problem.features)),
         features_(count_features(problem.features)),
+        classes_(problem.classes),
         width_(padded_width(problem.classes)),
         shares_(count_shares(problem.features, width_)),
         log_priors_(width_) {
-    require_memory(8.0 * size() * (kWorkingVectors + std::ssize(shares_)), "Logistic regression");
+    require_memory(
+        8.0 * size() * (kWorkingVectors + 1) + 8.0 * padded_size() * (std::ssize(shares_) + 1),
+        "Logistic regression");
+    padded_ = make_large_array<double>(padded_size());
+    for (Share& share : shares_) share.gradient = make_large_array<double>(padded_size());
     for (Index r = 0; r < rows_; ++r) log_priors_[problem.target[r]] += weight(r);
     total_weight_ = Eigen::VectorXd::Map(log_priors_.data(), width_).sum();
     const auto seen = std::ranges::count_if(log_priors_, [](double total) { return total > 0; });
     penalty_ = (seen == 2 ? 2 : 1) / (problem.C * total_weight_);
-    for (Index c = 0; c < problem.classes; ++c)
-      log_priors_[c] = std::log(log_priors_[c] / total_weight_);
+    for (Index c = 0; c < classes_; ++c) log_priors_[c] = std::log(log_priors_[c] / total_weight_);
     find_means();
   }
 
-  Index size() const { return (features_ + 1) * width_; }
+  Index size() const { return (features_ + 1) * classes_; }
 
-  double evaluate(const Buffer<double>& point, Buffer<double>& gradient) {
-    parallel_for(std::ssize(shares_), [&](Index i, int) {
-      sum_share(point, rows_ * i / std::ssize(shares_), rows_ * (i + 1) / std::ssize(shares_),
-                shares_[i]);
+  double evaluate(const double* point, double* gradient) {
+    for_each_part([&](Index begin, Index end) {
+      for (Index f = begin; f < end; ++f) {
+        std::fill(std::copy_n(point + f * classes_, classes_, &padded_[f * width_]),
+                  &padded_[(f + 1) * width_], 0.0);
+      }
     });
-    const auto coefficients = Matrix::Map(point.data(), features_, width_);
-    auto sums = as_matrix(gradient);
-    sums.topRows(features_) = penalty_ * coefficients;
-    sums.row(features_).setZero();
-    double loss = penalty_ / 2 * coefficients.squaredNorm();
-    for (Share& share : shares_) {
-      sums += as_matrix(share.gradient);
-      loss += share.loss;
-    }
+    const Index n_shares = std::ssize(shares_);
+    parallel_for(n_shares, [&](Index i, int) {
+      sum_share(rows_ * i / n_shares, rows_ * (i + 1) / n_shares, shares_[i]);
+    });
+    for_each_part([&](Index begin, Index end) {
+      for (Index f = begin; f < end; ++f) {
+        double* sums = gradient + f * classes_;
+        const double penalty = f < features_ ? penalty_ : 0;
+        for (Index c = 0; c < classes_; ++c) sums[c] = penalty * point[f * classes_ + c];
+        for (const Share& share : shares_) {
+          for (Index c = 0; c < classes_; ++c) sums[c] += share.gradient[f * width_ + c];
+        }
+      }
+    });
+    double loss = penalty_ / 2 * Eigen::VectorXd::Map(point, features_ * classes_).squaredNorm();
+    for (const Share& share : shares_) loss += share.loss;
     return loss;
   }
 
   // Acts as if the features were centred, and the mean of alike features were no larger than
   // their differences.
-  void precondition(Buffer<double>& vector) const {
-    auto coefficients = as_matrix(vector).topRows(features_);
-    auto intercepts = as_matrix(vector).row(features_);
+  void precondition(double* vector) const {
+    auto coefficients = Matrix::Map(vector, features_, classes_);
+    auto intercepts = Eigen::RowVectorXd::Map(vector + features_ * classes_, classes_);
     for (Index f = 0; f < features_; ++f) coefficients.row(f) -= means_[f] * intercepts;
     if (problem_.period > 0) {
-      auto alike =
-          Matrix::Map(vector.data(), features_ / problem_.period, problem_.period * width_);
+      auto alike = Matrix::Map(vector, features_ / problem_.period, problem_.period * classes_);
       Eigen::RowVectorXd common = Eigen::RowVectorXd::Zero(alike.cols());
       for (Index i = 0; i < alike.rows(); ++i) common += alike.row(i);
       common *= (1 - 1 / (1 + kAssumedCorrelation * (alike.rows() - 1))) / alike.rows();
@@ -85,31 +98,32 @@ class LogisticLoss {
     for (Index f = 0; f < features_; ++f) intercepts -= means_[f] * coefficients.row(f);
   }
 
-  LogisticFit result(Buffer<double>& point, Descent descent) const {
-    const Index classes = problem_.classes;
-    LogisticFit fit{
-        std::vector<double>(features_ * classes), {}, descent.iterations, descent.converged};
-    Matrix::Map(fit.coefficients.data(), features_, classes) =
-        as_matrix(point).topLeftCorner(features_, classes);
-    fit.intercepts = intercepts(point);
-    fit.intercepts.resize(classes);
-    return fit;
+  LogisticFit result(std::vector<double> point, Descent descent) const {
+    std::vector<double> offsets = intercepts(&point[features_ * classes_]);
+    offsets.resize(classes_);
+    point.resize(features_ * classes_);
+    return {std::move(point), std::move(offsets), descent.iterations, descent.converged};
   }
 
  private:
   struct alignas(64) Share {
-    Buffer<double> gradient;
+    LargeArray<double> gradient;
     double loss = 0;
   };
 
-  Eigen::Map<Matrix> as_matrix(Buffer<double>& vector) const {
-    return {vector.data(), features_ + 1, width_};
-  }
+  Index padded_size() const { return (features_ + 1) * width_; }
   double weight(Index row) const { return problem_.weights.empty() ? 1 : problem_.weights[row]; }
 
-  std::vector<double> intercepts(const Buffer<double>& point) const {
+  // Calls task(begin, end) for ranges of a point's rows.
+  template <class Task>
+  void for_each_part(Task task) const {
+    parallel_ranges(features_ + 1, (1 << 15) / width_,
+                    [&](Index begin, Index end, int) { task(begin, end); });
+  }
+
+  std::vector<double> intercepts(const double* added) const {
     std::vector<double> sums = log_priors_;
-    for (Index c = 0; c < width_; ++c) sums[c] += point[features_ * width_ + c];
+    for (Index c = 0; c < classes_; ++c) sums[c] += added[c];
     return sums;
   }
 
@@ -128,21 +142,20 @@ class LogisticLoss {
     require(means_.allFinite(), "The features of logistic regression must be finite.");
   }
 
-  void sum_share(const Buffer<double>& point, Index begin, Index end, Share& share) const {
-    share.gradient.assign(size(), 0);
+  void sum_share(Index begin, Index end, Share& share) const {
+    std::fill_n(share.gradient.get(), padded_size(), 0.0);
     share.loss = 0;
     const Index step = rows_per_product(problem_.features, width_);
-    const std::vector<double> offsets = intercepts(point);
+    const std::vector<double> offsets = intercepts(&padded_[features_ * width_]);
     Buffer<double> room(std::min(step, end - begin) * width_);
     for (Index first = begin; first < end; first += step) {
       const MatrixView<double> block{room.data(), std::min(step, end - first), width_};
       fill_rows(block, offsets);
-      add_scores(problem_.features, first, {point.data(), features_, width_}, block,
-                 problem_.classes);
-      kernels<ScoreKernels>().normalize({block, problem_.classes, true}, block);
+      add_scores(problem_.features, first, {padded_.get(), features_, width_}, block, classes_);
+      kernels<ScoreKernels>().normalize({block, classes_, true}, block);
       share.loss += to_residuals(first, block, &share.gradient[features_ * width_]);
-      add_gradient(problem_.features, first, block, {share.gradient.data(), features_, width_},
-                   problem_.classes);
+      add_gradient(problem_.features, first, block, {share.gradient.get(), features_, width_},
+                   classes_);
       poll_interrupt();
     }
   }
@@ -166,7 +179,10 @@ class LogisticLoss {
   const LogisticProblem& problem_;
   Index rows_;
   Index features_;
+  Index classes_;
   Index width_;
+  // The point, in the width that the kernels need.
+  LargeArray<double> padded_;
   std::vector<Share> shares_;
   std::vector<double> log_priors_;
   Eigen::VectorXd means_;
@@ -184,12 +200,12 @@ LogisticFit fit_logistic(const LogisticProblem& problem, double tolerance, Index
               (problem.period > 0 && count_features(problem.features) % problem.period == 0),
           "The period must divide the number of features.");
   LogisticLoss loss(problem);
-  const ConvexFunction function{[&](const Buffer<double>& point, Buffer<double>& gradient) {
-                                  return loss.evaluate(point, gradient);
-                                },
-                                [&](Buffer<double>& vector) { loss.precondition(vector); }};
-  Buffer<double> point(loss.size());
-  return loss.result(point, minimize(function, point, tolerance, max_iterations));
+  const ConvexFunction function{
+      [&](const double* point, double* gradient) { return loss.evaluate(point, gradient); },
+      [&](double* vector) { loss.precondition(vector); }};
+  std::vector<double> point(loss.size());
+  const Descent descent = minimize(function, point, tolerance, max_iterations);
+  return loss.result(std::move(point), descent);
 }
 
 }  // namespace eoc::fusion

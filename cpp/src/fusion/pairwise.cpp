@@ -15,7 +15,7 @@ TableRecipe make_recipe(TrainingVotes training, int order, UnseenCell unseen,
   const auto entries = [=](const Group& group, CellScratch& scratch) {
     return convert(counter->count(group, scratch));
   };
-  return {grouping, entries, unseen};
+  return {grouping, entries, training.votes.rows, unseen};
 }
 
 }  // namespace

@@ -172,7 +172,8 @@ VoteTable decision_templates(const Confusions& confusions) {
                     [&](const Group& member, CellScratch& room) {
                       return shares(member[0], room, scaling.gain);
                     },
-                    UnseenCell::nothing, ScoreScale::logarithmic, scaling.bias});
+                    confusions.entries_per_member(), UnseenCell::nothing, ScoreScale::logarithmic,
+                    scaling.bias});
 }
 
 }  // namespace eoc::fusion

@@ -1,11 +1,14 @@
 #include "kernels/probabilities.hpp"
 
+#include <utility>
+
 #include "kernels/simd.hpp"
 
 namespace eoc {
 namespace {
 
 constexpr Index kPrefetchBytes = 2048;
+constexpr Index kLongestInSets = 64;
 
 template <class Real>
 EOC_INLINE bool sums_to_one(Real total, Real tolerance) {
@@ -31,40 +34,96 @@ bool narrow_rows_are_proper(MatrixView<const Real> rows, Real tolerance) {
   return proper == rows.rows;
 }
 
+// Lanes with the bit `step` clear get sums of two of a's lanes, and the others of two of b's.
+template <int step, class V, int... lane>
+EOC_INLINE V fold_pair(V a, V b, std::integer_sequence<int, lane...>) {
+  constexpr int lanes = sizeof...(lane);
+  return __builtin_shufflevector(a, b, (lane & step ? lanes + lane - step : lane)...) +
+         __builtin_shufflevector(a, b, (lane & step ? lanes + lane : lane + step)...);
+}
+
+// Lane i gets the total of the lanes of vectors[i].
+template <int count, class V>
+EOC_INLINE V totals_of(const V* vectors) {
+  if constexpr (count == 1) {
+    return vectors[0];
+  } else {
+    return fold_pair<count / 2>(
+        totals_of<count / 2>(vectors), totals_of<count / 2>(vectors + count / 2),
+        std::make_integer_sequence<int, sizeof(V) / sizeof(vectors[0][0])>{});
+  }
+}
+
 template <class Real>
-bool all_proper(MatrixView<const Real> rows, Real tolerance) {
-  if (rows.cols <= 4) return narrow_rows_are_proper<4>(rows, tolerance);
+bool row_is_proper(const Real* row, Index classes, Real tolerance) {
   constexpr int lanes = kLanes<Real>;
-  const Index whole = rows.cols / lanes * lanes;
+  Vec<Real> sums{}, lowest{};
+  Index c = 0;
+  for (; c + lanes <= classes; c += lanes) {
+    __builtin_prefetch(row + c + kPrefetchBytes / sizeof(Real));
+    sums += load(row + c);
+    lowest = min(lowest, load(row + c));
+  }
+  Real total = sum_lanes(sums), least = min_lane(lowest);
+  for (; c < classes; ++c) total += row[c], least = min(least, row[c]);
+  return sums_to_one(total, tolerance) && least >= 0;
+}
+
+// Takes as many rows at a time as a vector has lanes, so that they share the sums across lanes.
+// Reads less than a vector past the last row.
+template <class Real>
+bool sets_are_proper(MatrixView<const Real> rows, Real tolerance) {
+  constexpr int lanes = kLanes<Real>;
+  const Index whole = (rows.cols - 1) / lanes * lanes;
   Vec<Real> lane_numbers{}, least{};
   for (int lane = 0; lane < lanes; ++lane) lane_numbers[lane] = static_cast<Real>(lane);
   const auto in_tail = lane_numbers < static_cast<Real>(rows.cols - whole);
-  bool proper = true;
-  for (Index r = 0; r < rows.rows; ++r) {
-    const Real* row = rows.row(r);
-    Vec<Real> sums{};
-    if (r * rows.cols + whole + lanes <= rows.size()) {
-      sums = in_tail ? load(row + whole) : sums;
-    } else {
-      for (Index c = whole; c < rows.cols; ++c) sums[c - whole] = row[c];
+  auto proper = least == 0;
+  for (Index first = 0; first < rows.rows; first += lanes) {
+    Vec<Real> sums[lanes], lowest{};
+#pragma GCC unroll 16
+    for (int r = 0; r < lanes; ++r) {
+      __builtin_prefetch(rows.row(first + r) + whole + kPrefetchBytes / sizeof(Real));
+      sums[r] = in_tail ? load(rows.row(first + r) + whole) : Vec<Real>{};
+      lowest = min(lowest, sums[r]);
     }
-    Vec<Real> lowest = sums;
     for (Index c = 0; c < whole; c += lanes) {
-      __builtin_prefetch(row + c + kPrefetchBytes / sizeof(Real));
-      sums += load(row + c);
-      lowest = min(lowest, load(row + c));
+      Vec<Real> low{};
+#pragma GCC unroll 16
+      for (int r = 0; r < lanes; ++r) {
+        const Real* from = rows.row(first + r) + c;
+        if (c * sizeof(Real) % 64 == 0) __builtin_prefetch(from + kPrefetchBytes / sizeof(Real));
+        sums[r] += load(from);
+        low = min(low, load(from));
+      }
+      lowest = min(lowest, low);
     }
     least = min(least, lowest);
-    proper &= sums_to_one(sum_lanes(sums), tolerance);
+    const Vec<Real> totals = totals_of<lanes>(sums);
+    proper &= (totals >= 1 - tolerance) & (totals <= 1 + tolerance);
   }
-  return proper && min_lane(least) >= 0;
+  return lane_bits(proper == 0) == 0 && min_lane(least) >= 0;
+}
+
+// `spare_rows` more may be read.
+template <class Real>
+bool all_proper(MatrixView<const Real> rows, Index spare_rows, Real tolerance) {
+  if (rows.cols <= 4) return narrow_rows_are_proper<4>(rows, tolerance);
+  constexpr int lanes = kLanes<Real>;
+  const Index safe = rows.rows - max<Index>(ceil_div(lanes, rows.cols) - spare_rows, 0);
+  const Index in_sets = rows.cols > kLongestInSets ? 0 : max<Index>(safe, 0) / lanes * lanes;
+  bool proper = sets_are_proper<Real>({rows.data, in_sets, rows.cols}, tolerance);
+  for (Index r = in_sets; r < rows.rows; ++r)
+    proper &= row_is_proper(rows.row(r), rows.cols, tolerance);
+  return proper;
 }
 
 template <class Real>
 Index first_improper(MatrixView<const Real> rows, double tolerance) {
-  const Index step = max<Index>(1, 2048 / rows.cols);
+  const Index step = round_up(ceil_div(2048, rows.cols), kLanes<Real>);
   const auto proper = [&](Index first, Index count) {
-    return all_proper<Real>({rows.row(first), count, rows.cols}, static_cast<Real>(tolerance));
+    return all_proper<Real>({rows.row(first), count, rows.cols}, rows.rows - first - count,
+                            static_cast<Real>(tolerance));
   };
   for (Index first = 0; first < rows.rows; first += step) {
     const Index count = min(step, rows.rows - first);

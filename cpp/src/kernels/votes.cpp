@@ -202,7 +202,7 @@ void add_strip_to_cells(const ClassCode* votes, Index stride, MatrixView<const d
 
 void add_to_cells(const ClassCode* votes, Index stride, MatrixView<const double> values,
                   CubeView<double> cells) {
-  for_each_strip(values.cols, [&]<int lanes, int vectors>(Index first) {
+  for_each_strip(min(cells.members, values.cols), [&]<int lanes, int vectors>(Index first) {
     add_strip_to_cells<lanes, vectors>(votes, stride, values, cells, first);
   });
 }

@@ -33,8 +33,8 @@ struct VoteKernels {
   void (*add_cells)(DenseRun table, const ClassCode* const* rows, MatrixView<double> scores);
   // Writes those values instead, group after group. Rows of `out` are `stride` apart.
   void (*copy_cells)(DenseRun table, VoteView votes, double* out, Index stride);
-  // Adds each row of `values` to the cells, members x votes x columns, that its votes choose. Rows
-  // of votes are `stride` apart.
+  // Adds each row of `values` to the cells, members x votes x columns, that its votes choose.
+  // Columns past the number of votes may be skipped. Rows of votes are `stride` apart.
   void (*add_to_cells)(const ClassCode* votes, Index stride, MatrixView<const double> values,
                        CubeView<double> cells);
 };

@@ -19,6 +19,7 @@ struct Confusions {
   void check() const;
   void append(const Confusions& later);
   std::vector<double> class_weights() const;
+  Index entries_per_member() const { return std::ssize(positions) / members; }
   std::span<CellEntry> entries(Index member, CellScratch& scratch) const;
 };
 

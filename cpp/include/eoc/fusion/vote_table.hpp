@@ -18,6 +18,8 @@ struct TableRecipe {
   Grouping grouping;
   // A group's entries, ordered by cell. Called from several threads, each with its own scratch.
   std::function<std::span<const CellEntry>(const Group&, CellScratch&)> entries;
+  // About how many rows or counts each such call reads.
+  Index steps_per_group;
   UnseenCell unseen = UnseenCell::nothing;
   ScoreScale scale = ScoreScale::linear;
   // The classes' scores before any look-up. Empty means zeros.
