@@ -232,6 +232,14 @@ void register_groups(py::module_& module) {
           "votes"_a);
   define_groups<GroupProbabilities>(module, "GroupProbabilities")
       .def(
+          "apply_extreme",
+          [](const GroupProbabilities& self, FixedRule rule, const Codes& votes, bool proba) {
+            const auto view = as_matrix(votes);
+            return decide(view.rows, self.grouping().classes, proba,
+                          [&](Decisions out) { self.apply_extreme(rule, view, out); });
+          },
+          "rule"_a, "votes"_a, "proba"_a)
+      .def(
           "transform",
           [](const GroupProbabilities& self, const Codes& votes) {
             const auto view = as_matrix(votes);

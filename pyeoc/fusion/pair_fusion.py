@@ -1,6 +1,7 @@
 """Pairs of members as the members of another rule."""
 
 from collections.abc import Callable
+from functools import partial
 from math import comb
 from typing import Any
 
@@ -21,6 +22,8 @@ from pyeoc.fusion.stacking import Stacking
 from pyeoc.fusion.templates import DecisionTemplates
 from pyeoc.fusion.training import Arguments, Training, concatenate
 from pyeoc.outputs import Codes, Outputs
+
+Transform = Callable[[Codes], NDArray[Any]]
 
 _MOST_FOLDED_VALUES = 1 << 25
 
@@ -124,7 +127,7 @@ class PairFusion(FusionRule, NativeEstimator):
             return 8 * len(self.classes_)
         return self._n_groups() * (2 if self._on_votes() else 8 * len(self.classes_))
 
-    def _count(self, training: Arguments) -> Callable[[Codes], NDArray[Any]]:
+    def _count(self, training: Arguments) -> Transform:
         """The function from members' votes to the outputs that the rule reads."""
         if isinstance(self.rule_, CalibratedAverage):
             # It reads only the pairs' mean, which therefore stands in as a single member.
@@ -134,18 +137,21 @@ class PairFusion(FusionRule, NativeEstimator):
             *training, self.order_
         ).transform
 
-    def _build_native(self) -> Any:
-        """A linear rule folded into one table, where that is small; else the pairs themselves."""
+    def _build_native(self) -> Callable[[Codes, bool], NDArray[Any]]:
+        """The fastest function from votes to the rule's decisions."""
         order, n_classes = check_count("order", self.order_, 1, 3), len(self.classes_)
         training = self.votes_, self.target_, self.sample_weight_, n_classes
         per_group = n_classes ** (order + 1)
-        small = per_group <= 16 * len(self.target_) + 4096
-        small &= per_group * self._n_groups() <= _MOST_FOLDED_VALUES
-        if small and (linear := self._linear_rule()) is not None:
-            return _core.fold_rule(*training, order, self._on_votes(), linear)
-        if small and _is_fixed(self.rule_, "product"):
-            return _core.fold_product(*training, order)
-        return self._count(training)
+        foldable = per_group <= 16 * len(self.target_) + 4096
+        foldable &= per_group * self._n_groups() <= _MOST_FOLDED_VALUES
+        if foldable and (linear := self._linear_rule()) is not None:
+            return _core.fold_rule(*training, order, self._on_votes(), linear).predict
+        if foldable and _is_fixed(self.rule_, "product"):
+            return _core.fold_product(*training, order).predict
+        for extreme in _core.FixedRule.minimum, _core.FixedRule.maximum:
+            if _is_fixed(self.rule_, extreme.name):
+                return partial(_core.GroupProbabilities(*training, order).apply_extreme, extreme)
+        return partial(_decide_in_batches, self.rule_, self._count(training), self._row_bytes())
 
     def _linear_rule(self) -> Any:
         if isinstance(self.rule_, Stacking):
@@ -157,14 +163,17 @@ class PairFusion(FusionRule, NativeEstimator):
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
         if not hasattr(self, "_native"):
             return self.rule_._decide(outputs, proba)
-        if isinstance(self._native, _core.VoteTable):
-            return self._native.predict(outputs.votes, proba)
+        return self._native(outputs.votes, proba)
 
-        def decide(part: Outputs) -> NDArray[Any]:
-            pairs = Outputs(self._native(part.votes), self.classes_)
-            return self.rule_._decide(pairs, proba)
 
-        return in_batches(outputs, self._row_bytes(), decide)
+def _decide_in_batches(
+    rule: FusionRule, transform: Transform, row_bytes: int, votes: Codes, proba: bool
+) -> NDArray[Any]:
+    return in_batches(
+        Outputs(votes, rule.classes_),
+        row_bytes,
+        lambda part: rule._decide(Outputs(transform(part.votes), part.classes), proba),
+    )
 
 
 def _is_fixed(rule: FusionRule, name: str) -> bool:

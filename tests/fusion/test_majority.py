@@ -10,7 +10,7 @@ from tests.support import random_votes
 
 @each_weighting
 @pytest.mark.parametrize("n_members", [1, 2, 4, 9, 32, 77])
-@pytest.mark.parametrize("n_classes", [2, 10, 27, 300])
+@pytest.mark.parametrize("n_classes", [2, 3, 4, 10, 27, 300])
 def test_matches_the_reference(isa, n_members, n_classes, weighted):
     votes, y = random_votes(n_classes + 203, n_members, n_classes, accuracy=0.5)
     weights = np.arange(1, n_members + 1) % 4 / 10 if weighted else None

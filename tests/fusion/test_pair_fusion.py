@@ -32,7 +32,7 @@ def small_batches(monkeypatch):
 
 @each_shape
 @pytest.mark.parametrize("order", [2, 3])
-@pytest.mark.parametrize("rule", ["sum", "product", "maximum", "median"])
+@pytest.mark.parametrize("rule", ["sum", "product", "minimum", "maximum", "median"])
 def test_fixed_rules_reduce_the_pairs_probabilities(isa, shape, order, rule):
     case = voting_case(shape, weighted=True)
     expected = reference.fixed_rule(reference.group_probabilities(*case, order), rule)
@@ -81,7 +81,7 @@ def test_pairs_that_only_memorise_are_not_trusted():
 
 
 @pytest.mark.parametrize(
-    "rule", [DecisionTemplates(), CalibratedAverage(), FixedRule("maximum")], ids=str
+    "rule", [DecisionTemplates(), CalibratedAverage(), FixedRule("median")], ids=str
 )
 def test_pair_probabilities_are_never_held_whole(rule):
     votes, y = random_votes(6000, 40, 10)

@@ -10,6 +10,7 @@
 #include "eoc/parallel.hpp"
 #include "fusion/row_index.hpp"
 #include "fusion/tally.hpp"
+#include "kernels/few_classes.hpp"
 
 namespace eoc::fusion {
 namespace {
@@ -171,6 +172,10 @@ void BehaviorSpace::index_decisive_cells() {
 }
 
 void BehaviorSpace::fall_back(VoteView votes, std::span<const Index> rows, Decisions out) const {
+  if (reliability_.data == nullptr && out.classes <= kFewClasses) {
+    return kernels<FewClassKernels>().plurality(votes, rows.data(), std::ssize(rows), out.classes,
+                                                out.labels, out.probabilities);
+  }
   if (reliability_.data == nullptr) {
     return tally_rows(votes, rows, out, [](double total, Index, ClassCode) { return total + 1; });
   }

@@ -4,6 +4,7 @@
 
 #include "eoc/checks.hpp"
 #include "fusion/sparse_store.hpp"
+#include "kernels/votes.hpp"
 
 namespace eoc::fusion {
 namespace {
@@ -97,8 +98,35 @@ void CellStore::for_each_tile(Index rows, Index values_per_cell,
 void CellStore::write_values(VoteView votes, CubeView<double> out) const {
   for_each_tile(votes.rows, out.classes, [&](const Run& run, Index begin, Index end) {
     write_run(run, {votes.row(begin), end - begin, votes.cols},
-              {out.at(begin), end - begin, out.members, out.classes});
+              {out.at(begin, run.first), end - begin, out.members, out.classes});
   });
+}
+
+void CellStore::visit_values(
+    VoteView votes, const std::function<void(Index, CubeView<const double>)>& visit) const {
+  const Index classes = grouping_.classes;
+  const Index step = std::min(round_up(ceil_div(1 << 12, run_length_ * classes), 8), votes.rows);
+  const auto values = make_large_array<double>(step * run_length_ * classes);
+  Group room[kMaxRun];
+  for (Index index = 0; index < n_runs(); ++index) {
+    const Run part = run(index, room);
+    for (Index first = 0; first < votes.rows; first += step) {
+      const Index n = std::min(step, votes.rows - first);
+      write_run(part, {votes.row(first), n, votes.cols},
+                {values.get(), n, std::ssize(part.groups), classes});
+      visit(first, {values.get(), n, std::ssize(part.groups), classes});
+    }
+    poll_interrupt();
+  }
+}
+
+Index rows_per_block(Index rows, const Grouping& grouping) {
+  const Index row_bytes =
+      8 * padded_width(grouping.classes) + 2 * std::min<Index>(grouping.members, 64);
+  const Index cached = std::clamp<Index>((1 << 19) / row_bytes, 8, 2048);
+  const Index worth_a_thread = ceil_div(1 << 14, grouping.groups + grouping.classes);
+  const Index rounds = std::max<Index>(ceil_div(rows, cached * max_threads()), 1);
+  return std::max(ceil_div(rows, rounds * max_threads()), std::min(worth_a_thread, cached));
 }
 
 Occupancy sample_occupancy(const TableRecipe& recipe) {
@@ -123,9 +151,11 @@ std::unique_ptr<CellStore> make_store(const TableRecipe& recipe) {
   const Occupancy occupancy = sample_occupancy(recipe);
   const double dense = dense_bytes_per_group(grouping);
   const double sparse = sparse_bytes_per_group(grouping, occupancy);
-  // Adding one listed entry costs about as much as adding a whole vector of classes.
-  const bool quick =
-      grouping.classes <= 16 || 8 * occupancy.entries >= occupancy.cells * grouping.classes;
+  // Adding one listed entry costs about as much as adding a whole vector of classes, while those
+  // are in cache.
+  const double values_per_entry = dense <= kRunBytes ? 8 : 3;
+  const bool quick = grouping.classes <= 16 ||
+                     values_per_entry * occupancy.entries >= occupancy.cells * grouping.classes;
   const double allowance = dense * grouping.groups <= kDenseBudget ? 32 : 2;
   if (quick && dense <= allowance * sparse) return make_dense_store(recipe);
   return std::make_unique<SparseStore>(recipe, occupancy);

@@ -32,6 +32,10 @@ class CellStore {
   // Writes each group's values for each row.
   void write_values(VoteView votes, CubeView<double> out) const;
 
+  // Calls visit(first row, values) for small tiles of the same, which cover every row and group.
+  void visit_values(VoteView votes,
+                    const std::function<void(Index, CubeView<const double>)>& visit) const;
+
   const Grouping& grouping() const { return grouping_; }
   // No two values differ by more than this.
   double spread() const { return highest_ - lowest_; }
@@ -58,6 +62,7 @@ class CellStore {
   virtual void add_run(const Run& run, std::span<const ClassCode* const> rows,
                        MatrixView<double> scores) const = 0;
 
+  // `out` starts at the run's first group.
   virtual void write_run(const Run& run, VoteView votes, CubeView<double> out) const = 0;
 
   Grouping grouping_;
@@ -71,6 +76,9 @@ class CellStore {
   double lowest_ = 0;
   double highest_ = 0;
 };
+
+// Long blocks read the table less often; short ones keep scores and votes in cache.
+Index rows_per_block(Index rows, const Grouping& grouping);
 
 // One value for every cell and class.
 double dense_bytes_per_group(const Grouping& grouping);

@@ -2,11 +2,52 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 #include "eoc/checks.hpp"
 #include "eoc/parallel.hpp"
+#include "kernels/few_classes.hpp"
 
 namespace eoc::fusion {
+namespace {
+
+Confusions count_few_classes(TrainingVotes training) {
+  const VoteView votes = training.votes;
+  const Index members = votes.cols, classes = training.classes;
+  // Members x votes x true classes. Each row starts as a vote for class 0 from every member.
+  std::vector<Index> totals(members * classes * classes), sizes(classes);
+  for (const ClassCode label : training.target) ++sizes[label];
+  for (Index m = 0; m < members; ++m) std::ranges::copy(sizes, &totals[m * classes * classes]);
+  std::mutex mutex;
+  const Index grain = std::clamp<Index>((1 << 17) / members, 512, kMostCountedRows);
+  parallel_ranges(votes.rows, grain, [&](Index begin, Index end, int) {
+    std::vector<std::uint16_t> room(classes * classes * (members + kSpareCounters));
+    const CubeView<std::uint16_t> counts{room.data(), classes, classes, members + kSpareCounters};
+    kernels<FewClassKernels>().count_confusions({votes.row(begin), end - begin, members},
+                                                &training.target[begin], counts);
+    const std::lock_guard lock(mutex);
+    for (Index m = 0; m < members; ++m) {
+      Index* own = &totals[m * classes * classes];
+      for (Index vote = 1; vote < classes; ++vote) {
+        for (Index label = 0; label < classes; ++label) {
+          own[vote * classes + label] += counts.at(label, vote)[m];
+          own[label] -= counts.at(label, vote)[m];
+        }
+      }
+    }
+  });
+  Confusions found{members, classes, {}, {}};
+  found.positions.reserve(totals.size());
+  found.weights.reserve(totals.size());
+  for (Index i = 0; i < std::ssize(totals); ++i) {
+    if (totals[i] == 0) continue;
+    found.positions.push_back(i);
+    found.weights.push_back(static_cast<double>(totals[i]));
+  }
+  return found;
+}
+
+}  // namespace
 
 void Confusions::check() const {
   const Grouping grouping(members, classes, 1);
@@ -46,6 +87,8 @@ std::span<CellEntry> Confusions::entries(Index member, CellScratch& scratch) con
 
 Confusions count_confusions(TrainingVotes training) {
   training.check();
+  if (training.weights.empty() && training.classes <= kFewClasses)
+    return count_few_classes(training);
   const Index members = training.votes.cols;
   const Index classes = training.classes;
   const CellCounter counter(training, Grouping(members, classes, 1));

@@ -60,8 +60,7 @@ class DenseStore final : public CellStore {
   }
 
   void write_run(const Run& run, VoteView votes, CubeView<double> out) const override {
-    kernels<VoteKernels>().copy_cells(cells_of(run), votes, out.at(0, run.first),
-                                      out.members * out.classes);
+    kernels<VoteKernels>().copy_cells(cells_of(run), votes, out.data, out.members * out.classes);
   }
 
   Index group_size_;

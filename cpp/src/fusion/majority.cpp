@@ -6,6 +6,7 @@
 
 #include "eoc/parallel.hpp"
 #include "fusion/tally.hpp"
+#include "kernels/few_classes.hpp"
 #include "kernels/votes.hpp"
 
 namespace eoc::fusion {
@@ -18,12 +19,22 @@ Index sure_majority(std::vector<double> weights) {
   return std::ranges::upper_bound(weights, weights.back() * (0.5 + 1e-9)) - weights.begin() + 1;
 }
 
+void count_few_classes(VoteView votes, Decisions out) {
+  parallel_ranges(votes.rows, ceil_div(1 << 17, votes.cols + 16), [&](Index begin, Index end, int) {
+    const Decisions part = out.slice(begin, end);
+    kernels<FewClassKernels>().plurality({votes.row(begin), votes.rows - begin, votes.cols},
+                                         nullptr, part.rows, out.classes, part.labels,
+                                         part.probabilities);
+  });
+}
+
 }  // namespace
 
 void majority_vote(VoteView votes, std::span<const double> member_weights, Decisions out) {
   require_votes(votes, votes.cols, out.classes);
   require_weights(member_weights, votes.cols);
   out.require_shape(votes.rows, out.classes);
+  if (member_weights.empty() && out.classes <= kFewClasses) return count_few_classes(votes, out);
   std::vector<double> weights(member_weights.begin(), member_weights.end());
   weights.resize(votes.cols, 1);
   const std::vector<Index> needed(

@@ -3,6 +3,7 @@
 #include "eoc/checks.hpp"
 #include "fusion/group_outputs.hpp"
 #include "fusion/sparse_store.hpp"
+#include "kernels/fixed_rules.hpp"
 
 namespace eoc::fusion {
 namespace {
@@ -37,6 +38,28 @@ void GroupProbabilities::transform(VoteView votes, CubeView<double> out) const {
               out.classes == grouping().classes,
           "Expected room for samples x groups x classes probabilities.");
   store_->write_values(votes, out);
+}
+
+void GroupProbabilities::apply_extreme(FixedRule rule, VoteView votes, Decisions out) const {
+  const bool least = rule == FixedRule::minimum;
+  require(least || rule == FixedRule::maximum, "Expected the minimum or the maximum rule.");
+  require_votes(votes, grouping().members, grouping().classes);
+  out.require_shape(votes.rows, grouping().classes);
+  const auto& kernel = kernels<FixedRuleKernels<double>>();
+  const std::vector<double> weights(CellStore::kMaxRun, 1);
+  const Index grain = rows_per_block(votes.rows, grouping());
+  parallel_ranges(votes.rows, grain, [&](Index begin, Index end, int) {
+    std::vector<double> extremes((end - begin) * out.classes, least ? 1 : 0), in_tile;
+    store_->visit_values({votes.row(begin), end - begin, votes.cols}, [&](Index first, auto tile) {
+      const Index n = tile.samples * tile.classes;
+      in_tile.resize(n + kSpareScores);
+      kernel.reduce(rule, tile, n * tile.members, weights.data(), in_tile.data());
+      double* so_far = &extremes[first * out.classes];
+      for (Index i = 0; i < n; ++i)
+        so_far[i] = least ? std::min(so_far[i], in_tile[i]) : std::max(so_far[i], in_tile[i]);
+    });
+    out.write(begin, {extremes.data(), end - begin, out.classes}, ScoreScale::linear);
+  });
 }
 
 GroupVotes::GroupVotes(TrainingVotes training, int order) {

@@ -129,12 +129,12 @@ void SparseStore::add_run(const Run& run, std::span<const ClassCode* const> rows
 void SparseStore::write_run(const Run& run, VoteView votes, CubeView<double> out) const {
   const StoredRun& stored = runs_[run.index];
   for (Index r = 0; r < votes.rows; ++r) {
-    std::fill_n(out.at(r, run.first), run.groups.size() * out.classes, 0.0);
+    std::fill_n(out.at(r), run.groups.size() * out.classes, 0.0);
   }
   look_up(
       run, votes.rows, [&](Index r) { return votes.row(r); },
       [&](Index r, Index group, Content content, const ClassCode* own) {
-        add_content_to(stored, content, own, out.at(r, group));
+        add_content_to(stored, content, own, out.at(r, group - run.first));
       });
 }
 

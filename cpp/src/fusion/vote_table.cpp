@@ -12,16 +12,6 @@
 namespace eoc::fusion {
 namespace {
 
-// Long blocks read the table less often; short ones keep scores and votes in cache.
-Index rows_per_block(Index rows, const Grouping& grouping) {
-  const Index row_bytes =
-      8 * padded_width(grouping.classes) + 2 * std::min<Index>(grouping.members, 64);
-  const Index cached = std::clamp<Index>((1 << 19) / row_bytes, 8, 2048);
-  const Index worth_a_thread = ceil_div(1 << 14, grouping.groups + grouping.classes);
-  const Index rounds = std::max<Index>(ceil_div(rows, cached * max_threads()), 1);
-  return std::max(ceil_div(rows, rounds * max_threads()), std::min(worth_a_thread, cached));
-}
-
 std::vector<ClassCode> unanimous_votes(const Grouping& grouping) {
   std::vector<ClassCode> votes(grouping.classes * grouping.members);
   for (Index c = 0; c < grouping.classes; ++c)

@@ -1,6 +1,7 @@
 #include "kernels/votes.hpp"
 
 #include "kernels/simd_strips.hpp"
+#include "kernels/simd_votes.hpp"
 
 namespace eoc {
 namespace {
@@ -69,24 +70,11 @@ EOC_INLINE ClassCode likely_leader(const ClassCode* row, Index members) {
 }
 
 Index label_agreed(VoteView votes, const Index* needed, ClassCode* labels, Index* open) {
-  constexpr int lanes = kLanes<ClassCode>;
-  const Index whole = votes.cols / lanes * lanes;
-  const std::uint64_t in_tail = (std::uint64_t{1} << (votes.cols - whole)) - 1;
   Index n_open = 0;
   for (Index r = 0; r < votes.rows; ++r) {
-    const ClassCode* row = votes.row(r);
-    const ClassCode leader = likely_leader(row, votes.cols);
-    const auto matches = [&](Index at) { return lane_bits(load(row + at) == leader); };
-    Index agreeing = 0;
-    for (Index c = 0; c < whole; c += lanes) agreeing += __builtin_popcountll(matches(c));
-    if (r * votes.cols + whole + lanes <= votes.size()) {
-      agreeing += __builtin_popcountll(matches(whole) & in_tail);
-    } else {
-      for (Index c = whole; c < votes.cols; ++c) agreeing += row[c] == leader;
-    }
-    labels[r] = leader;
+    const ClassCode leader = labels[r] = likely_leader(votes.row(r), votes.cols);
     open[n_open] = r;
-    n_open += agreeing < needed[leader];
+    n_open += count_matches(votes, r, leader) < needed[leader];
   }
   return n_open;
 }

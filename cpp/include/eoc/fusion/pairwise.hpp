@@ -1,6 +1,7 @@
 // The pairwise confusion matrices of Ko, Sabourin and Britto (2006), and their third order.
 #pragma once
 
+#include "eoc/fusion/fixed_rules.hpp"
 #include "eoc/fusion/vote_table.hpp"
 
 namespace eoc::fusion {
@@ -19,6 +20,8 @@ class GroupProbabilities {
 
   // `out` is samples x groups x classes.
   void transform(VoteView votes, CubeView<double> out) const;
+  // The minimum or the maximum rule on those probabilities, which it never holds.
+  void apply_extreme(FixedRule rule, VoteView votes, Decisions out) const;
   const Grouping& grouping() const;
 
  private:

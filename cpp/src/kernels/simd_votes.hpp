@@ -1,0 +1,25 @@
+#pragma once
+
+#include "kernels/simd.hpp"
+
+namespace eoc {
+namespace {
+
+// The members that give this vote on row r.
+EOC_INLINE Index count_matches(VoteView votes, Index r, ClassCode vote) {
+  constexpr int lanes = kLanes<ClassCode>;
+  const ClassCode* row = votes.row(r);
+  const Index whole = votes.cols / lanes * lanes;
+  const auto matches = [&](Index at) { return lane_bits(load(row + at) == vote); };
+  Index count = 0;
+  for (Index c = 0; c < whole; c += lanes) count += __builtin_popcountll(matches(c));
+  if (r * votes.cols + whole + lanes <= votes.size()) {
+    const std::uint64_t in_tail = (std::uint64_t{1} << (votes.cols - whole)) - 1;
+    return count + __builtin_popcountll(matches(whole) & in_tail);
+  }
+  for (Index c = whole; c < votes.cols; ++c) count += row[c] == vote;
+  return count;
+}
+
+}  // namespace
+}  // namespace eoc
