@@ -21,6 +21,10 @@ class Labelled:
         """As the core takes it."""
         return self.target, self.outputs.n_classes, self.weights
 
+    @property
+    def labels(self) -> NDArray[Any]:
+        return self.outputs.classes[self.target]
+
     def take(self, rows: NDArray[Any]) -> "Labelled":
         weights = None if self.weights is None else self.weights[rows]
         return Labelled(self.outputs.take_samples(rows), self.target[rows], weights)

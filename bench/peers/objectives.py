@@ -28,9 +28,11 @@ def error(scores: Array, y: Array) -> Losses:
     # Blocks of samples keep the products in the cache.
     step = max(64, 10_000 // scores.shape[2])
     blocks = [rival_leads(scores[i : i + step], y[i : i + step]) for i in range(0, len(y), step)]
-    return lambda subsets: (
-        sum(count_lost(np.tensordot(subsets, b, 1)) for b in blocks) / np.float64(len(y))
-    )
+
+    def losses(subsets: Array) -> Array:
+        return np.sum([count_lost(np.tensordot(subsets, b, 1)) for b in blocks], axis=0) / len(y)
+
+    return losses
 
 
 def count_lost(leads: Array) -> Array:

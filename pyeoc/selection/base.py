@@ -92,22 +92,23 @@ class Selector(TransformerMixin, BaseEstimator):
         )
         budget = self._budget(outputs)
         native = objectives.bind(self.objective, rows)
-        native_validation = validation and objectives.bind(self.objective, validation)
+        native_validation = objectives.bind(self.objective, validation) if validation else None
         found = self._search((native, native_validation, budget, progress))
 
         self.classes_ = outputs.classes
         self.n_features_in_ = outputs.n_members
         self.member_names_ = np.array(outputs.member_names, dtype=object)
         for stale in ("feature_names_in_", "front_"):
-            vars(self).pop(stale, None)
+            self.__dict__.pop(stale, None)
         if outputs.names is not None:
             self.feature_names_in_ = self.member_names_
         self.weights_: NDArray[np.float64] = found["weights"]
         self.support_ = self.weights_ > 0
         self.objective_value_: float = found["value"]
         self.history_ = {key: steps for key, steps in found["history"].items() if len(steps)}
-        if len(found["front"][1]):
-            self.front_ = _front(*found["front"], outputs.n_members)
+        subsets, values, costs = found["front"]
+        if len(values):
+            self.front_ = _front(subsets, values, costs, outputs.n_members)
         if isinstance(self.objective, str) and self.objective in objectives.PAPER_OBJECTIVES:
             self._warn_if_weak(validation or rows)
         return self

@@ -166,7 +166,7 @@ def _as_votes(rows: Labelled) -> Labelled:
 
 
 def _hits(rows: Labelled, weights: NDArray[Any]) -> NDArray[np.bool_]:
-    labels = rows.outputs.classes[rows.target]
+    labels = rows.labels
     rule = FixedRule("sum").fit(rows.outputs, labels, member_weight=weights)
     return rule.predict(rows.outputs) == labels
 
@@ -176,7 +176,7 @@ def _rank(rows: Labelled) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     outputs = rows.outputs
     objective = "vote_error" if outputs.kind == "votes" else "error"
     ranking = GreedySelector(objective, strategy="ranking", n_rounds=outputs.n_members)
-    ranking.fit(outputs, outputs.classes[rows.target])
+    ranking.fit(outputs, rows.labels)
     return np.arange(outputs.n_members) == ranking.history_["member"][0], ranking.support_
 
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from pyeoc import _core
 from pyeoc._labelled import Labelled
-from pyeoc.outputs import Kind, Outputs, decode_labels
+from pyeoc.fusion import FixedRule
+from pyeoc.outputs import Kind
 
 _PROBABILITY_ARGUMENTS = {"y_score", "y_prob", "y_proba", "probas_pred", "pred_decision"}
 # Older versions of scikit-learn call these functions' probabilities `y_pred`.
@@ -58,17 +59,19 @@ class Metric:
         maximized = self.greater_is_better
         if maximized is None:
             maximized = _prefers_greater(judge, rows)
-        return _core.Objective.custom(
-            rows.outputs.n_members,
-            maximized,
-            lambda weights: judge(average(rows.outputs, np.array(weights))),
-        )
+        rule, labels = FixedRule("sum"), rows.labels
+
+        def score(weights: list[float]) -> float:
+            rule.fit(rows.outputs, labels, member_weight=weights)
+            return judge(rule.predict_proba(rows.outputs))
+
+        return _core.Objective.custom(rows.outputs.n_members, maximized, score)
 
     def _judge(self, rows: Labelled) -> Callable[[NDArray[np.float64]], float]:
         """The function of an ensemble's mean probabilities."""
         needs_probabilities = self.input_kind == "probabilities"
         classes = rows.outputs.classes
-        labels = decode_labels(rows.target, classes)
+        labels = rows.labels
         extra = {} if rows.weights is None else {"sample_weight": rows.weights}
         try:
             inspect.signature(self.function).bind(labels, labels, **extra)
@@ -87,17 +90,6 @@ class Metric:
             return float(value)
 
         return judge
-
-
-def average(outputs: Outputs, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The weighted mean of the members' probabilities, or their shares of the vote."""
-    scores = np.zeros((outputs.n_samples, outputs.n_classes))
-    for member in np.flatnonzero(weights):
-        if outputs.kind == "votes":
-            scores[np.arange(len(scores)), outputs.values[:, member]] += weights[member]
-        else:
-            scores += weights[member] * outputs.values[:, member]
-    return _core.normalize_scores(scores)
 
 
 def _prefers_greater(judge: Callable[[NDArray[np.float64]], float], rows: Labelled) -> bool:

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -80,6 +82,7 @@ def test_a_selector_supplies_its_weights_names_and_kind():
     [
         ([1, 0], {}, "selection must have shape"),
         (None, {}, "fitted selector"),
+        (SimpleNamespace(selector_=None), {}, "pass the classifier's weights_"),
         (GreedySelector(), {}, "not fitted"),
         ([1, 0, 1], {"confidence": 1}, "confidence"),
         ([1, 0, 1], {"y_fit": [0, 1]}, "go together"),

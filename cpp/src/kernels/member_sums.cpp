@@ -13,24 +13,24 @@ constexpr int kDoubles = kLanes<double>;
 constexpr int kWidth = 8;
 constexpr int kSteps = kSumTile / kWidth;
 
-// One vector's lanes of each step, starting at `column`.
-template <class Real>
-EOC_INLINE void add_up(const RowSum<Real>& sum, Index column, Doubles (&steps)[kSteps]) {
+// The vectors of sums that start every `stride` columns from `column` on.
+template <int stride, class Real, int n>
+EOC_INLINE void add_up(const RowSum<Real>& sum, Index column, Doubles (&steps)[n]) {
 #pragma GCC unroll 16
-  for (int s = 0; s < kSteps; ++s) steps[s] = Doubles{};
+  for (int s = 0; s < n; ++s) steps[s] = Doubles{};
   if (sum.base) {
 #pragma GCC unroll 16
-    for (int s = 0; s < kSteps; ++s) steps[s] = load(sum.base + column + s * kWidth);
+    for (int s = 0; s < n; ++s) steps[s] = load(sum.base + column + s * stride);
   }
   for (Index i = 0; i < sum.n_added; ++i) {
     const Real* row = sum.rows.row(sum.added[i]) + column;
 #pragma GCC unroll 16
-    for (int s = 0; s < kSteps; ++s) steps[s] += load_as_doubles(row + s * kWidth);
+    for (int s = 0; s < n; ++s) steps[s] += load_as_doubles(row + s * stride);
   }
   for (Index i = 0; i < sum.n_removed; ++i) {
     const Real* row = sum.rows.row(sum.removed[i]) + column;
 #pragma GCC unroll 16
-    for (int s = 0; s < kSteps; ++s) steps[s] -= load_as_doubles(row + s * kWidth);
+    for (int s = 0; s < n; ++s) steps[s] -= load_as_doubles(row + s * stride);
   }
 }
 
@@ -41,7 +41,7 @@ struct Probabilities {
   double floor;
 
   EOC_INLINE void read(Index column, Doubles (&steps)[kSteps]) const {
-    add_up(quick, column, steps);
+    add_up<kWidth>(quick, column, steps);
     if (quick.n_removed > 0) {
       // Sums of probabilities above this have kept about twelve digits.
       const Doubles trusted = splat(1e-4 * double(sum.n_added + quick.n_removed));
@@ -70,13 +70,12 @@ struct Probabilities {
 
 template <class Real>
 void write(const RowSum<Real>& sum, Index first, Index end, double* out) {
-  for (Index tile = first; tile < end; ++tile, out += kSumTile) {
-    for (int lane = 0; lane < kWidth; lane += kDoubles) {
-      Doubles steps[kSteps];
-      add_up(sum, tile * kSumTile + lane, steps);
+  constexpr int n = kVectorRegisters / 2;
+  for (Index column = first * kSumTile; column < end * kSumTile; column += n * kDoubles) {
+    Doubles steps[n];
+    add_up<kDoubles>(sum, column, steps);
 #pragma GCC unroll 16
-      for (int s = 0; s < kSteps; ++s) store(out + s * kWidth + lane, steps[s]);
-    }
+    for (int s = 0; s < n; ++s, out += kDoubles) store(out, steps[s]);
   }
 }
 

@@ -162,6 +162,7 @@ class AverageError final : public Objective {
     }
     const std::span<const Index> samples = leads_->samples().subspan(b * kLeadLanes);
     for (Index i = first; i < first + n; ++i) {
+      if (i % 8 == 7) poll_interrupt();
       std::uint64_t close[kLeadLanes / 64];
       lost[i] += kernel_.judge(worst + (i - first) * kLeadLanes, block.margin(ensembles.sizes[i]),
                                leads_->masses(b), close);

@@ -107,27 +107,31 @@ LeadTable::LeadTable(ProbabilityView probabilities, const Truth& truth,
     n_tiles = blocks_.back().end_tile;
   }
   tiles_ = Table<std::int16_t>(n_tiles, (n_members + 1) * kLeadLanes, "The objective's table");
-  samples_.resize(n_samples);
+  samples_.reserve(n_samples);
+  for (const Contested& each : contested) {
+    samples_.push_back(each.sample);
+    if (masses.data()) masses_.push_back(masses[each.sample]);
+  }
   if (masses.data()) masses_.resize(round_up(n_samples, kLeadLanes));
 
-  parallel_ranges(std::ssize(blocks_), 256 / n_members, [&](Index begin, Index end, int) {
-    for (Index b = begin; b < end; ++b) {
-      Block& block = blocks_[b];
-      const Index first = b * kLeadLanes, n = std::min(kLeadLanes, n_samples - first);
-      for (Index i = first; i < first + n; ++i) {
-        samples_[i] = contested[i].sample;
-        if (masses.data()) masses_[i] = masses[samples_[i]];
-      }
-      for (Index tile = block.first_tile; tile < block.end_tile; ++tile) {
-        if (tile > block.first_tile) poll_interrupt();
-        const auto fill = [&](auto cube) {
-          return fill_tile(cube, truth.y.data(), std::span(contested).subspan(first, n),
-                           tile - block.first_tile, tiles_.view().row(tile));
-        };
-        block.rounding = std::max(block.rounding, std::visit(fill, probabilities));
-      }
+  std::vector<double> roundings(n_tiles);
+  parallel_ranges(n_tiles, 1024 / n_members, [&](Index begin, Index end, int) {
+    for (Index tile = begin; tile < end; ++tile) {
+      const auto block = std::ranges::upper_bound(blocks_, tile, {}, &Block::end_tile);
+      const Index first = (block - blocks_.begin()) * kLeadLanes;
+      const auto some =
+          std::span(contested).subspan(first, std::min(kLeadLanes, n_samples - first));
+      const auto fill = [&](auto cube) {
+        return fill_tile(cube, truth.y.data(), some, tile - block->first_tile,
+                         tiles_.view().row(tile));
+      };
+      roundings[tile] = std::visit(fill, probabilities);
     }
   });
+  for (Block& block : blocks_) {
+    block.rounding =
+        *std::max_element(roundings.begin() + block.first_tile, roundings.begin() + block.end_tile);
+  }
 }
 
 }  // namespace eoc

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "eoc/parallel.hpp"
+
 namespace eoc {
 namespace {
 
@@ -14,6 +16,12 @@ constexpr std::int64_t kOctaves = 24;
 std::int64_t key_of(double score) {
   const std::uint64_t bits = std::bit_cast<std::uint64_t>(score) << 1;
   return static_cast<std::int64_t>((bits + (1 << kDroppedBits)) >> (kDroppedBits + 1));
+}
+
+constexpr Index kLongPass = 1 << 18;
+
+void poll_if_long(Index n_samples) {
+  if (n_samples >= kLongPass) poll_interrupt();
 }
 
 }  // namespace
@@ -39,11 +47,13 @@ void RankCounter::set_positives(ScoredSamples positives) {
   for (Index i = 0; i < n; ++i) ++starts_[buckets.of(key_of(positives.scores[i])) + 2];
   Index sum = 0;
   for (Index& start : starts_) start = sum += start;
+  poll_if_long(n);
   sorted_.resize(n);
   for (Index i = 0; i < n; ++i) {
     const std::int64_t key = key_of(positives.scores[i]);
     sorted_[starts_[buckets.of(key) + 1]++] = {key, positives.masses[i]};
   }
+  poll_if_long(n);
   sort_within_buckets();
   above_.resize(n + 1);
   double mass = above_[n] = 0;
@@ -57,6 +67,7 @@ void RankCounter::sort_within_buckets() {
                 end = starts_[bucket + 1];
     if (end - begin > 24) {
       std::ranges::sort(sorted_.begin() + begin, sorted_.begin() + end, {}, &Keyed::key);
+      poll_interrupt();
       continue;
     }
     const Keyed moving = sorted_[i];
@@ -69,6 +80,7 @@ void RankCounter::sort_within_buckets() {
 
 double RankCounter::wins_over(ScoredSamples others) {
   undecided_.resize(std::max<std::size_t>(undecided_.size(), others.count + 1));
+  poll_if_long(others.count);
   const Buckets buckets = buckets_;
   const Index* starts = starts_.data();
   Keyed* next = undecided_.data();
@@ -81,6 +93,7 @@ double RankCounter::wins_over(ScoredSamples others) {
     next += begin != end;
   }
   for (const Keyed* other = undecided_.data(); other < next; ++other) {
+    if ((next - other) % kLongPass == 0) poll_interrupt();
     const Index bucket = buckets.of(other->key), end = starts[bucket + 1];
     // The first positive that is not below the sample, and the first that is above it.
     Index level = starts[bucket], higher = level;

@@ -71,11 +71,12 @@ class RocAuc final : public SummedObjective<Real> {
     const Index n_queries = std::ssize(queries), n_classes = std::ssize(classes_);
     scratch_.resize(max_threads());
     std::vector<double> areas(n_classes * n_queries);
-    parallel_ranges(std::ssize(areas), 128 / class_tiles_, [&](Index begin, Index end, int thread) {
-      for (Index i = begin; i < end; ++i) {
-        areas[i] = area(queries[i % n_queries], i / n_queries, scratch_[thread]);
-      }
-    });
+    parallel_ranges(std::ssize(areas), 1024 / (class_tiles_ * (8 + queries[0].sum.n_added / 8)),
+                    [&](Index begin, Index end, int thread) {
+                      for (Index i = begin; i < end; ++i) {
+                        areas[i] = area(queries[i % n_queries], i / n_queries, scratch_[thread]);
+                      }
+                    });
     std::ranges::fill(losses, 0);
     for (Index i = 0; i < std::ssize(areas); ++i) losses[i % n_queries] -= areas[i];
     for (double& loss : losses) loss /= double(n_classes);
