@@ -19,7 +19,8 @@ EOC_TEST(pair_counts_match_their_definitions) {
   for (const bool weighted : {false, true}) {
     auto votes = random_votes(1100, 21, 4, 0.7, 1);
     if (weighted) votes.weights = some_weights(1100);
-    PairMatrix found = pairwise_diversity(votes.table.view(), truth_of(votes), Measure::q);
+    Table<double> found(21, 21);
+    pairwise_diversity(votes.table.view(), truth_of(votes), Measure::q, found.view());
     for (Index i = 0; i < 21 * 21; ++i) {
       expect_close(found.values[i], q_statistic(votes, i / 21, i % 21), 1e-12, "Q of pair ", i);
     }

@@ -23,8 +23,9 @@ void pack(VoteView votes, const ClassCode* y, IndexRange samples, MatrixView<std
       Codes wrong{};
 #pragma GCC unroll 16
       for (int i = 0; i < 16; ++i) {
-        wrong =
-            load(votes.row(first + i) + member) != y[first + i] ? wrong | ClassCode(1 << i) : wrong;
+        wrong = load(votes.row(first + i) + member) != y[first + i]
+                    ? wrong | splat(ClassCode(1 << i))
+                    : wrong;
       }
       ClassCode pieces[kCodes];
       store(pieces, wrong);
