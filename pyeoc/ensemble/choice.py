@@ -1,6 +1,7 @@
 """Choosing among selectors and rules by cross-validation on out-of-sample outputs."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,15 +10,18 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 
 from pyeoc.fusion import FixedRule
-from pyeoc.outputs import Codes, Outputs, encode_known
+from pyeoc.outputs import Outputs, encode_known
 from pyeoc.pools.folds import make_folds
 from pyeoc.pools.groups import encode_groups
-from pyeoc.selection import WeakEnsembleWarning
+from pyeoc.selection import WeakEnsembleWarning, evaluate
 
 _FOLDS = 4
 # Standard errors by which a candidate must beat the first. With three rivals that are no better,
 # one passes less than one time in twenty.
 _CLEAR_MARGIN = 2.2
+# Rows vouch for each other's outputs, mostly in mutual pairs, so some of the luck that a selector
+# has on its own rows shows again on the test fold. On random labels it is a fifth of what is lost.
+_LUCK_KEPT_PER_LUCK_LOST = 0.25
 
 
 @dataclass(frozen=True)
@@ -80,8 +84,13 @@ def fit_fusion(fusion: Any, evidence: Evidence, member_weights: NDArray[np.float
     return clone(fusion).fit(outputs, evidence.labels, **evidence.options(), **uneven)
 
 
-def choose(candidates: list[Candidate], evidence: Evidence) -> tuple[Candidate, Choice]:
-    """The first candidate, unless another clearly beats it."""
+def choose(
+    candidates: list[Candidate], evidence: Evidence, independent: bool
+) -> tuple[Candidate, Choice]:
+    """The first candidate, unless another clearly beats it.
+
+    Rows are `independent` if none of them helped to make another's outputs.
+    """
     if evidence.weights is not None:
         evidence = evidence.take(np.flatnonzero(evidence.weights))
     codes = encode_known(evidence.labels, evidence.outputs.classes, "y")
@@ -92,11 +101,16 @@ def choose(candidates: list[Candidate], evidence: Evidence) -> tuple[Candidate, 
 
     folds = make_folds(_FOLDS, None, codes, groups)
     right = np.empty((len(candidates), len(codes)))
-    for train, test in folds:
-        right[:, test] = _try_all(
-            candidates, evidence.take(train), evidence.take(test), codes[test]
-        )
     weights = np.ones(len(codes)) if evidence.weights is None else evidence.weights
+    luck_lost = np.zeros(len(candidates))
+    for train, test in folds:
+        training, testing = evidence.take(train), evidence.take(test)
+        for i, (candidate, members) in enumerate(_select_all(candidates, training)):
+            right[i, test] = _right(candidate.fusion, members, training, testing)
+            if candidate.selector is not None and not independent:
+                own, new = (_average_accuracy(members, rows) for rows in (training, testing))
+                luck_lost[i] += (own - new) * weights[test].sum() / weights.sum()
+    right -= _LUCK_KEPT_PER_LUCK_LOST * luck_lost.clip(min=0)[:, None]
     # Copies of a row are one piece of evidence. A few large groups are too few to judge spread by.
     units = groups if groups.max() >= 30 else np.arange(len(codes))
 
@@ -108,14 +122,14 @@ def choose(candidates: list[Candidate], evidence: Evidence) -> tuple[Candidate, 
     trials = {str(c): _mean(r, weights, units)[0] for c, r in zip(candidates, right, strict=True)}
     accuracy, error = _mean(honest, weights, units)
     reason = _explain(list(trials.items()), winner)
-    return candidates[winner], Choice(reason, accuracy, error, trials, len(codes))
+    return candidates[winner], Choice(reason, max(accuracy, 0.0), error, trials, len(codes))
 
 
-def _try_all(
-    candidates: list[Candidate], train: Evidence, test: Evidence, truth: Codes
-) -> list[NDArray[np.bool_]]:
+def _select_all(
+    candidates: list[Candidate], train: Evidence
+) -> Iterator[tuple[Candidate, NDArray[np.float64]]]:
+    """Each candidate with its members' weights. A selector that several share is fitted once."""
     selected = {id(None): np.ones(train.outputs.n_members)}
-    right = []
     for candidate in candidates:
         if id(candidate.selector) not in selected:
             with warnings.catch_warnings():
@@ -123,15 +137,21 @@ def _try_all(
                 selector = clone(candidate.selector)
                 selector.fit(train.outputs, train.labels, **train.options())
             selected[id(candidate.selector)] = selector.weights_
-        weights = selected[id(candidate.selector)]
-        # Calibrating changes no decision, so it need not be paid for here.
-        plain = isinstance(candidate.fusion, FixedRule)
-        rule = FixedRule(candidate.fusion.rule) if plain else candidate.fusion
-        predicted = fit_fusion(rule, train, weights).predict(
-            test.outputs.take_members(np.flatnonzero(weights))
-        )
-        right.append(encode_known(predicted, test.outputs.classes, "The prediction") == truth)
-    return right
+        yield candidate, selected[id(candidate.selector)]
+
+
+def _right(
+    fusion: Any, members: NDArray[np.float64], train: Evidence, test: Evidence
+) -> NDArray[np.bool_]:
+    # Calibrating changes no decision, so it need not be paid for here.
+    rule = FixedRule(fusion.rule) if isinstance(fusion, FixedRule) else fusion
+    kept = test.outputs.take_members(np.flatnonzero(members))
+    return fit_fusion(rule, train, members).predict(kept) == test.labels
+
+
+def _average_accuracy(members: NDArray[np.float64], rows: Evidence) -> float:
+    options = rows.options() | {"member_weight": members}
+    return 1 - evaluate(rows.outputs, rows.labels, "error", **options)
 
 
 def _mean(values: NDArray[Any], weights: NDArray[Any], units: NDArray[Any]) -> tuple[float, float]:

@@ -33,7 +33,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
     ----------
     pool : Pool or "auto"
         "auto" is nearest-neighbour and Gaussian members on scaled and learnt views of the
-        features. A pool of your own gets `X` untouched.
+        features, and small forests. A pool of your own gets `X` untouched.
     selector : selector, None or "auto"
         None keeps every member.
     fusion : fusion rule or "auto"
@@ -96,7 +96,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         seed = int(rng.randint(2**31 - 1))
 
         # Members fitted elsewhere cannot learn a row from its copy.
-        if isinstance(self.pool, PoolUnion) or not getattr(self.pool, "prefitted", False):
+        if not self._fitted_elsewhere():
             groups = group_copies(X, codes, groups)
         rows = None
         if shape is not None:
@@ -184,6 +184,9 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
                 "scikit-learn classifier in Stacking."
             )
 
+    def _fitted_elsewhere(self) -> bool:
+        return getattr(self.pool, "prefitted", False) and not isinstance(self.pool, PoolUnion)
+
     def _seeded(self, stage: Any, seed: int) -> Any:
         """A copy of the stage, with its unset seeds set if this classifier has one."""
         copied = clone(stage, safe=False)
@@ -251,7 +254,8 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
             candidates[str(candidate)] = candidate
         most = defaults.choosing_rows(outputs.n_classes, outputs.n_members)
         rows = _sample_rows(outputs.n_samples, training.weights, most, rng) if own_pool else None
-        return choose(list(candidates.values()), training if rows is None else training.take(rows))
+        evidence = training if rows is None else training.take(rows)
+        return choose(list(candidates.values()), evidence, self._fitted_elsewhere())
 
     def _fit_stages(
         self, pool: Pool, chosen: Candidate, training: Evidence, validation: Evidence | None

@@ -54,11 +54,11 @@ def test_finds_the_features_that_count_and_estimates_its_accuracy(most_rows, mon
 
 def test_the_estimate_is_not_flattered_on_random_labels():
     estimates = []
-    for seed in range(5):
+    for seed in range(16):
         rng = np.random.default_rng(seed)
-        model = EnsembleClassifier(random_state=0).fit(rng.random((120, 80)), np.arange(120) % 2)
+        model = EnsembleClassifier(random_state=0).fit(rng.random((80, 30)), np.arange(80) % 2)
         estimates.append(model.estimated_accuracy_)
-    assert np.mean(estimates) < 0.56
+    assert np.mean(estimates) < 0.55
 
 
 @pytest.mark.parametrize("flipped", [0.0, 0.1])
