@@ -7,6 +7,7 @@ void register_outputs(pybind11::module_&);
 void register_neighbors(pybind11::module_&);
 void register_densities(pybind11::module_&);
 void register_trees(pybind11::module_&);
+void register_forests(pybind11::module_&);
 void register_feature_maps(pybind11::module_&);
 void register_diversity(pybind11::module_&);
 void register_selection(pybind11::module_&);
@@ -19,6 +20,7 @@ PYBIND11_MODULE(_core, module) {
   register_neighbors(module);
   register_densities(module);
   register_trees(module);
+  register_forests(module);
   register_feature_maps(module);
   register_diversity(module);
   register_selection(module);

@@ -128,6 +128,29 @@ void TreePool::add(const TreeArrays& arrays) {
   trees_.push_back(std::move(tree));
 }
 
+void TreePool::add_grown(std::span<const std::int32_t> left, std::span<const std::int32_t> features,
+                         std::span<const float> thresholds) {
+  const Index n_nodes = std::ssize(left);
+  require(n_nodes >= 1 && n_nodes <= kLargestCount && features.size() == left.size() &&
+              thresholds.size() == left.size(),
+          "A tree's arrays have inconsistent sizes.");
+  Tree tree(n_nodes);
+  for (Index node = 0; node < n_nodes; ++node) {
+    const bool leaf = left[node] < 0;
+    const Index feature = features[node];
+    if (feature < 0 || feature >= (leaf ? n_classes_ : n_features_) ||
+        (!leaf && (left[node] <= node || left[node] >= n_nodes - 1))) {
+      fail("Node ", node, " of a tree has a child, a feature or a class that is out of range.");
+    }
+    tree.thresholds[node] = leaf ? kAboveAll : key_of(thresholds[node]);
+    tree.key_offsets[node] = static_cast<std::uint32_t>(leaf ? 0 : feature * kTileRows);
+    tree.lefts[node] = static_cast<std::uint32_t>(leaf ? node : left[node]);
+    tree.votes[node] = static_cast<ClassCode>(feature);
+    tree.rows[node] = kPure;
+  }
+  trees_.push_back(std::move(tree));
+}
+
 // Each pass moves every unfinished row down a few levels, and then drops those that reached a leaf.
 // No branch depends on the data, and the rows do not wait for one another's loads.
 template <bool any_missing>

@@ -7,13 +7,21 @@ from numpy.typing import NDArray
 
 from pyeoc.ensemble.choice import Candidate
 from pyeoc.fusion import CalibratedAverage, FixedRule, PairwiseConfusion, Stacking
-from pyeoc.pools import Pool, PoolUnion, RandomSubspaceKNN, RandomSubspaceQDC, TransformedPool
+from pyeoc.pools import (
+    ForestPool,
+    Pool,
+    PoolUnion,
+    RandomSubspaceKNN,
+    RandomSubspaceQDC,
+    TransformedPool,
+)
 from pyeoc.selection import GreedySelector
 from pyeoc.views import DiscriminantView, NeighborhoodView, RelevanceView, ScaledView
 
 NEIGHBORS = (1, 3, 5, 9, 17, 33)
 _MOST_COMPONENTS = 48
 _MOST_GAUSSIAN_FEATURES = 48
+_MOST_SPLIT_FEATURES = 48
 _TYPICAL_MEMBERS = 300
 _MOST_CHOOSING_ROWS = 4000
 _MOST_CHOOSING_VALUES = 60_000_000
@@ -28,7 +36,7 @@ def choosing_rows(n_classes: int, n_members: int = _TYPICAL_MEMBERS) -> int:
 
 
 def default_pool(n_features: int, classes: NDArray[Any], most_neighbors: int, seed: int) -> Pool:
-    """Nearest-neighbour and Gaussian members on six views of the features."""
+    """Nearest-neighbour and Gaussian members on six views of the features, and forests."""
     members = _Members(classes, most_neighbors, np.random.RandomState(seed % 2**32))
     n_components = min(n_features, _MOST_COMPONENTS)
     n_discriminants = int(np.clip(len(classes) - 1, 1, n_components))
@@ -52,6 +60,7 @@ def default_pool(n_features: int, classes: NDArray[Any], most_neighbors: int, se
                 ScaledView(rank_share=0.5),
                 "rank",
                 *members.in_random_subspaces(n_features),
+                members.forests(n_features),
                 projected(DiscriminantView, "discriminant", n_discriminants),
                 projected(NeighborhoodView, "neighborhood", n_components),
                 behind(
@@ -106,6 +115,15 @@ class _Members:
             self.neighbors(self.draw(width, 9, 0.15, 0.8)),
             self.gaussians(self.draw(width, 8, most / 4, most)),
         ]
+
+    def forests(self, width: int) -> Pool:
+        tried = np.rint([np.sqrt(width), width / 4, width / 2]).astype(int)
+        return ForestPool(
+            6,
+            tried.clip(1, _MOST_SPLIT_FEATURES).tolist(),
+            classes=self.classes,
+            random_state=self.rng.randint(2**31 - 1),
+        )
 
     def neighbors(self, subspaces: list[list[int]]) -> Pool:
         return RandomSubspaceKNN(

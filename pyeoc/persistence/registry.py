@@ -23,6 +23,7 @@ _NAMES_BY_MODULE = {
     "pyeoc.pools": [
         "EstimatorPool",
         "FittedPool",
+        "ForestPool",
         "PoolUnion",
         "RandomSubspaceKNN",
         "RandomSubspaceParzen",

@@ -3,6 +3,7 @@
 from pyeoc.pools.base import Pool
 from pyeoc.pools.estimators import EstimatorPool
 from pyeoc.pools.fitted import FittedPool
+from pyeoc.pools.forest import ForestPool
 from pyeoc.pools.knn import RandomSubspaceKNN
 from pyeoc.pools.parzen import RandomSubspaceParzen
 from pyeoc.pools.qdc import RandomSubspaceQDC
@@ -13,6 +14,7 @@ from pyeoc.pools.union import PoolUnion
 __all__ = [
     "EstimatorPool",
     "FittedPool",
+    "ForestPool",
     "Pool",
     "PoolUnion",
     "RandomSubspaceKNN",

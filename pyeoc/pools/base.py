@@ -1,7 +1,7 @@
 """What every pool offers, on top of three methods that each kind supplies."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -138,6 +138,15 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         copied = object.__new__(type(self))
         copied.__dict__ = vars(self).copy()
         return copied
+
+    def _copy_of_members(self, indices: NDArray[np.intp], attributes: Iterable[str]) -> Self:
+        """A shallow copy with these entries of the attributes that have one for each member."""
+        kept = self._shallow_copy()
+        for name in attributes:
+            values = getattr(self, name)
+            chosen = [values[i] for i in indices] if isinstance(values, list) else values[indices]
+            setattr(kept, name, chosen)
+        return kept
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "member_names_")

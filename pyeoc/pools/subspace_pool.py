@@ -113,10 +113,6 @@ class SubspacePool(Pool, NativeEstimator):
         return Outputs(values, self.classes_, tuple(self.member_names_))
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
-        kept = self._shallow_copy()
-        for name in self._per_member:
-            values = getattr(self, name)
-            chosen = [values[i] for i in indices] if isinstance(values, list) else values[indices]
-            setattr(kept, name, chosen)
+        kept = self._copy_of_members(indices, self._per_member)
         kept._attach_native()
         return kept

@@ -69,6 +69,7 @@ OWN = {
     "knn": (lambda: knn(n_neighbors=3, weights="distance"), frame),
     "parzen": (lambda: subspace_pool(pools.RandomSubspaceParzen), features),
     "qdc": (lambda: subspace_pool(pools.RandomSubspaceQDC), features),
+    "forests": (lambda: pools.ForestPool(2, n_trees=3, random_state=0), frame),
     "union": (lambda: knn() + subspace_pool(pools.RandomSubspaceQDC), features),
     "views": (viewed_pools, features),
     "genetic": (genetic, votes),

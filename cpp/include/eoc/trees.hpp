@@ -1,4 +1,4 @@
-// Decision trees that were grown elsewhere, as a pool.
+// Decision trees that are already grown, as a pool.
 #pragma once
 
 #include <cstdint>
@@ -26,6 +26,9 @@ class TreePool {
   TreePool(Index n_features, Index n_classes);
 
   void add(const TreeArrays& arrays);
+  // The arrays of a GrownTree.
+  void add_grown(std::span<const std::int32_t> left, std::span<const std::int32_t> features,
+                 std::span<const float> thresholds);
   Index n_members() const { return std::ssize(trees_); }
   Index n_classes() const { return n_classes_; }
   // NaN is a missing value.
