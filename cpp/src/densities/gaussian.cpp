@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 #include <cmath>
 
+#include "densities/scatter.hpp"
 #include "eoc/checks.hpp"
 #include "eoc/parallel.hpp"
 
@@ -25,8 +26,14 @@ Index low_rank_place(Index i, Index j, Index size) {
 
 template <class Triangle>
 void solve(const Triangle& triangle, Matrix& points) {
-  if (points.cols() > kFewPoints) return triangle.solveInPlace(points);
-  for (Index i = 0; i < points.cols(); ++i) triangle.solveInPlace(points.col(i));
+  if (points.cols() <= kFewPoints) {
+    for (Index i = 0; i < points.cols(); ++i) triangle.solveInPlace(points.col(i));
+    return;
+  }
+  for (Index first = 0; first < points.cols(); first += kFactorPanel) {
+    if (first > 0) poll_interrupt();
+    triangle.solveInPlace(points.middleCols(first, std::min(kFactorPanel, points.cols() - first)));
+  }
 }
 
 }  // namespace
@@ -96,8 +103,8 @@ Gaussian Gaussian::from_deviations(const Vector& mean, const Matrix& deviations,
   const Index size = mean.size();
   const Index rank = deviations.cols();
   Matrix factor = deviations.transpose();
-  Matrix gram = ridge * Matrix::Identity(rank, rank);
-  gram.selfadjointView<Eigen::Lower>().rankUpdate(factor);
+  Matrix gram = scatter_of(factor);
+  gram.diagonal().array() += ridge;
   const double log_determinant =
       factorize(gram) + static_cast<double>(size - rank) * std::log(ridge);
   solve_lower(gram, factor);

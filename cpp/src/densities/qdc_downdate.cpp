@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "densities/scatter.hpp"
 #include "eoc/parallel.hpp"
 
 namespace eoc::densities {

@@ -4,33 +4,16 @@
 #include <cmath>
 #include <numeric>
 
-#include "eoc/buffer.hpp"
+#include "densities/scatter.hpp"
 #include "eoc/checks.hpp"
 #include "eoc/parallel.hpp"
 
 namespace eoc::densities {
 namespace {
 
-constexpr Index kScatterRows = 64;
 constexpr Index kColumnsPerTask = 16;
 // Far enough to decide any comparison, and near enough that no distance overflows.
 constexpr double kFarthest = 1e60;
-
-// fill(i, out) writes point i.
-template <class Fill>
-Matrix accumulate_scatter(Index n_points, Index size, Fill fill) {
-  const auto& kernel = kernels<GaussianKernels>();
-  const Index width = round_up(size, kScatterAlignment);
-  Buffer<double> points(std::min(n_points, kScatterRows) * width);
-  Buffer<double> scatter(width * width);
-  for (Index first = 0; first < n_points; first += kScatterRows) {
-    if (first > 0) poll_interrupt();
-    const Index count = std::min(kScatterRows, n_points - first);
-    for (Index i = 0; i < count; ++i) fill(first + i, points.data() + i * width);
-    kernel.add_scatter({points.data(), count, width}, scatter.data());
-  }
-  return Eigen::Map<Matrix>(scatter.data(), width, width).topLeftCorner(size, size).transpose();
-}
 
 // Values are divided by their column's range first, so that no square overflows.
 void measure_columns(QdcModel& model, Index begin, Index end) {
@@ -230,12 +213,6 @@ void QdcModel::standardize(const FeatureView& rows, Index row, double* out, Inde
     const double value = (rows(row, layout.features[j]) - centers[j]) * inverse_scales[j];
     out[j * stride] = std::max(-kFarthest, std::min(kFarthest, value));
   }
-}
-
-Matrix scatter_of(const Eigen::Ref<const Matrix>& points) {
-  return accumulate_scatter(points.cols(), points.rows(), [&](Index i, double* out) {
-    std::copy_n(points.col(i).data(), points.rows(), out);
-  });
 }
 
 }  // namespace eoc::densities

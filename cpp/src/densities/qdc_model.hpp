@@ -31,7 +31,4 @@ struct QdcModel {
   std::vector<Gaussian> gaussians;
 };
 
-// The sum of u u^T over the columns u of `points`, in the lower triangle.
-Matrix scatter_of(const Eigen::Ref<const Matrix>& points);
-
 }  // namespace eoc::densities
