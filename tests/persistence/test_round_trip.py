@@ -165,7 +165,7 @@ def test_trust_is_left_to_the_user(path):
 def test_only_foreign_estimators_need_skops(path, monkeypatch):
     pyeoc.save(models.fitted("ecoc"), path)
     monkeypatch.setitem(sys.modules, "skops.io", None)
-    with pytest.raises(ImportError, match=r"pyeoc\[skops\]"):
+    with pytest.raises(ImportError, match="pip install skops"):
         pyeoc.load(path)
     with pytest.raises(ImportError, match=r"ECOCClassifier\.estimator .* needs skops"):
         pyeoc.save(models.fitted("ecoc"), path)
