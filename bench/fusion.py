@@ -161,6 +161,10 @@ VOTE_GRID = {
         *ON_PAIRS,
         "stacking",
     ],
+    Shape(10_000, 30, 2, strong=False): [*SINGLES, *PAIRS],
+    Shape(3000, 2000, 2, strong=False): [*SINGLES, "stacking"],
+    Shape(20_000, 30, 26): [*SINGLES, *PAIRS],
+    Shape(200_000, 12, 10, strong=False): [*SINGLES, *PAIRS],
     Shape(1_000_000, 5, 2): [*SINGLES, *PAIRS, *THIRD, *ON_PAIRS, "stacking"],
     Shape(20_000, 10, 1000): [*SINGLES, *PAIRS, *THIRD],
 }

@@ -1,40 +1,21 @@
-#include "arrays.hpp"
+#include "fusion.hpp"
+
 #include "eoc/fusion/behavior.hpp"
 #include "eoc/fusion/combinations.hpp"
 #include "eoc/fusion/confusions.hpp"
 #include "eoc/fusion/fixed_rules.hpp"
 #include "eoc/fusion/majority.hpp"
-#include "eoc/fusion/pair_fusion.hpp"
 #include "eoc/fusion/pairwise.hpp"
 #include "eoc/fusion/templates.hpp"
+#include "labels.hpp"
 
 namespace eoc::bindings {
 namespace {
 
 using namespace fusion;
-using Codes = Array<ClassCode>;
-using Weights = std::optional<Array<double>>;
-
-// Runs rule(decisions) without the GIL; returns class codes, or probabilities if `proba`.
-template <class Rule>
-py::array decide(Index rows, Index classes, bool proba, Rule rule) {
-  Decisions out{rows, classes};
-  const auto run = [&]<class T>(Array<T> result, T*& target) -> py::array {
-    target = result.mutable_data();
-    without_gil([&] { rule(out); });
-    return result;
-  };
-  return proba ? run(new_array<double>(rows, classes), out.probabilities)
-               : run(new_array<ClassCode>(rows), out.labels);
-}
 
 RowCheck check_if(bool unchecked, const py::array& probabilities) {
   return unchecked ? probability_check(as_probabilities(probabilities)) : RowCheck{};
-}
-
-TrainingVotes as_training(const Codes& votes, const Codes& target, const Weights& weights,
-                          Index classes) {
-  return {as_matrix(votes), as_span(target), as_span(weights), classes};
 }
 
 template <class T>
@@ -76,15 +57,19 @@ struct HeldBehaviorSpace {
   BehaviorSpace space;
 };
 
-template <class Groups>
-py::class_<Groups> define_groups(py::module_& module, const char* name) {
-  return py::class_<Groups>(module, name)
-      .def(py::init([](const Codes& votes, const Codes& target, const Weights& weights,
-                       Index classes, int order) {
-             const auto training = as_training(votes, target, weights, classes);
-             return without_gil([&] { return Groups(training, order); });
-           }),
-           "votes"_a, "target"_a, "weights"_a, "n_classes"_a, "order"_a);
+std::optional<py::array> vote_on_labels(const py::array& labels, const py::array& classes,
+                                        bool proba) {
+  const auto positions = plain_codes(labels, classes);
+  if (!positions) return std::nullopt;
+  const StridedView view = as_strided(labels);
+  const LabelKeys keys = as_keys(classes, *positions);
+  bool known = false;
+  const auto answers = decide(view.rows, classes.size(), proba, [&](Decisions out) {
+    known = visit_encoded(view, keys, [&](Index first, VoteView votes) {
+      majority_vote(votes, {}, out.slice(first, first + votes.rows));
+    });
+  });
+  return known ? std::optional(answers) : std::nullopt;
 }
 
 void register_untrained_rules(py::module_& module) {
@@ -103,6 +88,8 @@ void register_untrained_rules(py::module_& module) {
                       [&](Decisions out) { majority_vote(view, shares, out); });
       },
       "votes"_a, "member_weights"_a, "n_classes"_a, "proba"_a);
+  module.def("vote_on_labels", &vote_on_labels, "labels"_a, "classes"_a, "proba"_a,
+             "The unweighted vote; None unless all labels are in `classes`, byte for byte.");
   module.def(
       "apply_fixed_rule",
       [](FixedRule rule, const py::array& probabilities, const Weights& weights, bool proba,
@@ -172,85 +159,6 @@ void register_combinations(py::module_& module) {
         return result;
       },
       "votes"_a, "n_classes"_a, "answers"_a);
-}
-
-void register_rules_on_pairs(py::module_& module) {
-  static constexpr auto output = [](bool on_votes) {
-    return on_votes ? GroupOutput::vote : GroupOutput::probabilities;
-  };
-  module.def(
-      "cross_fit_groups",
-      [](const std::vector<std::tuple<Codes, Codes, Weights, Index>>& folds, int order,
-         bool on_votes) {
-        std::vector<TrainingVotes> views;
-        for (const auto& fold : folds) views.push_back(std::apply(as_training, fold));
-        auto found = without_gil([&] { return cross_fit_groups(views, order, output(on_votes)); });
-        return std::tuple(to_array(std::move(found.sums.positions)),
-                          to_array(std::move(found.sums.weights)), found.squares);
-      },
-      "folds"_a, "order"_a, "on_votes"_a);
-  module.def(
-      "fold_rule",
-      [](const Codes& votes, const Codes& target, const Weights& weights, Index classes, int order,
-         bool on_votes, std::variant<const VoteTable*, const LinearModel*> rule) {
-        require(std::visit([](auto* model) { return model != nullptr; }, rule), "Expected a rule.");
-        const auto training = as_training(votes, target, weights, classes);
-        return without_gil([&] {
-          return rule.index() == 0
-                     ? fold_rule(training, order, *std::get<0>(rule))
-                     : fold_rule(training, order, output(on_votes), *std::get<1>(rule));
-        });
-      },
-      "votes"_a, "target"_a, "weights"_a, "n_classes"_a, "order"_a, "on_votes"_a, "rule"_a);
-  module.def(
-      "fold_product",
-      [](const Codes& votes, const Codes& target, const Weights& weights, Index classes,
-         int order) {
-        const auto training = as_training(votes, target, weights, classes);
-        return without_gil([&] { return fold_product(training, order); });
-      },
-      "votes"_a, "target"_a, "weights"_a, "n_classes"_a, "order"_a);
-}
-
-void register_groups(py::module_& module) {
-  module.def(
-      "require_groups",
-      [](Index members, int order) {
-        Grouping(members, 1, static_cast<int>(std::min<Index>(order, members)));
-      },
-      "n_members"_a, "order"_a);
-  define_groups<GroupVotes>(module, "GroupVotes")
-      .def(
-          "transform",
-          [](const GroupVotes& self, const Codes& votes) {
-            const auto view = as_matrix(votes);
-            auto result = new_array<ClassCode>(view.rows, self.grouping().groups);
-            const auto out = as_mutable_matrix(result);
-            without_gil([&] { self.transform(view, out); });
-            return result;
-          },
-          "votes"_a);
-  define_groups<GroupProbabilities>(module, "GroupProbabilities")
-      .def(
-          "apply_extreme",
-          [](const GroupProbabilities& self, FixedRule rule, const Codes& votes, bool proba) {
-            const auto view = as_matrix(votes);
-            return decide(view.rows, self.grouping().classes, proba,
-                          [&](Decisions out) { self.apply_extreme(rule, view, out); });
-          },
-          "rule"_a, "votes"_a, "proba"_a)
-      .def(
-          "transform",
-          [](const GroupProbabilities& self, const Codes& votes) {
-            const auto view = as_matrix(votes);
-            const Grouping& shape = self.grouping();
-            auto result = new_array<double>(view.rows, shape.groups, shape.classes);
-            const CubeView<double> out{result.mutable_data(), view.rows, shape.groups,
-                                       shape.classes};
-            without_gil([&] { self.transform(view, out); });
-            return result;
-          },
-          "votes"_a);
 }
 
 void register_behaviors(py::module_& module) {
@@ -358,11 +266,10 @@ void register_linear_models(py::module_& module) {
 void register_fusion(py::module_& module) {
   register_untrained_rules(module);
   register_vote_tables(module);
-  register_groups(module);
   register_behaviors(module);
   register_linear_models(module);
   register_combinations(module);
-  register_rules_on_pairs(module);
+  register_pair_fusion(module);
 }
 
 }  // namespace eoc::bindings

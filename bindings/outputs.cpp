@@ -1,33 +1,8 @@
-#include <numeric>
-
-#include "arrays.hpp"
-#include "eoc/encoding.hpp"
 #include "eoc/scores.hpp"
+#include "labels.hpp"
 
 namespace eoc::bindings {
 namespace {
-
-const std::byte* contiguous_items(const py::array& items) {
-  require_dimensions(items, 1);
-  require(items.flags() & py::array::c_style, "Labels must be contiguous.");
-  return static_cast<const std::byte*>(items.data());
-}
-
-// A vector is read as one column.
-StridedView as_labels(const py::array& labels) {
-  if (labels.ndim() != 1) return as_strided(labels);
-  return {static_cast<const std::byte*>(labels.data()),
-          labels.size(),
-          1,
-          labels.strides(0),
-          0,
-          labels.itemsize()};
-}
-
-LabelKeys as_keys(const py::array& keys, std::span<const ClassCode> codes) {
-  const char kind = keys.dtype().kind();
-  return {contiguous_items(keys), codes, kind == 'i' || kind == 'u' || kind == 'b'};
-}
 
 std::pair<Array<ClassCode>, std::vector<Index>> encode_with(const py::array& labels,
                                                             LabelKeys keys) {
@@ -47,20 +22,10 @@ std::pair<Array<ClassCode>, Array<Index>> encode(const py::array& labels, const 
   return {codes, to_array(std::move(unknown))};
 }
 
-// Whether labels of this type are equal exactly when their bytes are, and are never missing.
-bool is_plain(const py::array& labels) {
-  return std::string_view("iubUS").find(labels.dtype().kind()) != std::string_view::npos;
-}
-
 std::optional<Array<ClassCode>> encode_plain(const py::array& labels, const py::array& classes) {
-  if (!is_plain(labels) || !labels.dtype().equal(classes.dtype()) || labels.size() == 0 ||
-      labels.ndim() < 1 || labels.ndim() > 2 || classes.size() > kMaxClasses ||
-      !(classes.flags() & py::array::c_style)) {
-    return std::nullopt;
-  }
-  std::vector<ClassCode> positions(classes.size());
-  std::iota(positions.begin(), positions.end(), 0);
-  auto [codes, unknown] = encode_with(labels, as_keys(classes, positions));
+  const auto positions = plain_codes(labels, classes);
+  if (!positions) return std::nullopt;
+  auto [codes, unknown] = encode_with(labels, as_keys(classes, *positions));
   return unknown.empty() ? std::optional(std::move(codes)) : std::nullopt;
 }
 

@@ -85,8 +85,8 @@ def behavior_knowledge_space(
         digits = n_classes ** np.arange(n_members)
         cells, found, n_cells = votes @ digits, queries @ digits, n_classes**n_members
     else:
-        digits = np.random.default_rng(0).integers(2**62, size=n_members)
-        keys, numbers = np.unique(np.r_[votes @ digits, queries @ digits], return_inverse=True)
+        salts = np.random.default_rng(0).integers(2**62, size=n_members)
+        keys, numbers = np.unique(np.r_[votes @ salts, queries @ salts], return_inverse=True)
         cells, found, n_cells = numbers[: len(y)], numbers[len(y) :], len(keys)
     leader, first, second, total = _leading_counts(cells, y, n_cells, n_classes)
     if cautious:

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "eoc/checks.hpp"
+#include "eoc/large_array.hpp"
 #include "eoc/parallel.hpp"
 #include "kernels/encoding.hpp"
 
@@ -20,6 +21,11 @@ constexpr Index kItemsPerTask = 1 << 16;
 
 // Columns stored apart are read a strip at a time, so that reads and writes both stay in cache.
 constexpr Index kStripRows = 512;
+
+Index rows_per_task(StridedView labels) {
+  const bool by_column = std::abs(labels.col_stride) > std::abs(labels.row_stride);
+  return std::max(kItemsPerTask / std::max<Index>(labels.cols, 1), by_column ? kStripRows : 1);
+}
 
 // Most unknown items repeat one that was just seen, and need not reach the shared map.
 class RecentItems {
@@ -54,8 +60,10 @@ class LabelEncoder {
     kernel_.index_keys(&table_, slots_.data(), keys.integers);
   }
 
-  bool encode(StridedView labels, ClassCode* codes, Index code_stride) const {
-    return kernel_.encode(table_, labels, codes, code_stride);
+  bool encode(StridedView labels, Index begin, Index end, ClassCode* codes) const {
+    labels.data = labels.item(begin, 0);
+    labels.rows = end - begin;
+    return kernel_.encode(table_, labels, codes, labels.cols);
   }
 
  private:
@@ -71,15 +79,9 @@ std::vector<Index> encode_labels(StridedView labels, LabelKeys keys, MatrixView<
   std::unordered_map<std::string_view, Index> unknown;
   std::mutex unknown_mutex;
   std::atomic<bool> too_many = false;
-  const bool by_column = std::abs(labels.col_stride) > std::abs(labels.row_stride);
-  const Index grain =
-      std::max(kItemsPerTask / std::max<Index>(labels.cols, 1), by_column ? kStripRows : 1);
-  parallel_ranges(labels.rows, grain, [&](Index begin, Index end, int) {
+  parallel_ranges(labels.rows, rows_per_task(labels), [&](Index begin, Index end, int) {
     if (too_many) return;
-    StridedView part = labels;
-    part.data = labels.item(begin, 0);
-    part.rows = end - begin;
-    if (encoder.encode(part, codes.row(begin), codes.cols)) return;
+    if (encoder.encode(labels, begin, end, codes.row(begin))) return;
     RecentItems recent;
     const std::lock_guard lock(unknown_mutex);
     for (Index r = begin; r < end && !too_many; ++r) {
@@ -98,6 +100,21 @@ std::vector<Index> encode_labels(StridedView labels, LabelKeys keys, MatrixView<
   for (const auto& entry : unknown) positions.push_back(entry.second);
   std::ranges::sort(positions);
   return positions;
+}
+
+bool visit_encoded(StridedView labels, LabelKeys keys,
+                   const std::function<void(Index, VoteView)>& visit) {
+  const LabelEncoder encoder(keys, labels.item_size);
+  std::atomic<bool> known = true;
+  parallel_ranges(labels.rows, rows_per_task(labels), [&](Index begin, Index end, int) {
+    const auto codes = make_large_array<ClassCode>((end - begin) * labels.cols);
+    if (known && encoder.encode(labels, begin, end, codes.get())) {
+      visit(begin, {codes.get(), end - begin, labels.cols});
+    } else {
+      known = false;
+    }
+  });
+  return known;
 }
 
 void decode_labels(VoteView codes, MatrixView<const std::byte> items, std::byte* labels) {

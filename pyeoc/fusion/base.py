@@ -118,7 +118,7 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
         self.support_[:] = member_weight is None or member_weight > 0
 
     def _forget(self) -> None:
-        state = vars(self)
+        state = self.__dict__
         for name in [name for name in state if name[-1] == "_" or name == "_native"]:
             del state[name]
 

@@ -38,3 +38,12 @@ def test_samples_times_members_past_two_to_the_31():
     classes = np.array([0, 1])
     rule = MajorityVote().fit(votes[-2:], [1, 0])
     assert np.flatnonzero(rule.predict(Outputs(votes, classes))).tolist() == [shape[0] - 2]
+
+
+def test_an_unknown_label_is_found_in_any_block_of_rows():
+    votes, y = random_votes(30_000, 9, 2)
+    rule = MajorityVote().fit(votes, y)
+    assert rule.predict(votes).tolist() == (votes.sum(axis=1) > 4).tolist()
+    votes[-1, 3] = 2
+    with pytest.raises(ValueError, match="not among the classes: 2"):
+        rule.predict(votes)

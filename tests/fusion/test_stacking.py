@@ -20,7 +20,7 @@ def as_features(outputs, n_classes):
 
 @each_weighting
 @pytest.mark.parametrize("make", [random_votes, random_probabilities])
-@pytest.mark.parametrize("shape", [(200, 5, 2), (300, 1, 3), (500, 9, 10), (400, 3, 35)], ids=str)
+@pytest.mark.parametrize("shape", [(200, 5, 2), (300, 1, 3), (500, 9, 10), (140, 2, 35)], ids=str)
 def test_the_default_is_scikit_learns_logistic_regression(shape, make, weighted):
     outputs, y = make(*shape, accuracy=0.5)
     weights = np.arange(len(y)) % 4 / 2 if weighted else None

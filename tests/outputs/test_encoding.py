@@ -149,6 +149,12 @@ def test_new_outputs_match_members_by_name_and_refuse_new_labels():
         encode_fitted([[3, 4]], classes, 2)
 
 
+@pytest.mark.parametrize("label", [-1, 2, 2**16, 2**32 + 1])
+def test_a_label_is_not_mistaken_for_its_low_bits(isa, label):
+    with pytest.raises(ValueError, match=f"not among the classes: {label}"):
+        encode_fitted(np.resize([0, 1, 1, label], (50, 3)), np.arange(2), 3)
+
+
 def test_too_many_classes():
     with pytest.raises(ValueError, match="more than 65,535"):
         encode_target(np.arange(70_000))

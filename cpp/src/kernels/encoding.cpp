@@ -91,13 +91,15 @@ bool encode_run(const LabelTable table, Items items, const std::byte* labels, In
     if (table.consecutive && stride == items.size()) {
       using Word = decltype(items.word(labels));
       const Word first = items.word(table.items);
-      Word largest = 0;
+      // AVX2 has no maximum of 64-bit words.
+      Word any_bits = 0;
+      ClassCode largest = 0;
       for (Index i = 0; i < n; ++i) {
         const Word code = items.word(labels + i * items.size()) - first;
-        largest = max(largest, code);
-        codes[i] = static_cast<ClassCode>(code);
+        any_bits |= code;
+        largest = max(largest, codes[i] = static_cast<ClassCode>(code));
       }
-      if (std::uint64_t{largest} < std::uint64_t(table.n_keys)) return true;
+      if (std::uint64_t{any_bits} >> 16 == 0 && largest < table.n_keys) return true;
     }
   }
   bool known = true;

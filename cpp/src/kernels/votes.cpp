@@ -136,12 +136,37 @@ void add_strip(DenseRun table, const ClassCode* const* rows, MatrixView<double> 
   }
 }
 
-void add_cells(DenseRun table, const ClassCode* const* rows, MatrixView<double> scores) {
+template <int order>
+void add_strips(DenseRun table, const ClassCode* const* rows, MatrixView<double> scores) {
   for_each_strip(table.classes, [&]<int lanes, int vectors>(Index first) {
-    if (table.order == 1) add_strip<1, lanes, vectors>(table, rows, scores, first);
-    if (table.order == 2) add_strip<2, lanes, vectors>(table, rows, scores, first);
-    if (table.order == 3) add_strip<3, lanes, vectors>(table, rows, scores, first);
+    add_strip<order, lanes, vectors>(table, rows, scores, first);
   });
+}
+
+// Rows seldom meet in a cell of a large group, so each few rows fetch the cells of the next.
+template <int order>
+void add_cells_of_order(DenseRun table, const ClassCode* const* rows, MatrixView<double> scores) {
+  constexpr Index kRows = 8, kPerLine = 8;
+  const Index step = group_size<order>(table);
+  if (order == 1 || step < 1 << 14 || table.classes > 64)
+    return add_strips<order>(table, rows, scores);
+  for (Index first = 0; first < scores.rows; first += kRows) {
+    for (Index r = first + kRows; r < min(first + 2 * kRows, scores.rows); ++r) {
+      for (Index g = 0; g < table.groups.rows; ++g) {
+        const double* cell = table.values + g * step + cell_offset<order>(table, g, rows[r]);
+        for (Index c = 0; c < table.classes + kPerLine - 1; c += kPerLine)
+          __builtin_prefetch(cell + min(c, table.classes - 1));
+      }
+    }
+    add_strips<order>(table, rows + first,
+                      {scores.row(first), min(kRows, scores.rows - first), scores.cols});
+  }
+}
+
+void add_cells(DenseRun table, const ClassCode* const* rows, MatrixView<double> scores) {
+  if (table.order == 1) add_cells_of_order<1>(table, rows, scores);
+  if (table.order == 2) add_cells_of_order<2>(table, rows, scores);
+  if (table.order == 3) add_cells_of_order<3>(table, rows, scores);
 }
 
 // Copies `lanes` values at a time; the last copy overlaps the one before.
