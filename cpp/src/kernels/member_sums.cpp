@@ -71,7 +71,7 @@ struct Probabilities {
 template <class Real>
 void write(const RowSum<Real>& sum, Index first, Index end, double* out) {
   constexpr int n = kVectorRegisters / 2;
-  for (Index column = first * kSumTile; column < end * kSumTile; column += n * kDoubles) {
+  for (Index column = first; column < end; column += n * kDoubles) {
     Doubles steps[n];
     add_up<kDoubles>(sum, column, steps);
 #pragma GCC unroll 16

@@ -20,12 +20,13 @@ struct RowSum {
   Index n_removed;
 };
 
-// `first` and `end` count tiles.
 template <class Real>
 struct MemberSumKernels {
+  // The columns from `first`, which starts a tile, to `end`, or at most to the end of its tile.
   void (*write)(const RowSum<Real>& sum, Index first, Index end, double* out);
   // The total of weight x log(max(sum, floor)), for a floor of at least 1e-18. Weights may be null.
   // `quick` is the same sum; where subtracting has left it too small to trust, `sum` is used.
+  // `first` and `end` count tiles.
   double (*log_total)(const RowSum<Real>& quick, const RowSum<Real>& sum, Index first, Index end,
                       double floor, const double* weights);
 };

@@ -3,12 +3,15 @@
 #include <numeric>
 
 #include "selection/factories.hpp"
+#include "selection/subset_differences.hpp"
 #include "selection/summed_objective.hpp"
 
 namespace eoc {
 namespace {
 
 constexpr double kProbabilityFloor = 1e-15;
+// How much of a row to take at once where no other query reads it.
+constexpr Index kStreamedTiles = 20;
 
 template <class Real>
 class LogLoss final : public SummedObjective<Real> {
@@ -31,21 +34,71 @@ class LogLoss final : public SummedObjective<Real> {
     if (!shares_.empty()) shares_.resize(this->n_tiles() * kSumTile);
   }
 
+  void score(SubsetBatch batch, std::span<double> losses) override {
+    const MemberLists whole(batch);
+    const SubsetDifferences differences(batch);
+    Buffer<double> typical(this->n_tiles() * kSumTile);
+    this->write(this->sum_of(nullptr, differences.typical_members()), typical);
+    const std::vector<Query> queries = this->queries_of(whole, batch.rows);
+    std::vector<Query> quick = queries;
+    for (Index r = 0; r < batch.rows; ++r) {
+      const auto [added, removed] = differences[r];
+      if (added.size() + removed.size() + 2 < whole[r].size())
+        quick[r].sum = this->sum_of(typical.data(), added, removed);
+    }
+    // The subsets share rows, so a part of every row should stay in the cache.
+    const Index tiles_at_once = std::clamp<Index>(512 / this->n_members(), 1, 16);
+    set_losses(queries, log_totals(queries, quick, tiles_at_once), losses);
+  }
+
  private:
-  void score_sums(std::span<const Query> queries, Index tiles_at_once,
-                  std::span<double> losses) const override {
+  void score_sums(std::span<const Query> queries, std::span<double> losses) const override {
+    set_losses(queries, log_totals(queries, queries, kStreamedTiles), losses);
+  }
+
+  // `quick` has the same sums from fewer rows. The ranges of tiles do not depend on the threads, so
+  // neither does the rounding.
+  std::vector<double> log_totals(std::span<const Query> queries, std::span<const Query> quick,
+                                 Index tiles_at_once) const {
     const double* shares = shares_.empty() ? nullptr : shares_.data();
-    const auto totals =
-        this->sum_parts(queries, this->n_tiles(), tiles_at_once, shares ? 4 : 1,
-                        [&](const Query& query, Index first, Index end) {
-                          return this->kernel_.log_total(query.quick, query.sum, first, end,
-                                                         kProbabilityFloor * query.size, shares);
-                        });
+    const Index n_tiles = this->n_tiles(), n_queries = std::ssize(queries);
+    const Index range = round_up(ceil_div(n_tiles, 64), tiles_at_once);
+    const Index n_ranges = ceil_div(n_tiles, range);
+    const Index work =
+        range * (shares ? 4 : 1) * (quick[0].sum.n_added + quick[0].sum.n_removed + 1);
+    const Index group = std::clamp<Index>(4096 / work, std::min<Index>(32, n_queries), n_queries);
+    const Index n_groups = ceil_div(n_queries, group), n_parts = n_ranges * n_groups;
+    const Index grain = work * n_ranges * n_queries > 32768 ? 1 : n_parts;
+    std::vector<double> totals(n_ranges * n_queries);
+    parallel_ranges(n_parts, grain, [&](Index first_part, Index end_part, int) {
+      for (Index part = first_part; part < end_part; ++part) {
+        const Index r = part / n_groups, first_query = part % n_groups * group;
+        const Index end = std::min(n_tiles, (r + 1) * range);
+        for (Index first = r * range; first < end; first += tiles_at_once) {
+          if (first > r * range) poll_interrupt();
+          for (Index q = first_query; q < std::min(n_queries, first_query + group); ++q) {
+            totals[r * n_queries + q] += this->kernel_.log_total(
+                quick[q].sum, queries[q].sum, first, std::min(end, first + tiles_at_once),
+                kProbabilityFloor * queries[q].size, shares);
+          }
+        }
+      }
+    });
+    for (Index r = 1; r < n_ranges; ++r) {
+      for (Index q = 0; q < n_queries; ++q) totals[q] += totals[r * n_queries + q];
+    }
+    totals.resize(n_queries);
+    return totals;
+  }
+
+  void set_losses(std::span<const Query> queries, std::span<const double> totals,
+                  std::span<double> losses) const {
     const auto n_padded = double(this->n_tiles() * kSumTile);
     double size = 1, log_size = 0;
     for (std::size_t q = 0; q < queries.size(); ++q) {
       if (queries[q].size != size) log_size = std::log(size = queries[q].size);
-      losses[q] = shares ? log_size - totals[q] : (n_padded * log_size - totals[q]) / n_samples_;
+      losses[q] =
+          shares_.empty() ? (n_padded * log_size - totals[q]) / n_samples_ : log_size - totals[q];
     }
   }
 

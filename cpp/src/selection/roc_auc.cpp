@@ -67,7 +67,7 @@ class RocAuc final : public SummedObjective<Real> {
         });
   }
 
-  void score_sums(std::span<const Query> queries, Index, std::span<double> losses) const override {
+  void score_sums(std::span<const Query> queries, std::span<double> losses) const override {
     const Index n_queries = std::ssize(queries), n_classes = std::ssize(classes_);
     scratch_.resize(max_threads());
     std::vector<double> areas(n_classes * n_queries);
@@ -85,7 +85,8 @@ class RocAuc final : public SummedObjective<Real> {
   double area(const Query& query, Index k, Scratch& scratch) const {
     auto& [sums, counter] = scratch;
     sums.resize(class_tiles_ * kSumTile);
-    this->kernel_.write(query.sum, k * class_tiles_, (k + 1) * class_tiles_, sums.data());
+    const Index first = k * std::ssize(sums);
+    this->kernel_.write(query.sum, first, first + std::ssize(masses_), sums.data());
     const auto part = [&](Index begin, Index end) {
       return ScoredSamples{scratch.sums.data() + begin, masses_.data() + begin, end - begin};
     };

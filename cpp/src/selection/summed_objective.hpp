@@ -9,7 +9,6 @@
 #include "eoc/parallel.hpp"
 #include "eoc/selection/objective.hpp"
 #include "kernels/member_sums.hpp"
-#include "selection/subset_differences.hpp"
 #include "selection/table.hpp"
 
 namespace eoc {
@@ -17,39 +16,25 @@ namespace eoc {
 template <class Real>
 class SummedObjective : public Objective {
  public:
-  void score(SubsetBatch batch, std::span<double> losses) final {
-    const MemberLists whole(batch);
-    std::vector<Query> queries;
-    for (Index r = 0; r < batch.rows; ++r) {
-      const RowSum<Real> sum = sum_of(nullptr, whole[r]);
-      queries.push_back({sum, sum, double(whole[r].size())});
-    }
-    const SubsetDifferences differences(batch);
-    Buffer<double> typical(n_tiles_ * kSumTile);
-    write(sum_of(nullptr, differences.typical_members()), typical);
-    for (Index r = 0; r < batch.rows; ++r) {
-      const auto [added, removed] = differences[r];
-      if (added.size() + removed.size() + 2 < whole[r].size())
-        queries[r].quick = sum_of(typical.data(), added, removed);
-    }
-    // The subsets share rows, so a part of every row should stay in the cache.
-    score_sums(queries, std::clamp<Index>(512 / n_members(), 1, 16), losses);
+  void score(SubsetBatch batch, std::span<double> losses) override {
+    const MemberLists members(batch);
+    score_sums(queries_of(members, batch.rows), losses);
   }
 
   double score_weighted(std::span<const double> weights) final {
     const std::vector<Index> members = members_of(weights);
     Buffer<double> sums(n_tiles_ * kSumTile);
-    for_tile_ranges(std::ssize(members), [&](Index first, Index end) {
+    for_columns(std::ssize(members), [&](Index first, Index end) {
       for (const Index member : members) {
         const Real* values = rows_.view().row(member);
         const double weight = weights[member];
-        for (Index i = first * kSumTile; i < end * kSumTile; ++i) sums[i] += weight * values[i];
+        for (Index i = first; i < end; ++i) sums[i] += weight * values[i];
       }
     });
     const double size = std::accumulate(weights.begin(), weights.end(), 0.0);
     double loss;
-    const Query query{sum_of(sums.data(), {}), sum_of(sums.data(), {}), size};
-    score_sums({&query, 1}, kStreamedTiles, {&loss, 1});
+    const Query query{sum_of(sums.data(), {}), size};
+    score_sums({&query, 1}, {&loss, 1});
     return loss;
   }
 
@@ -58,8 +43,6 @@ class SummedObjective : public Objective {
  protected:
   struct Query {
     RowSum<Real> sum;
-    // The same from fewer rows. It may subtract, and so lose the digits of a small sum.
-    RowSum<Real> quick;
     // The members' total weight.
     double size;
   };
@@ -67,9 +50,15 @@ class SummedObjective : public Objective {
   SummedObjective(Index n_members, bool maximized)
       : Objective({.n_members = n_members, .maximized = maximized, .weighted = true}) {}
 
-  // `tiles_at_once` is how much of a row to take before turning to the next query.
-  virtual void score_sums(std::span<const Query> queries, Index tiles_at_once,
-                          std::span<double> losses) const = 0;
+  virtual void score_sums(std::span<const Query> queries, std::span<double> losses) const = 0;
+
+  std::vector<Query> queries_of(const MemberLists& members, Index n_subsets) const {
+    std::vector<Query> queries;
+    for (Index r = 0; r < n_subsets; ++r) {
+      queries.push_back({sum_of(nullptr, members[r]), double(members[r].size())});
+    }
+    return queries;
+  }
 
   MatrixView<Real> allocate(Index n_tiles) {
     n_tiles_ = n_tiles;
@@ -77,41 +66,15 @@ class SummedObjective : public Objective {
     return rows_.view();
   }
 
-  // For each query, the sum of part(query, first, end) over ranges that cover `n_tiles`. The ranges
-  // do not depend on the threads or on the other queries, so neither does the rounding.
-  template <class Part>
-  static std::vector<double> sum_parts(std::span<const Query> queries, Index n_tiles,
-                                       Index tiles_at_once, double tiles_per_unit, Part part) {
-    const Index n_queries = std::ssize(queries);
-    const Index range = round_up(ceil_div(std::max<Index>(n_tiles, 1), 64), tiles_at_once);
-    const Index n_ranges = ceil_div(n_tiles, range);
-    const double work = double(range) * tiles_per_unit *
-                        double(queries[0].quick.n_added + queries[0].quick.n_removed + 1);
-    const Index group =
-        std::clamp<Index>(Index(4096 / work), std::min<Index>(32, n_queries), n_queries);
-    const Index n_groups = ceil_div(n_queries, group);
-    std::vector<double> partial(n_ranges * n_queries);
-    const auto run = [&](Index task, int) {
-      const Index r = task / n_groups, first_query = task % n_groups * group;
-      const Index end = std::min(n_tiles, (r + 1) * range);
-      for (Index first = r * range; first < end; first += tiles_at_once) {
-        if (first > r * range) poll_interrupt();
-        for (Index q = first_query; q < std::min(n_queries, first_query + group); ++q) {
-          partial[r * n_queries + q] +=
-              part(queries[q], first, std::min(end, first + tiles_at_once));
-        }
-      }
-    };
-    if (work * double(n_ranges * n_queries) > 32768) {
-      parallel_for(n_ranges * n_groups, run);
-    } else {
-      for (Index task = 0; task < n_ranges * n_groups; ++task) run(task, 0);
-    }
-    std::vector<double> totals(n_queries);
-    for (Index r = 0; r < n_ranges; ++r) {
-      for (Index q = 0; q < n_queries; ++q) totals[q] += partial[r * n_queries + q];
-    }
-    return totals;
+  RowSum<Real> sum_of(const double* base, std::span<const Index> added,
+                      std::span<const Index> removed = {}) const {
+    return {rows_.view(),      base,           added.data(),
+            std::ssize(added), removed.data(), std::ssize(removed)};
+  }
+
+  void write(const RowSum<Real>& sum, Buffer<double>& out) const {
+    for_columns(sum.n_added,
+                [&](Index first, Index end) { kernel_.write(sum, first, end, &out[first]); });
   }
 
   Index n_members() const { return traits().n_members; }
@@ -120,8 +83,6 @@ class SummedObjective : public Objective {
   const MemberSumKernels<Real>& kernel_ = kernels<MemberSumKernels<Real>>();
 
  private:
-  static constexpr Index kStreamedTiles = 20;
-
   class SumGrowth final : public Growth {
    public:
     explicit SumGrowth(const SummedObjective& objective)
@@ -129,9 +90,8 @@ class SummedObjective : public Objective {
 
     void score_additions(std::span<const Index> candidates, std::span<double> losses) override {
       queries_.clear();
-      for (const Index& member : candidates)
-        queries_.push_back({plus(member), plus(member), size_ + 1});
-      objective_.score_sums(queries_, kStreamedTiles, losses);
+      for (const Index& member : candidates) queries_.push_back({plus(member), size_ + 1});
+      objective_.score_sums(queries_, losses);
     }
 
     void add(Index member) override {
@@ -150,22 +110,11 @@ class SummedObjective : public Objective {
     std::vector<Query> queries_;
   };
 
-  RowSum<Real> sum_of(const double* base, std::span<const Index> added,
-                      std::span<const Index> removed = {}) const {
-    return {rows_.view(),      base,           added.data(),
-            std::ssize(added), removed.data(), std::ssize(removed)};
-  }
-
+  // Runs task(first, end) on ranges of whole tiles' columns.
   template <class Task>
-  void for_tile_ranges(Index n_rows, Task task) const {
+  void for_columns(Index n_rows, Task task) const {
     parallel_ranges(n_tiles_, (1 << 12) / (n_rows + 1),
-                    [&](Index first, Index end, int) { task(first, end); });
-  }
-
-  void write(const RowSum<Real>& sum, Buffer<double>& out) const {
-    for_tile_ranges(sum.n_added, [&](Index first, Index end) {
-      kernel_.write(sum, first, end, &out[first * kSumTile]);
-    });
+                    [&](Index first, Index end, int) { task(first * kSumTile, end * kSumTile); });
   }
 
   Index n_tiles_ = 0;
