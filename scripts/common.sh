@@ -4,7 +4,9 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 python=${PYTHON:-python3}
 
-# Each script builds two folders below its sources, so that ccache shares objects among them.
+# For ccache to share objects among the scripts, each builds two folders below its sources, and all
+# call the compiler by one name.
+export CXX=${CXX:-c++}
 if command -v ccache >/dev/null; then
   export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 fi
