@@ -6,10 +6,11 @@ namespace eoc {
 namespace {
 
 constexpr int kRealLanes = kLanes<double>;
+constexpr int kKeyLanes = kLanes<std::int32_t>;
 constexpr int kParts = kTreeFanout / kRealLanes;
 constexpr double kInfinity = __builtin_inf();
 // Ranking takes quadratic time but no branches, which wins up to about this length.
-constexpr Index kLongestRanked = 20 * kRealLanes;
+constexpr Index kLongestRanked = 16 * kKeyLanes;
 
 EOC_INLINE std::int64_t bits_of(double value) { return __builtin_bit_cast(std::int64_t, value); }
 
@@ -28,24 +29,40 @@ void keep_first(Candidates list) {
 void keep_nearest(Candidates list, Index k) {
   if (k == 1) return keep_first(list);
   if (list.count > kLongestRanked) return sort_nearest(list, k);
-  // Non-negative doubles order as their bits do, and adding 1 turns "<" into "<=".
-  std::int64_t keys[kLongestRanked], rows[kLongestRanked], ranks[kLongestRanked];
-  for (Index i = 0; i < list.count; i += kRealLanes) {
-    store(keys + i, load(list.distances + i));
-    store(rows + i, load(list.rows + i));
+  // Ranks by the high halves of the distances: non-negative doubles order as their bits do.
+  std::int32_t keys[kLongestRanked + kKeyLanes], rows[kLongestRanked + kKeyLanes];
+  std::int32_t ranks[kLongestRanked];
+  double distances[kLongestRanked];
+  store(keys + list.count, Vec<std::int32_t>{});
+  store(rows + list.count, Vec<std::int32_t>{});
+  for (Index i = 0; i < list.count; ++i) {
+    distances[i] = list.distances[i];
+    keys[i] = static_cast<std::int32_t>(bits_of(distances[i]) >> 32);
+    rows[i] = static_cast<std::int32_t>(list.rows[i]);
   }
-  for (Index i = 0; i < list.count; i += kRealLanes) {
+  for (Index i = 0; i < list.count; i += kKeyLanes) {
     const auto own_keys = load(keys + i), own_rows = load(rows + i);
-    const auto next_keys = Vec<std::int64_t>(Vec<std::uint64_t>(own_keys) + 1);
-    Vec<std::int64_t> rank{};
-    for (Index j = 0; j < list.count; ++j) {
-      rank -= keys[j] < (rows[j] < own_rows ? next_keys : own_keys);
-    }
+    Vec<std::int32_t> rank{};
+    // A true comparison is -1, which turns "<" into "<=" for an earlier row.
+    for (Index j = 0; j < list.count; ++j) rank -= keys[j] < own_keys - (rows[j] < own_rows);
     store(ranks + i, rank);
   }
   for (Index i = 0; i < list.count; ++i) {
-    __builtin_memcpy(list.distances + ranks[i], keys + i, sizeof(double));
+    list.distances[ranks[i]] = distances[i];
     list.rows[ranks[i]] = rows[i];
+  }
+  // Only distances that differ in their low halves alone can still be out of order.
+  for (Index i = 1; i < list.count; ++i) {
+    const double distance = list.distances[i];
+    if (list.distances[i - 1] <= distance) continue;
+    const std::int64_t row = list.rows[i];
+    Index place = i;
+    for (; place > 0 && list.distances[place - 1] > distance; --place) {
+      list.distances[place] = list.distances[place - 1];
+      list.rows[place] = list.rows[place - 1];
+    }
+    list.distances[place] = distance;
+    list.rows[place] = row;
   }
 }
 

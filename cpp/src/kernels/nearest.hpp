@@ -7,8 +7,6 @@ namespace eoc {
 
 inline constexpr Index kTreeFanout = 8;
 inline constexpr Index kLeafRows = 32;
-// Room that a list of candidates needs beyond its count.
-inline constexpr Index kCandidatePadding = 8;
 
 struct Candidates {
   double* distances;  // squared
@@ -52,7 +50,7 @@ struct NearestKernels {
   int lanes;
   // As sort_nearest, but faster on short lists.
   void (*keep_nearest)(Candidates candidates, Index k);
-  // `found` needs room for 2 k + kLeafRows + kCandidatePadding.
+  // `found` needs room for 2 k + kLeafRows.
   void (*search_tree)(const TreeView& tree, TreeQuery query, Candidates found, TreeWork& work);
 };
 

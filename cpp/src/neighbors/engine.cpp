@@ -25,7 +25,8 @@ const double* Scratch::point_of(const QueryBatch& batch, Index query, Index n_fe
 }
 
 Candidates Scratch::candidates(Index capacity) {
-  capacity += kCandidatePadding;
+  // Lists are appended to without branches, which writes one place too far.
+  ++capacity;
   return {room(candidate_distances, capacity), room(candidate_rows, capacity), 0};
 }
 
