@@ -74,14 +74,17 @@ class LogLoss final : public SummedObjective<Real> {
       for (Index part = first_part; part < end_part; ++part) {
         const Index r = part / n_groups, first_query = part % n_groups * group;
         const Index end = std::min(n_tiles, (r + 1) * range);
+        // Apart from `totals`, where neighbouring parts share cache lines.
+        std::vector<double> sums(std::min(group, n_queries - first_query));
         for (Index first = r * range; first < end; first += tiles_at_once) {
           if (first > r * range) poll_interrupt();
-          for (Index q = first_query; q < std::min(n_queries, first_query + group); ++q) {
-            totals[r * n_queries + q] += this->kernel_.log_total(
+          for (Index q = first_query; q < first_query + std::ssize(sums); ++q) {
+            sums[q - first_query] += this->kernel_.log_total(
                 quick[q].sum, queries[q].sum, first, std::min(end, first + tiles_at_once),
                 kProbabilityFloor * queries[q].size, shares);
           }
         }
+        std::ranges::copy(sums, &totals[r * n_queries + first_query]);
       }
     });
     for (Index r = 1; r < n_ranges; ++r) {
