@@ -14,7 +14,16 @@ _SMALL_TABLE = 1 << 14
 
 def check_training_rows(estimator: Any, X: Any, copy: bool = False) -> NDArray[Any]:
     """Finite float32 or float64 rows. Records the features' number and names on `estimator`."""
-    return validate_data(estimator, X, dtype=_REAL_TYPES, order="C" if copy else None, copy=copy)
+    order = "C" if copy else None
+    try:
+        return validate_data(estimator, X, dtype=_REAL_TYPES, order=order, copy=copy)
+    except ValueError as error:
+        if not (hasattr(X, "select_dtypes") and "could not convert" in str(error)):
+            raise
+        text = X.select_dtypes(exclude=["number", "bool"]).columns.tolist()
+        raise ValueError(
+            f"Features must be numbers ({error}). Encode or drop the columns {text[:10]}."
+        ) from None
 
 
 def check_queries(estimator: Any, X: Any) -> NDArray[Any]:

@@ -88,7 +88,8 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         if (X_val is None) != (y_val is None):
             raise ValueError("X_val and y_val must be given together.")
         automatic = _is_auto(self.pool)
-        shape = check_training_rows(FeatureCheck(), X).shape if automatic else None
+        # Checking takes notes on the estimator, and a fit that fails must leave none behind.
+        shape = check_training_rows(EnsembleClassifier(), X).shape if automatic else None
         X = as_indexable(X)
         codes, classes = check_target(y, count_rows(X), self.classes)
         weights = check_weights("sample_weight", sample_weight, len(codes))
@@ -274,10 +275,6 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         self.selector_, self.weights_, self.support_ = selector, weights, weights > 0
         self.member_names_, self.classes_ = outputs.member_names, outputs.classes
         copy_input_description(pool, self)
-
-
-class FeatureCheck(BaseEstimator):
-    """Takes the notes of `check_training_rows`, so that a failed fit leaves none behind."""
 
 
 def _is_auto(stage: Any) -> bool:

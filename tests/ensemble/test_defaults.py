@@ -105,3 +105,8 @@ def test_a_users_pool_is_improved_where_that_is_clear():
     model = EnsembleClassifier(pool, random_state=0).fit(X[:500], y[:500])
     assert "clearly beat " in model.choice_.reason
     assert model.score(X[500:], y[500:]) > 0.9
+
+
+def test_a_column_of_text_is_named():
+    with pytest.raises(ValueError, match=r"columns \['grower'\]"):
+        EnsembleClassifier().fit(pd.DataFrame({"hue": WINE[:, 10], "grower": "Rossi"}), GRAPES)
