@@ -90,7 +90,10 @@ BehaviorCounts count_behaviors(TrainingVotes training) {
   std::vector<std::uint32_t> ends(n_cells + 1), rows(cells.size());
   for (const std::uint32_t cell : cells) ++ends[cell + 1];
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  for (std::uint32_t row = 0; row < cells.size(); ++row) rows[ends[cells[row]]++] = row;
+  for (std::uint32_t row = 0; row < cells.size(); ++row) {
+    rows[ends[cells[row]]++] = row;
+    if (row % 65536 == 65535) poll_interrupt();
+  }
 
   std::vector<Index> place(training.classes, -1);
   counts.starts.reserve(n_cells + 1);
@@ -104,6 +107,7 @@ BehaviorCounts count_behaviors(TrainingVotes training) {
         counts.weights.push_back(0);
       }
       counts.weights[place[label]] += training.weight(rows[i]);
+      if (i % 65536 == 65535) poll_interrupt();
     }
     counts.starts.push_back(std::ssize(counts.labels));
   }

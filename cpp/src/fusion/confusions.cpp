@@ -51,6 +51,7 @@ Confusions count_few_classes(TrainingVotes training) {
 
 void Confusions::check() const {
   const Grouping grouping(members, classes, 1);
+  poll_interrupt();
   require(!positions.empty() && positions.size() == weights.size() && positions.front() >= 0 &&
               positions.back() < members * classes * classes &&
               std::ranges::adjacent_find(positions, std::greater_equal{}) == positions.end(),
@@ -59,9 +60,17 @@ void Confusions::check() const {
           "Confusion counts must be positive and finite.");
 }
 
-void Confusions::append(const Confusions& later) {
-  positions.insert(positions.end(), later.positions.begin(), later.positions.end());
-  weights.insert(weights.end(), later.weights.begin(), later.weights.end());
+void Confusions::append(std::span<Confusions> parts) {
+  std::size_t size = positions.size();
+  for (const Confusions& part : parts) size += part.positions.size();
+  positions.reserve(size);
+  weights.reserve(size);
+  for (Confusions& part : parts) {
+    positions.insert(positions.end(), part.positions.begin(), part.positions.end());
+    weights.insert(weights.end(), part.weights.begin(), part.weights.end());
+    part = {};
+    poll_interrupt();
+  }
 }
 
 std::vector<double> Confusions::class_weights() const {
@@ -107,7 +116,7 @@ Confusions count_confusions(TrainingVotes training) {
     parts[begin / grain] = std::move(part);
   });
   Confusions all{members, classes, {}, {}};
-  for (const Confusions& part : parts) all.append(part);
+  all.append(parts);
   return all;
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "eoc/checks.hpp"
@@ -140,19 +141,19 @@ CrossFitted cross_fit_groups(std::span<const TrainingVotes> folds, int order, Gr
   require_memory(48.0 * grouping.groups * std::min(rows, grouping.classes * grouping.classes),
                  "A rule on pairs");
   const Index grain = std::min<Index>(ceil_div(1 << 17, rows), 64);
-  std::vector<CrossFitted> parts(ceil_div(grouping.groups, grain));
+  std::vector<Confusions> sums(ceil_div(grouping.groups, grain));
+  std::vector<double> squares(sums.size());
   parallel_ranges(grouping.groups, grain, [&](Index begin, Index end, int) {
     CrossFitter fitter(counters, grouping, output);
     CrossFitted part;
     Group group = grouping.group(begin);
     for (Index i = begin; i < end; ++i, grouping.advance(group)) fitter.add_group(group, part);
-    parts[begin / grain] = std::move(part);
+    sums[begin / grain] = std::move(part.sums);
+    squares[begin / grain] = part.squares;
   });
-  CrossFitted all{{grouping.groups, grouping.classes, {}, {}}};
-  for (const CrossFitted& part : parts) {
-    all.sums.append(part.sums);
-    all.squares += part.squares;
-  }
+  CrossFitted all{{grouping.groups, grouping.classes, {}, {}},
+                  std::accumulate(squares.begin(), squares.end(), 0.0)};
+  all.sums.append(sums);
   return all;
 }
 

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "eoc/parallel.hpp"
 #include "eoc/random.hpp"
 
 namespace eoc::fusion {
@@ -45,7 +46,9 @@ class RowIndex {
     if (2 * n_rows <= std::ssize(slots_)) return;
     std::vector<Slot> old(std::bit_ceil(static_cast<std::size_t>(2 * n_rows)));
     old.swap(slots_);
-    for (const Slot slot : old) {
+    for (std::size_t i = 0; i < old.size(); ++i) {
+      if (i % 65536 == 65535) poll_interrupt();
+      const Slot slot = old[i];
       if (slot.row != kAbsent) slots_[probe(slot.hash, [](Index) { return false; })] = slot;
     }
   }

@@ -57,6 +57,7 @@ class SparseStore final : public CellStore {
   void write_run(const Run& run, VoteView votes, CubeView<double> out) const override;
 
   Buckets buckets_;
+  bool exceeds_cache_;
   std::vector<StoredRun> runs_;
 };
 

@@ -165,6 +165,7 @@ VoteTable decision_templates(const Confusions& confusions) {
     for (const CellEntry& entry : shares(member, scratch, 1)) {
       squared_lengths[entry.label] += entry.value * entry.value;
     }
+    if (member % 8 == 7) poll_interrupt();
   }
   const Scaling scaling =
       find_scaling(squared_lengths, sizes, static_cast<double>(confusions.members));

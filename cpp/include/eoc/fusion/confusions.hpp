@@ -17,7 +17,8 @@ struct Confusions {
   std::vector<double> weights;
 
   void check() const;
-  void append(const Confusions& later);
+  // Empties the parts, which follow each other in position.
+  void append(std::span<Confusions> parts);
   std::vector<double> class_weights() const;
   Index entries_per_member() const { return std::ssize(positions) / members; }
   std::span<CellEntry> entries(Index member, CellScratch& scratch) const;
