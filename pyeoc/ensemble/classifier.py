@@ -217,7 +217,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
             outputs = Outputs(blank.probabilities, blank.classes, blank.names) if soft else blank
             evidence = Evidence(outputs, labels[:1])
         else:
-            outputs = pool.fit_sample_outputs(X, labels, rows, kind, groups, weights)
+            outputs = pool.fit_outputs(X, labels, kind, groups, weights, rows)
             chosen = slice(None) if rows is None else rows
             evidence = Evidence(
                 outputs,

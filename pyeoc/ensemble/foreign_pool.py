@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from pyeoc._features import copy_input_description
 from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_target
 from pyeoc.pools import Pool
+from pyeoc.pools.base import Rows, outputs_at
 
 _NEEDED = ("fit_predict_members", "predict_members", "subset")
 
@@ -33,6 +34,7 @@ class ForeignPool(Pool):
         kind: Kind,
         groups: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
+        rows: Rows | None = None,
     ) -> Outputs:
         given = {"groups": groups, "sample_weight": sample_weight}
         options = {name: value for name, value in given.items() if value is not None}
@@ -40,7 +42,7 @@ class ForeignPool(Pool):
         self.classes_ = np.asarray(getattr(self.pool, "classes_", encode_target(y)[1]))
         self.member_names_ = list(self.pool.member_names_)
         copy_input_description(self.pool, self)
-        return self._encode(values)
+        return outputs_at(self._encode(values), rows)
 
     def outputs(self, X: Any, kind: Kind) -> Outputs:
         return self._encode(self._method("predict_members", kind)(X))

@@ -1,4 +1,4 @@
-"""What every pool offers, on top of three methods that each kind supplies."""
+"""What every pool offers, on top of the few methods that each kind supplies."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
@@ -40,8 +40,12 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         kind: Kind,
         groups: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
+        rows: Rows | None = None,
     ) -> Outputs:
-        """Fit, and return each row's encoded outputs from members that did not see its group."""
+        """Fit, and return each row's encoded outputs from members that did not see its group.
+
+        `rows` limits the outputs to the rows at these positions, which saves some kinds work.
+        """
 
     @abstractmethod
     def _subset(self, indices: NDArray[np.intp]) -> Self: ...
@@ -50,19 +54,6 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
     def prefitted(self) -> bool:
         """Whether any member was fitted elsewhere, and so is not changed by `fit`."""
         return False
-
-    def fit_sample_outputs(
-        self,
-        X: Any,
-        y: ArrayLike,
-        rows: Rows | None,
-        kind: Kind,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
-    ) -> Outputs:
-        """`fit_outputs` for the rows at these positions, or for all. Some kinds do this cheaply."""
-        outputs = self.fit_outputs(X, y, kind, groups, sample_weight)
-        return outputs if rows is None else outputs.take_samples(rows)
 
     def feature_usage(self, member_weight: NDArray[np.float64]) -> NDArray[np.float64] | None:
         """Each member's weight, shared among its features. None if the features are not known."""
@@ -155,6 +146,10 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         from pyeoc.pools.union import PoolUnion
 
         return PoolUnion.of(self, other) if isinstance(other, Pool) else NotImplemented
+
+
+def outputs_at(outputs: Outputs, rows: Rows | None) -> Outputs:
+    return outputs if rows is None else outputs.take_samples(rows)
 
 
 def row_batches(X: Any, values_per_row: int) -> Iterator[Any]:

@@ -17,6 +17,7 @@ from pyeoc._checks import check_count, check_number, check_weights, draw_numpy_g
 from pyeoc._features import check_target
 from pyeoc._jobs import run_jobs
 from pyeoc.outputs import Kind, Outputs
+from pyeoc.pools.base import Rows, outputs_at
 from pyeoc.pools.fitted import FittedPool
 from pyeoc.pools.folds import Fold, make_folds
 from pyeoc.pools.member_pool import MemberPool
@@ -130,13 +131,14 @@ class EstimatorPool(MemberPool):
         kind: Kind,
         groups: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
+        rows: Rows | None = None,
     ) -> Outputs:
-        rows, codes, classes, weights = self._check_training(X, y, sample_weight)
+        table, codes, classes, weights = self._check_training(X, y, sample_weight)
         recipes = self._recipes(len(codes), weights is not None)
         width = 16.0 * len(classes) if kind == "probabilities" else 6.0
         _core.require_memory(width * len(codes) * len(recipes), "The out-of-fold outputs")
-        folds = make_folds(self.cv, rows, codes, groups)
-        job = partial(_train, rows, classes, codes, weights, folds, kind)
+        folds = make_folds(self.cv, table, codes, groups)
+        job = partial(_train, table, classes, codes, weights, folds, kind)
         tasks = [(recipe, fold) for recipe in recipes for fold in [None, *range(len(folds))]]
         results = run_jobs(job, tasks, self.n_jobs)
 
@@ -148,7 +150,7 @@ class EstimatorPool(MemberPool):
             answers[batch[0].name] = np.concatenate(batch[1:])[row_order]
         outputs = stack_answers(answers, kind, classes)
         self._set_members(members, classes)
-        return outputs
+        return outputs_at(outputs, rows)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

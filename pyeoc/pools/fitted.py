@@ -11,6 +11,7 @@ from pyeoc._features import check_target
 from pyeoc.outputs import Codes, Kind, Outputs, encode_known
 from pyeoc.outputs.labels import check_classes, show_labels, sorted_classes
 from pyeoc.pools import seen_rows
+from pyeoc.pools.base import Rows, outputs_at
 from pyeoc.pools.ensembles import drawn_rows, unpack_models
 from pyeoc.pools.member_pool import MemberPool
 from pyeoc.pools.members import (
@@ -91,6 +92,7 @@ class FittedPool(MemberPool):
         kind: Kind,
         groups: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
+        rows: Rows | None = None,
     ) -> Outputs:
         codes = self._learn_classes(X, y, sample_weight)
         if self.check_unseen and self.training_hashes_ is not None:
@@ -100,7 +102,7 @@ class FittedPool(MemberPool):
         outputs = self.outputs(X, kind)
         if self.check_unseen and self.training_hashes_ is None:
             seen_rows.warn_if_too_good(outputs, codes)
-        return outputs
+        return outputs_at(outputs, rows)
 
     def __sklearn_clone__(self) -> Self:
         return self._shallow_copy()

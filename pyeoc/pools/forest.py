@@ -79,17 +79,7 @@ class ForestPool(Pool, NativeEstimator):
         kind: Kind,
         groups: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
-    ) -> Outputs:
-        return self.fit_sample_outputs(X, y, None, kind, groups, sample_weight)
-
-    def fit_sample_outputs(
-        self,
-        X: Any,
-        y: ArrayLike,
-        rows: Rows | None,
-        kind: Kind,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
+        rows: Rows | None = None,
     ) -> Outputs:
         return self._named(self._grow(X, y, rows, groups, sample_weight), kind)
 

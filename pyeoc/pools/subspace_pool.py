@@ -60,17 +60,7 @@ class SubspacePool(Pool, NativeEstimator):
         kind: Kind,
         groups: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
-    ) -> Outputs:
-        return self.fit_sample_outputs(X, y, None, kind, groups, sample_weight)
-
-    def fit_sample_outputs(
-        self,
-        X: Any,
-        y: ArrayLike,
-        rows: Rows | None,
-        kind: Kind,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
+        rows: Rows | None = None,
     ) -> Outputs:
         return self._fit_grouped(X, y, sample_weight, groups).left_out_outputs(kind, groups, rows)
 

@@ -61,23 +61,13 @@ class TransformedPool(Pool):
         kind: Kind,
         groups: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
-    ) -> Outputs:
-        return self.fit_sample_outputs(X, y, None, kind, groups, sample_weight)
-
-    def fit_sample_outputs(
-        self,
-        X: Any,
-        y: ArrayLike,
-        rows: Rows | None,
-        kind: Kind,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
+        rows: Rows | None = None,
     ) -> Outputs:
         def hold_out(asked: Rows | None, training: Rows | None) -> Outputs:
             transformer = self._fit_transformer(X, y, sample_weight, training)
             pool = clone(self.pool)
             features = transformer.transform(X)
-            outputs = pool.fit_sample_outputs(features, y, asked, kind, groups, sample_weight)
+            outputs = pool.fit_outputs(features, y, kind, groups, sample_weight, asked)
             self._adopt(transformer, pool)
             return self._named(outputs)
 

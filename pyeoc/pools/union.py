@@ -56,17 +56,7 @@ class PoolUnion(Pool):
         kind: Kind,
         groups: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
-    ) -> Outputs:
-        return self.fit_sample_outputs(X, y, None, kind, groups, sample_weight)
-
-    def fit_sample_outputs(
-        self,
-        X: Any,
-        y: ArrayLike,
-        rows: Rows | None,
-        kind: Kind,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
+        rows: Rows | None = None,
     ) -> Outputs:
         pools = self._clones()
         held_out = {}
@@ -74,9 +64,7 @@ class PoolUnion(Pool):
             if isinstance(pool, RandomSubspaceKNN):
                 pool.fit(X, y, sample_weight)
             else:
-                held_out[id(pool)] = pool.fit_sample_outputs(
-                    X, y, rows, kind, groups, sample_weight
-                )
+                held_out[id(pool)] = pool.fit_outputs(X, y, kind, groups, sample_weight, rows)
         self._join(pools)
         return self._gather(
             [

@@ -8,7 +8,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_outputs
-from pyeoc.pools.base import Pool
+from pyeoc.pools.base import Pool, Rows, outputs_at
 
 
 class PredictionPool(Pool):
@@ -37,8 +37,9 @@ class PredictionPool(Pool):
         kind: Kind,
         groups: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
+        rows: Rows | None = None,
     ) -> Outputs:
-        return self._named(self._learn(X, y), kind)
+        return outputs_at(self._named(self._learn(X, y), kind), rows)
 
     def outputs(self, X: Any, kind: Kind) -> Outputs:
         check_is_fitted(self)

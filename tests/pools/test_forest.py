@@ -44,7 +44,7 @@ def test_every_split_is_the_best_and_every_leaf_pure():
     rows, y = rng.integers(0, 30, (120, 4)), rng.integers(0, 4, 120)
     pool = ForestPool(1, 1.0, n_trees=3, random_state=0)
     # No tree leaves a lone group out, so each has all the rows.
-    pool.fit_sample_outputs(rows, y, np.arange(0), "votes", groups=np.zeros(120))
+    pool.fit_outputs(rows, y, "votes", groups=np.zeros(120), rows=np.arange(0))
     left, features, thresholds = next(trees(pool.forests_[0]))
     parts = {0: np.arange(120)}
     for node, child in enumerate(left):

@@ -30,7 +30,7 @@ def test_a_transformer_that_reads_labels_does_not_leak_them(transformer, rows):
     X, y = rng.normal(size=(200, 1000)), rng.integers(0, 2, 200)
     inner = RandomSubspaceKNN(1, 1.0, 15)
     leaky = inner.fit_predict_members(transformer.fit_transform(X, y), y)[:, 0]
-    honest = TransformedPool(transformer, inner).fit_sample_outputs(X, y, rows, "votes").votes[:, 0]
+    honest = TransformedPool(transformer, inner).fit_outputs(X, y, "votes", rows=rows).votes[:, 0]
     assert (leaky == y).mean() > 0.8
     assert (honest == y[slice(None) if rows is None else rows]).mean() < 0.66
 
