@@ -9,7 +9,12 @@ from typing import Any
 import numpy as np
 
 from pyeoc.outputs.labels import check_classes
-from pyeoc.persistence.wrappers import WRAPPER_CHECKS, require, require_distributions
+from pyeoc.persistence.wrappers import (
+    WRAPPER_CHECKS,
+    require,
+    require_distributions,
+    require_indices,
+)
 
 _MOST_TRIAL_VALUES = 1 << 24
 
@@ -55,6 +60,10 @@ def _check_shapes(estimator: Any) -> None:
     if hasattr(type(estimator), "input_kind"):
         lengths["n_features_in_"] = estimator.n_features_in_
     require(len(set(lengths.values())) <= 1, f"members are counted differently: {lengths}")
+    if hasattr(type(estimator), "trainable") or "fitted_kind_" in state:
+        require(estimator.fitted_kind_ in ("votes", "probabilities"), "its input is of no kind")
+    if "fitted_kind_" in state and "columns_" in state:
+        require_indices(state["columns_"], estimator.n_features_in_)
     if "support_" in state:
         support = state["support_"]
         require(support.dtype == bool and support.ndim == 1, "support_ is not a mask")

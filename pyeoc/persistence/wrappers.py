@@ -24,7 +24,7 @@ def _require_classifier(estimator: Any, n_classes: int) -> None:
     require(fits, f"a {type(estimator).__name__} stands for a classifier of {n_classes} classes")
 
 
-def _require_indices(indices: Any, bound: float) -> None:
+def require_indices(indices: Any, bound: float) -> None:
     whole = indices.ndim == 1 and indices.dtype.kind in "iu"
     require(whole and indices.min() >= 0 and indices.max() < bound, "an index is out of range")
 
@@ -50,14 +50,22 @@ def _check_members(pool: Any) -> None:
         encode_known(member.labels, pool.classes_, "A member")
         _require_classifier(member.estimator, len(member.labels))
         if member.features is not None:
-            _require_indices(member.features, width)
+            require_indices(member.features, width)
+
+
+def _check_adopted(pool: Any) -> None:
+    _check_members(pool)
+    require(all(hasattr(step, "transform") for step in pool.transformers_), "a step is unusable")
+    require(pool.member_columns_ is None or pool.member_columns_.ndim == 1, "columns are no list")
+    require(pool.training_hashes_ is None or len(pool.training_hashes_), "X_train has no rows")
+    for rows in pool.drawn_rows_.values():
+        require_indices(rows, np.inf)
 
 
 def _check_stacking(rule: Any) -> None:
     combiner = rule.combiner_
-    require(rule.fitted_kind_ in ("votes", "probabilities"), "its input is of no known kind")
     require(combiner.n_classes_ == len(rule.classes_), "classes are counted differently")
-    _require_indices(combiner.seen_, combiner.n_classes_)
+    require_indices(combiner.seen_, combiner.n_classes_)
     if combiner.estimator_ is not None:
         _require_classifier(combiner.estimator_, len(combiner.seen_))
         width = np.count_nonzero(rule.support_) * combiner.n_classes_
@@ -67,6 +75,6 @@ def _check_stacking(rule: Any) -> None:
 WRAPPER_CHECKS: dict[str, Callable[[Any], None]] = {
     "ECOCClassifier": _check_output_code,
     "EstimatorPool": _check_members,
-    "FittedPool": _check_members,
+    "FittedPool": _check_adopted,
     "Stacking": _check_stacking,
 }

@@ -59,6 +59,7 @@ def test_any_change_breaks_the_checksum(path):
         ('"classes":', '"predict":', "MajorityVote.predict, which is not state"),
         ('"classes":', '"__class__":', "not state"),
         ('"classes_":', '"labels_":', "inconsistent"),
+        ('"fitted_kind_":', '"kind_":', "inconsistent"),
         ('"classes": null', '"classes": {"eval": "1"}', "no known form"),
         ('"classes": null', '"classes": ' + "[" * 5000 + "]" * 5000, "damaged"),
         ('"n_features_in_": 5', '"n_features_in_": 6', "inconsistent"),
@@ -100,6 +101,13 @@ def test_inconsistent_arrays(name, attribute, change, path):
     entry = f"arrays/{state[attribute]['array']}.npy"
     changed = damage.npy_bytes(change(np.load(BytesIO(entries[entry]))))
     assert_refused(damage.zipped(entries | {entry: changed}), path, "Cannot load")
+
+
+def test_a_fitted_pool_needs_all_its_state(path):
+    entries = entries_for("fitted_pool", path)
+    for name in ("transformers_", "member_columns_", "training_hashes_", "drawn_rows_"):
+        edited = entries["model.json"].replace(name.encode(), b"other_")
+        assert_refused(damage.zipped(entries | {"model.json": edited}), path, name)
 
 
 def test_a_short_run_of_the_fuzzer(path):
