@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from pyeoc.outputs.labels import check_classes
-from pyeoc.persistence.wrappers import (
-    WRAPPER_CHECKS,
+from pyeoc.persistence.class_checks import (
+    CLASS_CHECKS,
     require,
     require_distributions,
     require_indices,
@@ -34,8 +34,8 @@ def check_consistency(estimator: Any, may_predict: bool) -> None:
     try:
         with np.errstate(all="ignore"):
             _check_shapes(estimator)
-            if kind in WRAPPER_CHECKS:
-                WRAPPER_CHECKS[kind](estimator)
+            if kind in CLASS_CHECKS:
+                CLASS_CHECKS[kind](estimator)
             if may_predict:
                 _try_out(estimator)
     except (ValueError, TypeError, AttributeError, LookupError) as error:

@@ -103,9 +103,16 @@ def test_inconsistent_arrays(name, attribute, change, path):
     assert_refused(damage.zipped(entries | {entry: changed}), path, "Cannot load")
 
 
-def test_a_fitted_pool_needs_all_its_state(path):
-    entries = entries_for("fitted_pool", path)
-    for name in ("transformers_", "member_columns_", "training_hashes_", "drawn_rows_"):
+@pytest.mark.parametrize(
+    ("model", "names"),
+    [
+        ("fitted_pool", ["transformers_", "member_columns_", "training_hashes_", "drawn_rows_"]),
+        ("table", ["medians_"]),
+    ],
+)
+def test_missing_state_is_named(model, names, path):
+    entries = entries_for(model, path)
+    for name in names:
         edited = entries["model.json"].replace(name.encode(), b"other_")
         assert_refused(damage.zipped(entries | {"model.json": edited}), path, name)
 

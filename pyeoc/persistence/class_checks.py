@@ -1,4 +1,4 @@
-"""Checks of the estimators that wrap other libraries' classifiers, which loading does not run."""
+"""Checks for what a made-up row does not reach, mostly in wrappers of other libraries' models."""
 
 from collections.abc import Callable
 from typing import Any
@@ -72,9 +72,16 @@ def _check_stacking(rule: Any) -> None:
         require(getattr(combiner.estimator_, "n_features_in_", width) == width, "widths differ")
 
 
-WRAPPER_CHECKS: dict[str, Callable[[Any], None]] = {
+def _check_encoder(encoder: Any) -> None:
+    shape = (encoder.categories_.count(None),)
+    for values in (encoder.medians_, encoder.offsets_, encoder.ranges_):
+        require(values.shape == shape and values.dtype.kind == "f", "numbers are miscounted")
+
+
+CLASS_CHECKS: dict[str, Callable[[Any], None]] = {
     "ECOCClassifier": _check_output_code,
     "EstimatorPool": _check_members,
     "FittedPool": _check_adopted,
     "Stacking": _check_stacking,
+    "TableEncoder": _check_encoder,
 }
