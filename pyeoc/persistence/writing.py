@@ -61,7 +61,7 @@ class Writer:
             raise ValueError(f"Cannot save {path}: arrays of {array.dtype} are not supported.")
         # Pools that were fitted on the same rows each hold a copy, which is stored once.
         digest = sha256(array.ravel().view(np.uint8).data).digest()
-        key = (array.dtype.str, array.shape, np.isfortran(array), digest)
+        key = (array.dtype.str, array.shape, array.flags.fnc, digest)
         if key not in self._array_numbers:
             self._array_numbers[key] = len(self.arrays)
             self.arrays.append(array)
