@@ -202,6 +202,8 @@ def start(command, **streams):
     return subprocess.Popen(
         [sys.executable, "-m", "pyeoc", *command.split()],
         stderr=subprocess.PIPE,
+        # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         text=True,
         **streams,
     )
