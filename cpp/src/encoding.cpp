@@ -24,7 +24,11 @@ constexpr Index kStripRows = 512;
 
 Index rows_per_task(StridedView labels) {
   const bool by_column = std::abs(labels.col_stride) > std::abs(labels.row_stride);
-  return std::max(kItemsPerTask / std::max<Index>(labels.cols, 1), by_column ? kStripRows : 1);
+  const Index most =
+      std::max(kItemsPerTask / std::max<Index>(labels.cols, 1), by_column ? kStripRows : 1);
+  if (labels.rows <= most) return most;
+  // When tasks are few, an odd one out would leave the other threads idle for much of the time.
+  return ceil_div(labels.rows, round_up(ceil_div(labels.rows, most), max_threads()));
 }
 
 // Most unknown items repeat one that was just seen, and need not reach the shared map.

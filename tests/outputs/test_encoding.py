@@ -155,6 +155,17 @@ def test_a_label_is_not_mistaken_for_its_low_bits(isa, label):
         encode_fitted(np.resize([0, 1, 1, label], (50, 3)), np.arange(2), 3)
 
 
+@pytest.mark.parametrize("dtype", ["i4", "i8"])
+def test_a_stranger_is_found_in_every_lane(isa, dtype):
+    classes = np.arange(-1, 2, dtype=dtype)
+    for member in range(70):
+        for label in (-2, 2, 1 << 16, np.iinfo(dtype).min):
+            votes = np.full((1, 70), -1, dtype)
+            votes[0, member] = label
+            with pytest.raises(ValueError, match=f"not among the classes: {label}"):
+                encode_fitted(votes, classes, 70)
+
+
 def test_too_many_classes():
     with pytest.raises(ValueError, match="more than 65,535"):
         encode_target(np.arange(70_000))
