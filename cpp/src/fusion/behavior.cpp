@@ -97,6 +97,8 @@ BehaviorCounts count_behaviors(TrainingVotes training) {
 
   std::vector<Index> place(training.classes, -1);
   counts.starts.reserve(n_cells + 1);
+  counts.labels.reserve(n_cells);
+  counts.weights.reserve(n_cells);
   counts.starts.push_back(0);
   for (Index cell = 0, i = 0; cell < n_cells; ++cell) {
     for (; i < ends[cell]; ++i) {

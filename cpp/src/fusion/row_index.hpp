@@ -14,8 +14,10 @@
 namespace eoc::fusion {
 
 inline std::uint32_t hash_row(const ClassCode* votes, Index members) {
-  const auto fold = [](std::uint64_t hash, std::uint64_t word) {
-    const auto product = static_cast<unsigned __int128>(hash ^ word) * 0x9e3779b97f4a7c15;
+  // No class has the code 0xffff, so votes cannot turn the first factor into zero.
+  const auto fold = [](std::uint64_t hash, std::uint64_t first, std::uint64_t second) {
+    const auto product =
+        static_cast<unsigned __int128>(first ^ 0x9e37ffff7f4a7c15) * (second ^ hash);
     return static_cast<std::uint64_t>(product ^ product >> 64);
   };
   const auto word = [&](Index at) {
@@ -29,9 +31,13 @@ inline std::uint32_t hash_row(const ClassCode* votes, Index members) {
     for (Index m = 0; m < members; ++m) odd = odd << 16 | votes[m];
   } else {
     Index m = 0;
-    for (; m + 8 < members; m += 8) even = fold(even, word(m)), odd = fold(odd, word(m + 4));
-    if (m + 4 < members) even = fold(even, word(m));
-    odd = fold(odd, word(members - 4));
+    for (; m + 16 < members; m += 16) {
+      __builtin_prefetch(votes + m + 1024);
+      even = fold(even, word(m), word(m + 4));
+      odd = fold(odd, word(m + 8), word(m + 12));
+    }
+    if (m + 8 < members) even = fold(even, word(m), word(m + 4));
+    odd = fold(odd, word(std::max<Index>(members - 8, 0)), word(members - 4));
   }
   return static_cast<std::uint32_t>(mix_bits(even + odd));
 }
