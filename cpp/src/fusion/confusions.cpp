@@ -84,12 +84,12 @@ std::span<CellEntry> Confusions::entries(Index member, CellScratch& scratch) con
   const Index start = member * classes * classes;
   const auto begin = std::ranges::lower_bound(positions, start);
   const auto end = std::ranges::lower_bound(positions, start + classes * classes);
-  scratch.entries.clear();
+  scratch.entries.resize(end - begin);
   const auto width = static_cast<std::uint32_t>(classes);
   for (auto at = begin; at < end; ++at) {
     const auto within = static_cast<std::uint32_t>(*at - start);
-    scratch.entries.push_back(
-        {within / width, weights[at - positions.begin()], static_cast<ClassCode>(within % width)});
+    scratch.entries[at - begin] = {within / width, weights[at - positions.begin()],
+                                   static_cast<ClassCode>(within % width)};
   }
   return scratch.entries;
 }
@@ -108,9 +108,13 @@ Confusions count_confusions(TrainingVotes training) {
     Confusions part;
     for (Index member = begin; member < end; ++member) {
       const Group alone{static_cast<std::int32_t>(member)};
-      for (const CellEntry& entry : counter.count(alone, scratch[thread])) {
-        part.positions.push_back((member * classes + entry.cell) * classes + entry.label);
-        part.weights.push_back(entry.value);
+      const auto entries = counter.count(alone, scratch[thread]);
+      std::size_t at = part.positions.size();
+      part.positions.resize(at + entries.size());
+      part.weights.resize(at + entries.size());
+      for (const CellEntry& entry : entries) {
+        part.positions[at] = (member * classes + entry.cell) * classes + entry.label;
+        part.weights[at++] = entry.value;
       }
     }
     parts[begin / grain] = std::move(part);
