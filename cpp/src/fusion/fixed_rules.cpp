@@ -22,10 +22,11 @@ void apply(FixedRule rule, CubeView<const Real> cube, std::span<const double> me
   const auto& kernel = kernels<FixedRuleKernels<Real>>();
   const auto scale = rule == FixedRule::product ? ScoreScale::logarithmic : ScoreScale::linear;
   const Index width = cube.members * cube.classes;
-  // A block is checked, reduced and decided while it is in cache.
+  // A block is checked, reduced and decided while it is in cache. It has enough rows to fill
+  // the vectors with classes, or fewer if long rows would push each other out.
+  const Index fewest_rows = ceil_div(width > 1 << 14 ? 8 : 32, cube.classes);
   const Index block_rows =
-      std::min(round_up(ceil_div(1 << 13, width + 2 * cube.classes), ceil_div(32, cube.classes)),
-               cube.samples);
+      std::min(round_up(ceil_div(1 << 13, width + 2 * cube.classes), fewest_rows), cube.samples);
   const Index blocks_per_task = std::clamp<Index>(cube.samples * width >> 18, 2, 16);
   parallel_ranges(cube.samples, blocks_per_task * block_rows, [&](Index begin, Index end, int) {
     const auto scores = make_large_array<double>(block_rows * cube.classes + kSpareScores);

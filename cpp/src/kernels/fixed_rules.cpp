@@ -1,5 +1,7 @@
 #include "kernels/fixed_rules.hpp"
 
+#include <type_traits>
+
 #include "kernels/simd_math.hpp"
 #include "kernels/simd_median.hpp"
 #include "kernels/simd_widen.hpp"
@@ -75,7 +77,9 @@ constexpr int kAbreast = kVectorRegisters / 4;
 template <class Rule, bool near_end, class Real>
 EOC_INLINE void reduce_strips(CubeView<const Real> cube, Index readable, const Strip* strips,
                               const double* weights, double* scores) {
-  // The cube was just checked, so it is in cache, and memory is free to fetch the next one.
+  // The cube was just checked, so it is in cache, and memory is free to fetch the next one. That
+  // pays only where there is arithmetic to hide the fetching behind.
+  constexpr bool fetch = std::is_same_v<Rule, LogProduct>;
   const Index ahead = cube.samples * cube.members * cube.classes;
   Rule states[kAbreast];
   for (Index first = 0; first < cube.members; first += kMembersPerSettling) {
@@ -83,7 +87,7 @@ EOC_INLINE void reduce_strips(CubeView<const Real> cube, Index readable, const S
 #pragma GCC unroll 8
       for (int s = 0; s < kAbreast; ++s) {
         const Index at = strips[s].input + m * cube.classes;
-        if (s % 2 == 0) __builtin_prefetch(cube.data + at + ahead, 0, 2);
+        if (fetch && s % 2 == 0) __builtin_prefetch(cube.data + at + ahead, 0, 2);
         states[s].add(load_doubles(cube.data + at, near_end ? readable - at : kWidth), weights[m]);
       }
     }
