@@ -1,5 +1,8 @@
 #include "eoc/diversity/failures.hpp"
 
+#include <algorithm>
+#include <mutex>
+
 #include "eoc/parallel.hpp"
 #include "kernels/failures.hpp"
 
@@ -29,7 +32,8 @@ Failures::Failures(VoteView votes, const Truth& truth)
       votes.rows, round_up(ceil_div(1 << 18, votes.cols), 512), [&](Index begin, Index end, int) {
         kernel.pack(votes, truth.y.data(), {begin, end}, {bits_.data(), votes.cols, stride_});
       });
-  parallel_ranges(votes.cols, (1 << 16) / n_words_, [&](Index begin, Index end, int) {
+  const Index words_per_task = masses_.data() ? 1 << 12 : 1 << 16;
+  parallel_ranges(votes.cols, words_per_task / n_words_, [&](Index begin, Index end, int) {
     for (Index member = begin; member < end; ++member) {
       errors_[member] = kernel.mass(bits().row(member), n_words_, masses_.data());
     }
@@ -49,12 +53,17 @@ void Failures::for_each_block(
       std::int64_t sums[kPairBlockRows * kBlockCols];
       const MatrixView<std::int64_t> block{sums, rows.end - rows.begin, cols.end - cols.begin};
       std::fill_n(sums, block.size(), 0);
-      for (Index word = 0; word < n_words_; word += kBlockWords) {
-        if (word + first > 0) poll_interrupt();
-        kernel.add_double_faults(
-            {bits(), masses_.data(), {word, std::min(n_words_, word + kBlockWords)}}, rows, cols,
-            block);
-      }
+      std::mutex mutex;
+      // Few members make a single task, and then the threads share out the samples instead.
+      parallel_ranges(n_words_, kBlockWords, [&](Index word, Index end_word, int) {
+        std::int64_t part[kPairBlockRows * kBlockCols];
+        std::fill_n(part, block.size(), 0);
+        kernel.add_double_faults({bits(), masses_.data(), {word, end_word}}, rows, cols,
+                                 {part, block.rows, block.cols});
+        const std::lock_guard lock(mutex);
+        std::transform(part, part + block.size(), sums, sums, std::plus{});
+      });
+      if (first > 0) poll_interrupt();
       visit(rows.begin, first, block);
     }
   });

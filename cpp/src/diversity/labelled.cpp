@@ -1,9 +1,11 @@
 #include "eoc/diversity/labelled.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "eoc/checks.hpp"
+#include "eoc/parallel.hpp"
 
 namespace eoc {
 
@@ -32,15 +34,20 @@ SampleMasses::SampleMasses(const Truth& truth)
   for (const double weight : truth.weights) sum += weight;
   const double unit = std::ldexp(1.0, std::ilogb(sum));
   masses_.resize(round_up(total_, 512));
-  total_ = 0;
-  n_samples_ = 0;
-  for (Index i = 0; i < std::ssize(truth.weights); ++i) {
-    if (truth.weights[i] == 0) continue;
-    masses_[i] = static_cast<std::int64_t>(std::max(1.0, truth.weights[i] / unit * 0x1p45 + 0.5));
-    total_ += masses_[i];
-    ++n_samples_;
-  }
-  n_samples_ = std::max(n_samples_, sum);
+  std::atomic<std::int64_t> total = 0, n_weighed = 0;
+  parallel_ranges(std::ssize(truth.weights), 1 << 16, [&](Index begin, Index end, int) {
+    std::int64_t mass = 0, n = 0;
+    for (Index i = begin; i < end; ++i) {
+      if (truth.weights[i] == 0) continue;
+      mass += masses_[i] =
+          static_cast<std::int64_t>(std::max(1.0, truth.weights[i] / unit * 0x1p45 + 0.5));
+      ++n;
+    }
+    total += mass;
+    n_weighed += n;
+  });
+  total_ = total;
+  n_samples_ = std::max(static_cast<double>(n_weighed), sum);
 }
 
 }  // namespace eoc
