@@ -7,6 +7,7 @@ NOT_VOTES = {
     "check_classifiers_classes": "its X holds numbers, which are not votes for its string labels",
     "check_classifiers_one_label": "its X votes for classes that its y lacks",
     "check_classifiers_train": "its X votes for classes that its y lacks, which adds columns",
+    "check_positive_only_tag_during_fit": "from scikit-learn 1.10 on, its X holds fractions",
     "check_sample_weight_equivalence_on_dense_data": "its X holds fractions, which are not votes",
 }
 

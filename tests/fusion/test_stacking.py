@@ -25,7 +25,9 @@ def test_the_default_is_scikit_learns_logistic_regression(shape, make, weighted)
     outputs, y = make(*shape, accuracy=0.5)
     weights = np.arange(len(y)) % 4 / 2 if weighted else None
     features = as_features(outputs, shape[2])
-    exact = LogisticRegression(C=0.5, tol=1e-9, max_iter=5000).fit(features, y, weights)
+    # Halving the weights is C=0.5, a parameter that scikit-learn 1.10 deprecates.
+    halved = (weights if weighted else np.ones(len(y))) / 2
+    exact = LogisticRegression(tol=1e-9, max_iter=5000).fit(features, y, halved)
     rule = Stacking(C=0.5).fit(outputs, y, weights)
     assert_allclose(rule.predict_proba(outputs), exact.predict_proba(features), atol=0.01)
 

@@ -25,7 +25,7 @@ MODELS = {"bayes": GaussianNB(), "tree": DecisionTreeClassifier(max_depth=3, ran
 
 @pytest.mark.parametrize(
     "estimators",
-    [[LogisticRegression(C=0.01, tol=1e-8, max_iter=1000)], DecisionTreeClassifier(random_state=0)],
+    [[LogisticRegression(solver="newton-cg", tol=1e-10)], DecisionTreeClassifier(random_state=0)],
 )
 def test_scikit_learn_checks(estimators):
     assert_sklearn_compliant(EstimatorPool(estimators))

@@ -29,7 +29,8 @@ each_selector = pytest.mark.parametrize("selector", SELECTORS, ids=lambda s: typ
 @pytest.mark.filterwarnings("ignore::pyeoc.selection.WeakEnsembleWarning")
 def test_scikit_learn_checks(selector):
     reason = "The check passes fractions as X, and fractions are never votes."
-    assert_sklearn_compliant(selector, {"check_sample_weight_equivalence_on_dense_data": reason})
+    checks = ["check_sample_weight_equivalence_on_dense_data", "check_positive_only_tag_during_fit"]
+    assert_sklearn_compliant(selector, dict.fromkeys(checks, reason))
 
 
 @each_selector
