@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -131,12 +130,6 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
         if b"\0" not in self.support_.tobytes():
             return outputs
         return outputs.take_members(np.flatnonzero(self.support_[: outputs.n_members]))
-
-    @classmethod
-    @cache
-    def _get_param_names(cls) -> list[str]:
-        # scikit-learn inspects the signature at each call, which is most of the time of `clone`.
-        return list(super()._get_param_names())
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
