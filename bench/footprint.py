@@ -34,6 +34,7 @@ JOBS = [
     *((model, 20_000, 50, 10) for model in ("defaults", "forest")),
     ("defaults", 200_000, 50, 10),
     ("defaults", 20_000, 50, 100),
+    ("defaults", 200_000, 50, 100),
     ("defaults", 20_000, 500, 10),
     ("KNN pool of 10", 20_000, 50, 10),
     ("KNN pool of 10", 200_000, 50, 10),

@@ -186,7 +186,9 @@ void NeighborPool::State::run(FeatureView queries, LeftOutGroups left_out, const
 
     for (Index s = begin; s < end; ++s) {
       engine_bytes += engines[s - begin]->bytes();
-      if (engine_bytes > kKeptShareOfMemory * physical_memory()) subspaces[s].planner.drop_engine();
+      // Rows are left out in order to choose members, after which most engines are never used.
+      const double kept_bytes = groups ? kWaveBytes / 16 : kKeptShareOfMemory * physical_memory();
+      if (engine_bytes > kept_bytes) subspaces[s].planner.drop_engine();
     }
   }
 }
