@@ -1,0 +1,459 @@
+# Written by scripts/make-stubs.
+from collections.abc import Callable, Sequence
+from typing import ClassVar, SupportsIndex
+
+import numpy
+from numpy.typing import ArrayLike, NDArray
+
+class NeighborPool:
+    def __init__(
+        self,
+        rows: numpy.ndarray,
+        labels: ArrayLike,
+        weights: ArrayLike | None,
+        n_classes: SupportsIndex,
+        features: Sequence[ArrayLike],
+        n_neighbors: Sequence[SupportsIndex],
+        distance_weighted: Sequence[bool],
+    ) -> None: ...
+    def mean_probabilities(
+        self,
+        queries: numpy.ndarray,
+        groups: tuple[ArrayLike, ArrayLike] | None,
+        member_weights: ArrayLike,
+    ) -> NDArray[numpy.float64]: ...
+    def probabilities(
+        self, queries: numpy.ndarray, groups: tuple[ArrayLike, ArrayLike] | None
+    ) -> NDArray[numpy.float64]: ...
+    def probabilities32(
+        self, queries: numpy.ndarray, groups: tuple[ArrayLike, ArrayLike] | None
+    ) -> NDArray[numpy.float32]: ...
+    def votes(
+        self, queries: numpy.ndarray, groups: tuple[ArrayLike, ArrayLike] | None
+    ) -> NDArray[numpy.uint16]: ...
+
+class QdcPool:
+    def __init__(
+        self,
+        rows: numpy.ndarray,
+        codes: ArrayLike,
+        weights: ArrayLike | None,
+        n_classes: SupportsIndex,
+        subspaces: Sequence[ArrayLike],
+        regularization: float,
+    ) -> None: ...
+    def outputs(
+        self,
+        rows: numpy.ndarray,
+        probabilities: bool,
+        groups: ArrayLike | None,
+        training_groups: ArrayLike | None,
+    ) -> numpy.ndarray: ...
+    def summed(self, rows: numpy.ndarray, member_weights: ArrayLike) -> NDArray[numpy.float64]: ...
+
+class ParzenPool:
+    def __init__(
+        self,
+        rows: numpy.ndarray,
+        codes: ArrayLike,
+        weights: ArrayLike | None,
+        n_classes: SupportsIndex,
+        subspaces: Sequence[ArrayLike],
+    ) -> None: ...
+    def choose_bandwidths(
+        self,
+        rows: numpy.ndarray,
+        codes: ArrayLike,
+        weights: ArrayLike,
+        groups: ArrayLike | None,
+        training_groups: ArrayLike | None,
+    ) -> NDArray[numpy.float64]: ...
+    def outputs(
+        self,
+        rows: numpy.ndarray,
+        probabilities: bool,
+        groups: ArrayLike | None,
+        training_groups: ArrayLike | None,
+        bandwidths: ArrayLike,
+    ) -> numpy.ndarray: ...
+    def summed(
+        self, rows: numpy.ndarray, member_weights: ArrayLike, bandwidths: ArrayLike
+    ) -> NDArray[numpy.float64]: ...
+
+class TreePool:
+    def __init__(self, n_features: SupportsIndex, n_classes: SupportsIndex) -> None: ...
+    def add(
+        self,
+        left: ArrayLike,
+        right: ArrayLike,
+        features: ArrayLike,
+        thresholds: ArrayLike,
+        missing_left: ArrayLike,
+        values: ArrayLike,
+        codes: ArrayLike,
+    ) -> None: ...
+    def add_grown(self, left: ArrayLike, features: ArrayLike, thresholds: ArrayLike) -> None: ...
+    def outputs(self, rows: ArrayLike, probabilities: bool) -> numpy.ndarray: ...
+    def summed(self, rows: ArrayLike, member_weights: ArrayLike) -> NDArray[numpy.float64]: ...
+
+class Objective:
+    @staticmethod
+    def custom(
+        n_members: SupportsIndex, maximized: bool, scorer: Callable[[list[float]], float]
+    ) -> Objective: ...
+    def __init__(
+        self,
+        name: str,
+        outputs: numpy.ndarray,
+        truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None],
+    ) -> None: ...
+    def value(self, member_weights: ArrayLike) -> float: ...
+
+class FixedRule:
+    __members__: ClassVar[dict[str, FixedRule]]
+    maximum: ClassVar[FixedRule]
+    median: ClassVar[FixedRule]
+    minimum: ClassVar[FixedRule]
+    product: ClassVar[FixedRule]
+    sum: ClassVar[FixedRule]
+    def __index__(self) -> int: ...
+    def __init__(self, value: SupportsIndex) -> None: ...
+    def __int__(self) -> int: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def value(self) -> int: ...
+
+class PairRule:
+    __members__: ClassVar[dict[str, PairRule]]
+    majority: ClassVar[PairRule]
+    sum: ClassVar[PairRule]
+    def __index__(self) -> int: ...
+    def __init__(self, value: SupportsIndex) -> None: ...
+    def __int__(self) -> int: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def value(self) -> int: ...
+
+class VoteTable:
+    def predict(self, votes: ArrayLike, proba: bool) -> numpy.ndarray: ...
+
+class BehaviorSpace:
+    def __init__(
+        self,
+        combinations: ArrayLike,
+        starts: ArrayLike,
+        labels: ArrayLike,
+        weights: ArrayLike,
+        n_classes: SupportsIndex,
+        reliability: ArrayLike | None,
+    ) -> None: ...
+    def predict(self, votes: ArrayLike, proba: bool) -> numpy.ndarray: ...
+
+class LinearModel:
+    def __init__(self, coefficients: ArrayLike, intercepts: ArrayLike) -> None: ...
+    def predict(
+        self, features: numpy.ndarray, proba: bool, unchecked: bool = False
+    ) -> numpy.ndarray: ...
+
+class GroupVotes:
+    def __init__(
+        self,
+        votes: ArrayLike,
+        target: ArrayLike,
+        weights: ArrayLike | None,
+        n_classes: SupportsIndex,
+        order: SupportsIndex,
+    ) -> None: ...
+    def transform(self, votes: ArrayLike) -> NDArray[numpy.uint16]: ...
+
+class GroupProbabilities:
+    def __init__(
+        self,
+        votes: ArrayLike,
+        target: ArrayLike,
+        weights: ArrayLike | None,
+        n_classes: SupportsIndex,
+        order: SupportsIndex,
+    ) -> None: ...
+    def apply_extreme(self, rule: FixedRule, votes: ArrayLike, proba: bool) -> numpy.ndarray: ...
+    def transform(self, votes: ArrayLike) -> NDArray[numpy.float64]: ...
+
+class CodeCriterion:
+    __members__: ClassVar[dict[str, CodeCriterion]]
+    diversity: ClassVar[CodeCriterion]
+    hamming: ClassVar[CodeCriterion]
+    def __index__(self) -> int: ...
+    def __init__(self, value: SupportsIndex) -> None: ...
+    def __int__(self) -> int: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def value(self) -> int: ...
+
+class DecodingLoss:
+    __members__: ClassVar[dict[str, DecodingLoss]]
+    exponential: ClassVar[DecodingLoss]
+    hamming: ClassVar[DecodingLoss]
+    hinge: ClassVar[DecodingLoss]
+    logistic: ClassVar[DecodingLoss]
+    squared: ClassVar[DecodingLoss]
+    def __index__(self) -> int: ...
+    def __init__(self, value: SupportsIndex) -> None: ...
+    def __int__(self) -> int: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def value(self) -> int: ...
+
+class Decoder:
+    def __init__(self, code: ArrayLike, loss: DecodingLoss) -> None: ...
+    def predict(self, outputs: ArrayLike) -> NDArray[numpy.uint16]: ...
+    def predict_proba(self, outputs: ArrayLike, sharpness: float) -> NDArray[numpy.float64]: ...
+
+def active_isa() -> str: ...
+def apply_fixed_rule(
+    rule: FixedRule,
+    probabilities: numpy.ndarray,
+    member_weights: ArrayLike | None,
+    proba: bool,
+    unchecked: bool,
+) -> numpy.ndarray: ...
+def compound_diversity(
+    votes: ArrayLike, truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None], measure: str
+) -> float: ...
+def count_behaviors(
+    votes: ArrayLike, target: ArrayLike, weights: ArrayLike | None, n_classes: SupportsIndex
+) -> tuple[
+    NDArray[numpy.int64], NDArray[numpy.int64], NDArray[numpy.uint16], NDArray[numpy.float64]
+]: ...
+def count_confusions(
+    votes: ArrayLike, target: ArrayLike, weights: ArrayLike | None, n_classes: SupportsIndex
+) -> tuple[NDArray[numpy.int64], NDArray[numpy.float64]]: ...
+def cross_fit_groups(
+    folds: Sequence[tuple[ArrayLike, ArrayLike, ArrayLike | None, SupportsIndex]],
+    order: SupportsIndex,
+    on_votes: bool,
+) -> tuple[NDArray[numpy.int64], NDArray[numpy.float64], float]: ...
+def decode_labels(codes: numpy.ndarray, classes: numpy.ndarray) -> numpy.ndarray | None:
+    """
+    None unless the codes are uint16 and the classes can be copied as bytes.
+    """
+
+def design_code(
+    n_classes: SupportsIndex, n_columns: SupportsIndex, seed: SupportsIndex
+) -> NDArray[numpy.int8]: ...
+def encode_labels(
+    labels: numpy.ndarray, keys: numpy.ndarray, key_codes: ArrayLike
+) -> tuple[NDArray[numpy.uint16], NDArray[numpy.int64]]: ...
+def encode_plain_labels(
+    labels: numpy.ndarray, classes: numpy.ndarray
+) -> NDArray[numpy.uint16] | None:
+    """
+    Each label's position in `classes`; None unless all are found, byte for byte.
+    """
+
+def ensemble_diversity(
+    votes: ArrayLike, truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None], measure: str
+) -> float: ...
+def evolve_code(
+    n_classes: SupportsIndex,
+    n_columns: SupportsIndex,
+    criterion: CodeCriterion,
+    population_size: SupportsIndex,
+    n_generations: SupportsIndex,
+    mutation_probability: float,
+    seed: SupportsIndex,
+) -> tuple[NDArray[numpy.int8], NDArray[numpy.float64]]: ...
+def exhaustive_search(
+    problem: tuple[
+        Objective,
+        Objective | None,
+        tuple[SupportsIndex, SupportsIndex, ArrayLike | None, float],
+        Callable[[int, int], None] | None,
+    ],
+) -> dict: ...
+def find_improper_probabilities(probabilities: numpy.ndarray, tolerance: float) -> int | None: ...
+def first_occurrences(labels: numpy.ndarray) -> NDArray[numpy.int64]: ...
+def fit_logistic(
+    features: numpy.ndarray,
+    target: ArrayLike,
+    weights: ArrayLike | None,
+    n_classes: SupportsIndex,
+    C: float,
+    period: SupportsIndex,
+) -> tuple[NDArray[numpy.float64], NDArray[numpy.float64], int, bool]: ...
+def fold_product(
+    votes: ArrayLike,
+    target: ArrayLike,
+    weights: ArrayLike | None,
+    n_classes: SupportsIndex,
+    order: SupportsIndex,
+) -> VoteTable: ...
+def fold_rule(
+    votes: ArrayLike,
+    target: ArrayLike,
+    weights: ArrayLike | None,
+    n_classes: SupportsIndex,
+    order: SupportsIndex,
+    on_votes: bool,
+    rule: VoteTable | LinearModel,
+) -> VoteTable: ...
+def genetic_search(
+    problem: tuple[
+        Objective,
+        Objective | None,
+        tuple[SupportsIndex, SupportsIndex, ArrayLike | None, float],
+        Callable[[int, int], None] | None,
+    ],
+    pareto: bool,
+    population_size: SupportsIndex,
+    n_generations: SupportsIndex,
+    crossover_probability: float,
+    mutation_probability: float | None,
+    seed: SupportsIndex,
+) -> dict: ...
+def greedy_search(
+    problem: tuple[
+        Objective,
+        Objective | None,
+        tuple[SupportsIndex, SupportsIndex, ArrayLike | None, float],
+        Callable[[int, int], None] | None,
+    ],
+    n_rounds: SupportsIndex,
+    replace: bool,
+    rank: bool,
+    n_bags: SupportsIndex,
+    bag_fraction: float,
+    seed: SupportsIndex,
+) -> dict: ...
+def grow_forests(
+    rows: ArrayLike,
+    labels: ArrayLike,
+    weights: ArrayLike | None,
+    groups: ArrayLike,
+    n_classes: SupportsIndex,
+    n_teams: SupportsIndex,
+    split_features: Sequence[SupportsIndex],
+    most_rows: SupportsIndex,
+    seed: SupportsIndex,
+    asked: ArrayLike,
+) -> tuple[
+    list[list[tuple[NDArray[numpy.int32], NDArray[numpy.int32], NDArray[numpy.float32]]]],
+    list[NDArray[numpy.float64]],
+    NDArray[numpy.float32],
+]: ...
+def interpolate(
+    rows: numpy.ndarray, knots: ArrayLike, values: ArrayLike
+) -> NDArray[numpy.float32]: ...
+def look_up_combinations(
+    votes: ArrayLike, n_classes: SupportsIndex, answers: ArrayLike
+) -> NDArray[numpy.uint8]: ...
+def majority_vote(
+    votes: ArrayLike, member_weights: ArrayLike | None, n_classes: SupportsIndex, proba: bool
+) -> numpy.ndarray: ...
+def max_threads() -> int: ...
+def mean_outputs(
+    probabilities: numpy.ndarray, target: ArrayLike, weights: ArrayLike | None, unchecked: bool
+) -> tuple[NDArray[numpy.float64], NDArray[numpy.float64], float]: ...
+def member_accuracies(
+    votes: ArrayLike, truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None]
+) -> NDArray[numpy.float64]: ...
+def most_probable_classes(probabilities: numpy.ndarray) -> NDArray[numpy.uint16]: ...
+def multiply(left: numpy.ndarray, right: ArrayLike) -> NDArray[numpy.float32]: ...
+def naive_bayes(
+    positions: ArrayLike, weights: ArrayLike, n_members: SupportsIndex, n_classes: SupportsIndex
+) -> VoteTable: ...
+def normalize_scores(scores: ArrayLike) -> NDArray[numpy.float64]:
+    """
+    Non-negative scores to probabilities with exact ties, in place if possible.
+    """
+
+def oracle_accuracy(
+    votes: ArrayLike, truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None]
+) -> float: ...
+def pairwise_confusion(
+    votes: ArrayLike,
+    target: ArrayLike,
+    weights: ArrayLike | None,
+    n_classes: SupportsIndex,
+    rule: PairRule,
+    order: SupportsIndex,
+) -> VoteTable: ...
+def pairwise_diversity(
+    votes: ArrayLike, truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None], measure: str
+) -> NDArray[numpy.float64]: ...
+def probability_templates(
+    templates: ArrayLike, class_weights: ArrayLike, mean_square: float
+) -> LinearModel: ...
+def require_groups(n_members: SupportsIndex, order: SupportsIndex) -> None: ...
+def require_memory(n_bytes: float, what: str) -> None: ...
+def summarize_diversity(
+    votes: ArrayLike, truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None]
+) -> tuple[Annotated[list[float], FixedSize(10)], float, list[float], list[int]]: ...
+def supported_isas() -> list[str]: ...
+def tabulate_combinations(
+    votes: ArrayLike, target: ArrayLike, weights: ArrayLike | None, n_classes: SupportsIndex
+) -> NDArray[numpy.float64]: ...
+def use_isa(name: str) -> None: ...
+def vote_on_labels(
+    labels: numpy.ndarray, classes: numpy.ndarray, proba: bool
+) -> numpy.ndarray | None:
+    """
+    The unweighted vote; None unless all labels are in `classes`, byte for byte.
+    """
+
+def vote_reliability(
+    combinations: ArrayLike,
+    starts: ArrayLike,
+    labels: ArrayLike,
+    weights: ArrayLike,
+    n_classes: SupportsIndex,
+) -> NDArray[numpy.float64]: ...
+def vote_templates(
+    positions: ArrayLike, weights: ArrayLike, n_members: SupportsIndex, n_classes: SupportsIndex
+) -> VoteTable: ...
+def whitening(covariance: ArrayLike) -> NDArray[numpy.float64]: ...
+
+MAX_CLASSES: int = 65535
+MAX_COMBINATIONS: int = 65536
+MEASURES: tuple = (
+    "disagreement",
+    "double_fault",
+    "q",
+    "correlation",
+    "entropy",
+    "kohavi_wolpert",
+    "interrater_agreement",
+    "difficulty",
+    "generalized",
+    "coincident_failure",
+)
+PROBABILITY_OBJECTIVES: tuple = ("error", "balanced_error", "log_loss", "brier", "roc_auc")
+SUM_TOLERANCE: float = 0.05
+TREES_PER_TEAM: int = 3
+VOTE_OBJECTIVES: tuple = (
+    "vote_error",
+    "pcm_error",
+    "disagreement",
+    "double_fault",
+    "q",
+    "correlation",
+    "entropy",
+    "kohavi_wolpert",
+    "interrater_agreement",
+    "difficulty",
+    "generalized",
+    "coincident_failure",
+    "compound_disagreement",
+    "compound_double_fault",
+    "compound_q",
+    "compound_correlation",
+    "compound_entropy",
+    "compound_kohavi_wolpert",
+    "compound_interrater_agreement",
+    "compound_difficulty",
+    "compound_generalized",
+    "compound_coincident_failure",
+)
