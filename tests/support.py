@@ -7,6 +7,7 @@ import warnings
 
 import numpy as np
 import pytest
+import sklearn
 from sklearn.exceptions import SkipTestWarning
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -18,6 +19,13 @@ LABEL_KINDS = {
     "objects": lambda codes: np.char.zfill(codes.astype(str), 4).astype(object),
     "whole_floats": lambda codes: codes.astype(float),
 }
+# Why anything that reads votes fails these checks of older versions of scikit-learn.
+OLDER_VOTE_CHECKS = {
+    "check_dtype_object": "its X votes for classes that its y lacks",
+    "check_sample_weight_equivalence_on_sparse_data": "it ignores that sparse X is not claimed",
+}
+if tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 9):
+    OLDER_VOTE_CHECKS = {}
 
 
 def random_votes(n_samples, n_members, n_classes, accuracy=0.7, seed=0):

@@ -11,6 +11,7 @@ from pyeoc.outputs import encode_outputs
 from pyeoc.selection import ExhaustiveSelector, GeneticSelector, GreedySelector
 from tests.support import (
     LABEL_KINDS,
+    OLDER_VOTE_CHECKS,
     assert_sklearn_compliant,
     layouts,
     random_probabilities,
@@ -30,7 +31,7 @@ each_selector = pytest.mark.parametrize("selector", SELECTORS, ids=lambda s: typ
 def test_scikit_learn_checks(selector):
     reason = "The check passes fractions as X, and fractions are never votes."
     checks = ["check_sample_weight_equivalence_on_dense_data", "check_positive_only_tag_during_fit"]
-    assert_sklearn_compliant(selector, dict.fromkeys(checks, reason))
+    assert_sklearn_compliant(selector, dict.fromkeys(checks, reason) | OLDER_VOTE_CHECKS)
 
 
 @each_selector
