@@ -19,6 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
+from threadpoolctl import threadpool_limits
 
 from pyeoc import ECOCClassifier, diversity
 from pyeoc.ecoc import choice
@@ -29,6 +30,13 @@ from tests.support import LABEL_KINDS, assert_sklearn_compliant, layouts
 X, Y = make_blobs(150, 4, centers=5, cluster_std=2.0, center_box=(-6, 6), random_state=0)
 DECODERS = ["hamming", "loss", "likelihood", "trained"]
 NAMES = "designed random sparse_random one_per_class one_vs_one all_pairs exhaustive ordinal"
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _one_blas_thread():
+    """On a busy machine, waking BLAS's threads takes far longer than these many tiny fits."""
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 def quick(estimator=None, code="designed", decoder="likelihood", **parameters):
