@@ -1,7 +1,7 @@
 """How far apart a code's rows and columns are, and what that is worth if errors are independent."""
 
 from dataclasses import dataclass
-from math import ceil, sqrt
+from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
 from pyeoc._checks import check_count, check_number, draw_seed
+from pyeoc._intervals import wilson_interval
 from pyeoc.ecoc.checks import Code, as_code, find_flaw, rows_per_block
-
-_Z_95 = 1.959963984540054
 
 
 @dataclass(frozen=True)
@@ -124,11 +123,7 @@ def simulate_accuracy(
         _count_right(words, error_rate, min(step, n_samples - start), rng)
         for start in range(0, n_samples, step)
     )
-    centre = n_right + _Z_95**2 / 2
-    margin = _Z_95 * sqrt(n_right * (n_samples - n_right) / n_samples + _Z_95**2 / 4)
-    accuracy, scale = n_right / n_samples, n_samples + _Z_95**2
-    low, high = (centre - margin) / scale, (centre + margin) / scale
-    return SimulatedAccuracy(accuracy, min(max(low, 0.0), accuracy), max(min(high, 1.0), accuracy))
+    return SimulatedAccuracy(n_right / n_samples, *wilson_interval(n_right, n_samples))
 
 
 def _count_right(

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc._checks import check_number, check_weights
+from pyeoc._intervals import wilson_interval
 from pyeoc._labelled import Labelled, encode_labelled, encode_more
 from pyeoc.fusion import FixedRule
 from pyeoc.outputs import Outputs
@@ -205,8 +206,6 @@ def compare_hits(
 
     n, accuracy = len(hits), float(hits.mean())
     z = NormalDist().inv_cdf((1 + confidence) / 2)
-    centre = (accuracy + z**2 / (2 * n)) / (1 + z**2 / n)
-    spread = z * sqrt(accuracy * (1 - accuracy) / n + (z / (2 * n)) ** 2) / (1 + z**2 / n)
     wins, losses = int((selected & ~hits).sum()), int((hits & ~selected).sum())
     shift = (wins - losses) / (n + 2)
     margin = z * sqrt(wins + losses + 1 - (wins - losses) * shift) / (n + 2)
@@ -214,7 +213,7 @@ def compare_hits(
         name,
         int(size),
         accuracy,
-        (max(0.0, centre - spread), min(1.0, centre + spread)),
+        wilson_interval(int(hits.sum()), n, confidence),
         (wins - losses) / n,
         (max(-1.0, shift - margin), min(1.0, shift + margin)),
         1.0 if wins == losses else min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5))),

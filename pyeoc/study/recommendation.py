@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pyeoc._intervals import wilson_interval
 from pyeoc.selection.held_out import compare_hits
 from pyeoc.study.parts import Parts
 from pyeoc.study.replications import Ensembles, right_answers
@@ -75,15 +76,15 @@ def _candidates(runs: pd.DataFrame) -> pd.DataFrame:
 
 def _measured(run: Any, ensembles: Ensembles, right: Right, plain_right: Right) -> Choice:
     weights = ensembles[run.objective, run.replication].weights
-    alone, against = (compare_hits("", 0, hits, right, 0.95) for hits in (right, plain_right))
+    against = compare_hits("", 0, plain_right, right, 0.95)
     return Choice(
         objective=run.objective,
         rule=run.rule,
         replication=int(run.replication),
         members=np.flatnonzero(weights).tolist(),
         weights=weights[weights > 0].tolist(),
-        accuracy=alone.accuracy,
-        interval=alone.interval,
+        accuracy=float(right.mean()),
+        interval=wilson_interval(int(right.sum()), len(right)),
         gain=against.gain,
         gain_interval=against.gain_interval,
         p_value=against.p_value,
