@@ -56,7 +56,6 @@ class ForeignPool(Pool):
         return Outputs(outputs.values, self.classes_, tuple(self.member_names_))
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
-        kept = self._shallow_copy()
+        kept = self._copy_of_members(indices, ["member_names_"])
         kept.pool = self.pool.subset(indices)
-        kept.member_names_ = [self.member_names_[i] for i in indices]
         return kept

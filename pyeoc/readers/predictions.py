@@ -68,10 +68,7 @@ class PredictionPool(Pool):
         return Outputs(getattr(given, kind), self.classes_, tuple(self.member_names_))
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
-        kept = self._shallow_copy()
-        kept.columns_ = self.columns_[indices]
-        kept.member_names_ = [self.member_names_[i] for i in indices]
-        return kept
+        return self._copy_of_members(indices, ("columns_", "member_names_"))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

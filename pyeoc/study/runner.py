@@ -14,6 +14,7 @@ from pyeoc.ensemble.copies import group_copies
 from pyeoc.outputs import encode_outputs, encode_target
 from pyeoc.outputs.labels import show_labels
 from pyeoc.pools.base import Pool
+from pyeoc.pools.recipes import seed_names
 from pyeoc.selection import GeneticSelector
 from pyeoc.study.catalogue import make_pool, named_objectives, named_rules
 from pyeoc.study.design import Design
@@ -128,12 +129,7 @@ def _seeded_pool(pool: Any, X: Any, seed: int) -> Pool | None:
         raise ValueError(f"pool must be a pyeoc pool or 'precomputed'; got {pool!r}.")
     if pool is None:
         pool = make_pool("knn", check_array(X, dtype=None, ensure_all_finite=False).shape[1])
-    unset = [
-        name
-        for name, value in pool.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    ]
-    return clone(pool).set_params(**dict.fromkeys(unset, seed))
+    return clone(pool).set_params(**dict.fromkeys(seed_names(pool, only_unset=True), seed))
 
 
 def _resolve_split(split: Any, shuffle: bool, pool: Pool | None) -> tuple[Sizes, bool]:

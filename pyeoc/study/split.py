@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import _safe_indexing, indexable
 
-from pyeoc._checks import draw_seed
+from pyeoc._checks import draw_numpy_generator
 from pyeoc.ensemble.copies import group_copies
 from pyeoc.outputs import Codes, encode_target
 from pyeoc.pools.groups import encode_groups
@@ -59,7 +59,7 @@ def split_rows(
     numbers = encode_groups(groups, len(codes))
     _, first_rows, group_sizes = np.unique(numbers, return_index=True, return_counts=True)
     if shuffle:
-        rng = np.random.RandomState(draw_seed(random_state) % 2**32)
+        rng = draw_numpy_generator(random_state)
         order = _stratified_order(codes[first_rows], group_sizes, rng)
     else:
         order = first_rows.argsort()
