@@ -17,7 +17,7 @@ from pyeoc.ensemble.description import describe
 from pyeoc.ensemble.foreign_pool import ForeignPool
 from pyeoc.fusion import CalibratedAverage, FixedRule
 from pyeoc.outputs import Codes, Kind, Outputs, encode_fitted, encode_target
-from pyeoc.pools import Pool, PoolUnion
+from pyeoc.pools import Pool
 from pyeoc.pools.base import row_batches
 from pyeoc.pools.groups import encode_groups
 from pyeoc.pools.members import as_indexable, count_rows
@@ -186,7 +186,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
             )
 
     def _fitted_elsewhere(self) -> bool:
-        return getattr(self.pool, "prefitted", False) and not isinstance(self.pool, PoolUnion)
+        return isinstance(self.pool, Pool) and not self.pool.learns_from_rows
 
     def _seeded(self, stage: Any, seed: int) -> Any:
         """A copy of the stage, with its unset seeds set if this classifier has one."""

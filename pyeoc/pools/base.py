@@ -55,6 +55,11 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         """Whether any member was fitted elsewhere, and so is not changed by `fit`."""
         return False
 
+    @property
+    def learns_from_rows(self) -> bool:
+        """Whether `fit` trains any member, so that one row can shape another's outputs."""
+        return not self.prefitted
+
     def feature_usage(self, member_weight: NDArray[np.float64]) -> NDArray[np.float64] | None:
         """Each member's weight, shared among its features. None if the features are not known."""
         if not hasattr(self, "estimators_features_") or not hasattr(self, "n_features_in_"):

@@ -49,6 +49,10 @@ class TransformedPool(Pool):
     def prefitted(self) -> bool:
         return self.pool.prefitted
 
+    @property
+    def learns_from_rows(self) -> bool:
+        return self.pool.learns_from_rows or _reads_labels(self.transformer)
+
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         transformer = self._fit_transformer(X, y, sample_weight)
         pool = clone(self.pool).fit(transformer.transform(X), y, sample_weight=sample_weight)

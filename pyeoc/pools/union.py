@@ -45,6 +45,10 @@ class PoolUnion(Pool):
     def prefitted(self) -> bool:
         return any(pool.prefitted for pool in self.pools)
 
+    @property
+    def learns_from_rows(self) -> bool:
+        return any(pool.learns_from_rows for pool in self.pools)
+
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         self._join([pool.fit(X, y, sample_weight=sample_weight) for pool in self._clones()])
         return self

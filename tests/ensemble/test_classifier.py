@@ -2,15 +2,17 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_digits
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
 
 from pyeoc import EnsembleClassifier
 from pyeoc.fusion import FixedRule, MajorityVote, PairwiseConfusion, Stacking
-from pyeoc.pools import EstimatorPool, RandomSubspaceKNN
+from pyeoc.pools import EstimatorPool, RandomSubspaceKNN, TransformedPool
 from pyeoc.selection import GeneticSelector, GreedySelector
 from tests.support import assert_sklearn_compliant
 
@@ -67,6 +69,15 @@ def noise(n_rows):
 def test_copies_of_a_row_do_not_vouch_for_it():
     rows, labels = noise(200)
     model = EnsembleClassifier(knn(), genetic(), MajorityVote())
+    model.fit(np.tile(rows, (2, 1)), np.tile(labels, 2))
+    assert model.selector_.objective_value_ > 0.3
+
+
+def test_copies_do_not_vouch_for_members_nested_beside_fitted_ones():
+    rows, labels = noise(200)
+    fitted = EstimatorPool.from_fitted([DummyClassifier().fit(rows, labels)])
+    pool = TransformedPool(MinMaxScaler(), fitted + knn())
+    model = EnsembleClassifier(pool, genetic(), MajorityVote())
     model.fit(np.tile(rows, (2, 1)), np.tile(labels, 2))
     assert model.selector_.objective_value_ > 0.3
 
