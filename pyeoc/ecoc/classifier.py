@@ -10,6 +10,7 @@ from sklearn.utils import Tags, get_tags, indexable
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pyeoc._checks import check_choice, check_count, check_number, check_weights, draw_seed
+from pyeoc._estimators import weight_keyword
 from pyeoc._jobs import run_jobs
 from pyeoc.ecoc.candidates import candidate_codes, code_length
 from pyeoc.ecoc.checks import Code, check_code
@@ -20,7 +21,6 @@ from pyeoc.ecoc.training import Training
 from pyeoc.outputs import decode_labels, encode_known, encode_target
 from pyeoc.pools.base import row_batches
 from pyeoc.pools.groups import encode_groups
-from pyeoc.pools.recipes import weight_keyword
 
 
 class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):

@@ -3,6 +3,7 @@
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,10 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing, get_tags
 
+from pyeoc._estimators import set_seeds, weight_keyword
 from pyeoc.ecoc.checks import Code
 from pyeoc.outputs import Codes
 from pyeoc.pools.folds import Fold, make_folds
-from pyeoc.pools.recipes import seed_names, weight_keyword
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Training:
         if not column.all():
             rows = np.flatnonzero(sides) if rows is None else rows[sides[rows] != 0]
         chosen = slice(None) if rows is None else rows
-        model = self._seeded_copy(number)
+        model = set_seeds(deepcopy(self._blank), repeat((self.seed + number) % 2**31))
         weights = (
             {}
             if self.weights is None
@@ -69,11 +70,6 @@ class Training:
         return _safe_indexing(self.X, rows)
 
     @cached_property
-    def _blank(self) -> tuple[Any, list[str]]:
-        """An unfitted estimator, and the names of its seeds that the user left open."""
-        blank = clone(self.estimator)
-        return blank, seed_names(blank, only_unset=True)
-
-    def _seeded_copy(self, number: int) -> Any:
-        blank, seeds = self._blank
-        return deepcopy(blank).set_params(**dict.fromkeys(seeds, (self.seed + number) % 2**31))
+    def _blank(self) -> Any:
+        """An unfitted estimator. Copying it is quicker than cloning."""
+        return clone(self.estimator)

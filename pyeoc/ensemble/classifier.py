@@ -9,6 +9,7 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from pyeoc._checks import check_weights, draw_numpy_generator
+from pyeoc._estimators import seeds_from, set_seeds
 from pyeoc._features import check_target, check_training_rows, copy_input_description
 from pyeoc.ensemble import defaults
 from pyeoc.ensemble.choice import Candidate, Choice, Evidence, choose, fit_fusion
@@ -192,7 +193,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         """A copy of the stage, with its unset seeds set if this classifier has one."""
         copied = clone(stage, safe=False)
         if self.random_state is not None and isinstance(copied, BaseEstimator):
-            _fill_seeds(copied, np.random.RandomState(seed))
+            set_seeds(copied, seeds_from(np.random.RandomState(seed)))
         return copied
 
     def _fit_pool(
@@ -283,15 +284,6 @@ def _is_auto(stage: Any) -> bool:
 
 def _is_stage(stage: Any, method: str) -> bool:
     return hasattr(stage, "input_kind") and hasattr(stage, method)
-
-
-def _fill_seeds(estimator: BaseEstimator, rng: np.random.RandomState) -> None:
-    for name, value in estimator.get_params(deep=False).items():
-        if name == "random_state" and value is None:
-            estimator.set_params(random_state=int(rng.randint(2**31 - 1)))
-        for inner in value if isinstance(value, list | tuple) else [value]:
-            if isinstance(inner, BaseEstimator):
-                _fill_seeds(inner, rng)
 
 
 def _spare_rows(codes: Codes, groups: ArrayLike | None, weights: NDArray[np.float64] | None) -> int:

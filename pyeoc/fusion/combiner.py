@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import get_tags
-from sklearn.utils.validation import has_fit_parameter
 
 from pyeoc import _core
 from pyeoc._checks import check_number
+from pyeoc._estimators import weight_keyword
 from pyeoc._native import NativeEstimator
 from pyeoc.outputs import Outputs
 
@@ -95,10 +95,9 @@ class Combiner(NativeEstimator):
             raise ValueError(f"estimator must be a classifier or None; got {self.estimator!r}.")
         matrix, options = self._estimator_features(features), {}
         if weights is not None:
-            if not has_fit_parameter(self.estimator, "sample_weight"):
-                raise ValueError(f"{type(self.estimator).__name__} does not take sample_weight.")
             rows = slice(None) if weights.all() else np.flatnonzero(weights)
-            matrix, target, options = matrix[rows], target[rows], {"sample_weight": weights[rows]}
+            matrix, target = matrix[rows], target[rows]
+            options = {weight_keyword("estimator", self.estimator): weights[rows]}
         codes = np.searchsorted(self.seen_, target)
         self.estimator_ = clone(self.estimator).fit(matrix, codes, **options)
 

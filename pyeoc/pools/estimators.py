@@ -14,6 +14,7 @@ from sklearn.utils.validation import validate_data
 
 from pyeoc import _core
 from pyeoc._checks import check_count, check_number, check_weights, draw_numpy_generator
+from pyeoc._estimators import weight_keyword
 from pyeoc._features import check_target
 from pyeoc._jobs import run_jobs
 from pyeoc.outputs import Kind, Outputs
@@ -22,7 +23,7 @@ from pyeoc.pools.fitted import FittedPool
 from pyeoc.pools.folds import Fold, make_folds
 from pyeoc.pools.member_pool import MemberPool
 from pyeoc.pools.members import Member, as_indexable, count_rows, name_estimators, stack_answers
-from pyeoc.pools.recipes import Recipe, check_trainable, weight_keyword
+from pyeoc.pools.recipes import Recipe, check_trainable
 from pyeoc.pools.subspaces import Subspace, draw_subspaces, subspace_size
 
 

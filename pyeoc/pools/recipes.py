@@ -1,18 +1,16 @@
 """How each member of an EstimatorPool is trained."""
 
 from dataclasses import dataclass
-from inspect import Parameter, signature
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn import get_config
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
 
+from pyeoc._estimators import is_pipeline, seeds_from, set_seeds, weight_keyword
 from pyeoc.pools.members import Member, take_columns
 
 
@@ -56,9 +54,9 @@ class Recipe:
 
     def _fresh_estimator(self, rng: np.random.RandomState) -> Any:
         estimator = clone(self.estimator)
-        names = [] if self.reseed == "none" else seed_names(estimator, self.reseed == "unset")
-        seeds = {name: int(rng.randint(2**31 - 1)) for name in names}
-        return estimator.set_params(**seeds) if seeds else estimator
+        if self.reseed == "none":
+            return estimator
+        return set_seeds(estimator, seeds_from(rng), only_unset=self.reseed == "unset")
 
     def _draw_rows(self, rows: NDArray[np.intp], rng: np.random.RandomState) -> NDArray[np.intp]:
         count = max(1, round(self.row_share * len(rows)))
@@ -67,33 +65,13 @@ class Recipe:
         return np.sort(rng.choice(rows, count, replace=self.bootstrap))
 
 
-def seed_names(estimator: Any, only_unset: bool) -> list[str]:
-    """The estimator's random_state parameters, nested ones included."""
-    return sorted(
-        name
-        for name, value in estimator.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and (value is None or not only_unset)
-    )
-
-
-def final_step(estimator: Any) -> Any:
-    return final_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+def _final_step(estimator: Any) -> Any:
+    return _final_step(estimator[-1]) if is_pipeline(estimator) else estimator
 
 
 def check_trainable(name: str, estimator: Any) -> None:
-    if isinstance(final_step(estimator), FrozenEstimator):
+    if isinstance(_final_step(estimator), FrozenEstimator):
         raise ValueError(
             f"Member {name} is frozen, so folds cannot hold rows out of it. Use "
             "EstimatorPool.from_fitted, and add that pool to this one."
         )
-
-
-def weight_keyword(who: str, estimator: Any) -> str:
-    """The argument of `fit` that takes sample weights."""
-    if isinstance(estimator, Pipeline) and not get_config()["enable_metadata_routing"]:
-        step, last = estimator.steps[-1]
-        return f"{step}__{weight_keyword(who, last)}"
-    parameters = signature(estimator.fit).parameters.values()
-    if not any(p.name == "sample_weight" or p.kind is Parameter.VAR_KEYWORD for p in parameters):
-        raise ValueError(f"{who} ({type(estimator).__name__}) takes no sample_weight.")
-    return "sample_weight"

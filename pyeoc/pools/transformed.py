@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from pyeoc._checks import check_count, check_weights
+from pyeoc._estimators import is_pipeline
 from pyeoc._features import check_target, copy_input_description
 from pyeoc.outputs import Kind, Outputs
 from pyeoc.pools.base import Pool, Rows
@@ -152,7 +152,7 @@ class TransformedPool(Pool):
 
 def _reads_labels(transformer: Any) -> bool:
     """Pipelines and other composites do not say, and so are taken to."""
-    if not hasattr(transformer, "__sklearn_tags__") or isinstance(transformer, Pipeline):
+    if not hasattr(transformer, "__sklearn_tags__") or is_pipeline(transformer):
         return True
     composite = any("__" in name for name in transformer.get_params())
     return composite or get_tags(transformer).target_tags.required

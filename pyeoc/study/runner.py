@@ -1,6 +1,7 @@
 """The study from start to end."""
 
 from collections.abc import Iterable, Mapping
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,11 @@ from sklearn.utils import _safe_indexing, check_array, indexable
 
 from pyeoc import _core
 from pyeoc._checks import check_count, draw_seed
+from pyeoc._estimators import set_seeds
 from pyeoc.ensemble.copies import group_copies
 from pyeoc.outputs import encode_outputs, encode_target
 from pyeoc.outputs.labels import show_labels
 from pyeoc.pools.base import Pool
-from pyeoc.pools.recipes import seed_names
 from pyeoc.selection import GeneticSelector
 from pyeoc.study.catalogue import make_pool, named_objectives, named_rules
 from pyeoc.study.design import Design
@@ -129,7 +130,7 @@ def _seeded_pool(pool: Any, X: Any, seed: int) -> Pool | None:
         raise ValueError(f"pool must be a pyeoc pool or 'precomputed'; got {pool!r}.")
     if pool is None:
         pool = make_pool("knn", check_array(X, dtype=None, ensure_all_finite=False).shape[1])
-    return clone(pool).set_params(**dict.fromkeys(seed_names(pool, only_unset=True), seed))
+    return set_seeds(clone(pool), count(seed))
 
 
 def _resolve_split(split: Any, shuffle: bool, pool: Pool | None) -> tuple[Sizes, bool]:

@@ -11,9 +11,9 @@ from sklearn.utils import _safe_indexing, indexable
 from pyeoc._checks import draw_numpy_generator
 from pyeoc.ensemble.copies import group_copies
 from pyeoc.outputs import Codes, encode_target
+from pyeoc.pools.base import Rows
 from pyeoc.pools.groups import encode_groups
 
-Rows = NDArray[np.intp]
 Sizes = Sequence[int | float]
 
 PAPER_SIZES = (5_000, 10_000, 10_000)

@@ -52,7 +52,7 @@ def test_an_estimator_without_probabilities_gives_certain_ones():
 
 
 def test_weights_are_refused_rather_than_dropped():
-    with pytest.raises(ValueError, match="does not take sample_weight"):
+    with pytest.raises(ValueError, match="takes no sample_weight"):
         Stacking(KNeighborsClassifier()).fit(*random_votes(20, 3, 2), sample_weight=np.ones(20))
 
 
