@@ -1,9 +1,10 @@
 """Ensembles of classifiers: build a pool, measure its diversity, prune it and fuse it."""
 
-from importlib import import_module
 from importlib.util import find_spec
 from pkgutil import extend_path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from pyeoc._lazy import lazy_attributes
 
 # In a checkout this folder hides the installed package, which holds the compiled core.
 if find_spec("pyeoc._core") is None:
@@ -36,21 +37,16 @@ __all__ = [
     "views",
 ]
 
-_HOMES = {
-    "ECOCClassifier": "ecoc",
-    "EnsembleClassifier": "ensemble",
-    "load": "persistence",
-    "save": "persistence",
-}
-
-
-def __getattr__(name: str) -> Any:
-    # Names load on first use, because importing scikit-learn takes most of a second.
-    if name in _HOMES:
-        return getattr(import_module(f"pyeoc.{_HOMES[name]}"), name)
-    if name in __all__:
-        return import_module(f"pyeoc.{name}")
-    raise AttributeError(f"module 'pyeoc' has no attribute {name!r}")
+__getattr__ = lazy_attributes(
+    __name__,
+    {name: name for name in __all__}
+    | {
+        "ECOCClassifier": "ecoc",
+        "EnsembleClassifier": "ensemble",
+        "load": "persistence",
+        "save": "persistence",
+    },
+)
 
 
 def __dir__() -> list[str]:

@@ -15,10 +15,13 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from pyeoc import __version__
+from pyeoc._lazy import defer_package
 from pyeoc.cli import code, fit, predict, reproduce, study
 
 _FAILED, _MISUSED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+# scikit-learn imports these and few commands use them. They are half of its import time.
+_SELDOM_USED = ("numpy.f2py", "numpy.testing", "scipy.special", "scipy.stats")
 # The library's errors name its parameters. These are the options that set them.
 _OPTIONS = {
     "classes=": "classes",
@@ -57,6 +60,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
+            if argv is None and arguments.run is not code.run:
+                for package in _SELDOM_USED:
+                    defer_package(package)
             arguments.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:

@@ -1,7 +1,8 @@
 """Error-correcting output codes: make one, measure it, and classify with it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from pyeoc._lazy import lazy_attributes
 from pyeoc.ecoc.checks import check_code
 from pyeoc.ecoc.measures import (
     CodeMeasures,
@@ -43,11 +44,5 @@ __all__ = [
     "sparse_random_code",
 ]
 
-
-def __getattr__(name: str) -> Any:
-    # Only the classifier needs scikit-learn, which is slow to import.
-    if name == "ECOCClassifier":
-        from pyeoc.ecoc.classifier import ECOCClassifier
-
-        return ECOCClassifier
-    raise AttributeError(f"module 'pyeoc.ecoc' has no attribute {name!r}")
+# Only the classifier needs scikit-learn, which is slow to import.
+__getattr__ = lazy_attributes(__name__, {"ECOCClassifier": "classifier"})

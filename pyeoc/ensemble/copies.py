@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 
 from pyeoc._copies import hash_rows
 from pyeoc.outputs import Codes
@@ -19,6 +18,8 @@ def group_copies(X: Any, codes: Codes, groups: ArrayLike | None) -> ArrayLike | 
     _, first, row_of = np.unique(hash_rows(X), return_index=True, return_inverse=True)
     if len(first) == n or _repeats_by_nature(X, first, n):
         return groups
+    from scipy.sparse.csgraph import connected_components
+
     # Equal rows with different labels are separate observations. Leaving out only those that
     # share a row's label would leave it the other labels alone, and teach the opposite.
     disputed = np.bincount(row_of, codes != codes[first][row_of]) > 0

@@ -1,15 +1,20 @@
 """Pools: sets of member classifiers whose outputs the other stages read."""
 
+from typing import TYPE_CHECKING
+
+from pyeoc._lazy import lazy_attributes
 from pyeoc.pools.base import Pool
-from pyeoc.pools.estimators import EstimatorPool
-from pyeoc.pools.fitted import FittedPool
 from pyeoc.pools.forest import ForestPool
 from pyeoc.pools.knn import RandomSubspaceKNN
 from pyeoc.pools.parzen import RandomSubspaceParzen
 from pyeoc.pools.qdc import RandomSubspaceQDC
-from pyeoc.pools.seen_rows import SeenRowsWarning
 from pyeoc.pools.transformed import TransformedPool
 from pyeoc.pools.union import PoolUnion
+
+if TYPE_CHECKING:
+    from pyeoc.pools.estimators import EstimatorPool
+    from pyeoc.pools.fitted import FittedPool
+    from pyeoc.pools.seen_rows import SeenRowsWarning
 
 __all__ = [
     "EstimatorPool",
@@ -23,3 +28,9 @@ __all__ = [
     "SeenRowsWarning",
     "TransformedPool",
 ]
+
+# These need scikit-learn's learners, which are slow to import.
+__getattr__ = lazy_attributes(
+    __name__,
+    {"EstimatorPool": "estimators", "FittedPool": "fitted", "SeenRowsWarning": "seen_rows"},
+)

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check_cv
 
 from pyeoc._checks import check_count
 from pyeoc.pools.groups import encode_groups
@@ -44,17 +43,28 @@ def _stratified(n_folds: int, codes: NDArray[Any], numbers: NDArray[Any]) -> lis
     if n_groups == len(codes):
         numbers = np.arange(n_groups)
     elif n_groups <= _FEW_GROUPS and np.bincount(codes).max() >= n_folds:
+        from sklearn.model_selection import StratifiedGroupKFold
+
         return list(StratifiedGroupKFold(min(n_folds, n_groups)).split(codes, codes, numbers))
-    labels = _group_labels(codes, numbers)
-    if np.bincount(labels).max() >= n_folds:
-        return _split_groups(StratifiedKFold(n_folds), codes, numbers)
-    dealt = (labels.argsort(kind="stable").argsort() % n_folds)[numbers]
+    dealt = _deal(_group_labels(codes, numbers), n_folds)[numbers]
     return [(np.flatnonzero(dealt != k), np.flatnonzero(dealt == k)) for k in np.unique(dealt)]
+
+
+def _deal(labels: NDArray[Any], n_folds: int) -> NDArray[np.intp]:
+    """Each label's fold, as StratifiedKFold would have it; but no class need fill the folds."""
+    _, first, classes = np.unique(labels, return_index=True, return_inverse=True)
+    order = first[classes].argsort(kind="stable")
+    in_turn = np.arange(len(labels)) % n_folds
+    dealt = np.empty(len(labels), np.intp)
+    dealt[order] = in_turn[np.lexsort((in_turn, first[classes][order]))]
+    return dealt
 
 
 def _users_folds(
     cv: Any, X: Any, codes: NDArray[Any], groups: ArrayLike | None, numbers: NDArray[Any]
 ) -> list[Fold]:
+    from sklearn.model_selection import check_cv
+
     rows = np.arange(len(codes))
     splits = check_cv(cv, codes, classifier=True).split(X, codes, groups)
     try:

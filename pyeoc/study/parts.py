@@ -69,7 +69,8 @@ def parts_of_pool(
     )
     accuracy = None
     if single is not None:
-        accuracy = single.fit(features[0], labels[0]).score(features[3], labels[3])
+        predicted = single.fit(features[0], labels[0]).predict(features[3])
+        accuracy = float(np.mean(predicted == labels[3]))
     return Parts(holdout, search, validation, test, list(pool.member_names_), classes, accuracy)
 
 
