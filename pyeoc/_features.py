@@ -9,12 +9,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from pyeoc.outputs import Codes, encode_target
 
 _REAL_TYPES = [np.float64, np.float32]
-_SMALL_TABLE = 1 << 14
 
 
 def check_training_rows(estimator: Any, X: Any, copy: bool = False) -> NDArray[Any]:
     """Finite float32 or float64 rows. Records the features' number and names on `estimator`."""
-    order = "C" if copy else None
+    order: Any = "C" if copy else None
+    if (rows := _sound_rows(X)) is not None:
+        validate_data(estimator, X, skip_check_array=True)
+        return np.array(rows, order=order) if copy else rows
     try:
         return validate_data(estimator, X, dtype=_REAL_TYPES, order=order, copy=copy)
     except ValueError as error:
@@ -28,18 +30,37 @@ def check_training_rows(estimator: Any, X: Any, copy: bool = False) -> NDArray[A
 
 def check_queries(estimator: Any, X: Any) -> NDArray[Any]:
     """Finite float32 or float64 rows with the features that `estimator` was fitted on."""
-    # scikit-learn's general check takes longer than predicting a few rows.
-    if (
-        type(X) is np.ndarray
-        and X.dtype in _REAL_TYPES
-        and X.shape[1:] == (getattr(estimator, "n_features_in_", None),)
-        and 0 < X.size <= _SMALL_TABLE
-        and not hasattr(estimator, "feature_names_in_")
-        and np.isfinite(X).all()
-    ):
-        return X
+    if _has_fitted_columns(estimator, X) and (rows := _sound_rows(X)) is not None:
+        return rows
     check_is_fitted(estimator)
     return validate_data(estimator, X, dtype=_REAL_TYPES, reset=False)
+
+
+def _has_fitted_columns(estimator: Any, X: Any) -> bool:
+    if getattr(X, "shape", ())[1:] != (getattr(estimator, "n_features_in_", None),):
+        return False
+    names = getattr(estimator, "feature_names_in_", None)
+    if not hasattr(X, "columns"):
+        return names is None
+    if names is None:
+        return type(X.columns).__name__ == "RangeIndex"
+    return bool(np.array_equal(np.asarray(X.columns), names))
+
+
+def _sound_rows(X: Any) -> NDArray[Any] | None:
+    """An array or frame of finite numbers as floats, or None for scikit-learn to judge.
+
+    Its check takes longer than predicting a few rows, and reads a frame column by column.
+    """
+    if type(X).__name__ == "DataFrame" and hasattr(X, "iloc"):
+        if not all(isinstance(kind, np.dtype) and kind.kind in "fiu" for kind in set(X.dtypes)):
+            return None
+        X = X.to_numpy()
+    if type(X) is not np.ndarray or X.ndim != 2 or not X.size:
+        return None
+    if X.dtype.kind in "iu":
+        return X.astype(np.float64)
+    return X if X.dtype in _REAL_TYPES and np.isfinite(X).all() else None
 
 
 def check_target(
