@@ -86,7 +86,7 @@ def check_labels(labels: list[Any], what: str) -> None:
         if isinstance(label, str | bytes | int | np.integer | np.bool_):
             continue
         if label is None or ((label == label) is not True and not isinstance(label, np.floating)):
-            raise ValueError(f"{what} contains a missing label ({label!r}, NaN or None).")
+            raise ValueError(f"{what} contains a missing label ({label!r}).")
         if isinstance(label, Real) and not np.isfinite(float(label)):
             raise ValueError(f"{what} contains a missing label (NaN or infinity).")
         if isinstance(label, complex):

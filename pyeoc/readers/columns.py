@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api.types import is_float_dtype, is_numeric_dtype
 
 from pyeoc.outputs.labels import show_labels
-from pyeoc.readers.table import Table, counted, loosely
+from pyeoc.readers.table import Table, counted, loosely, text_columns
 
 _NUMBER = r"[-+]?([0-9]+{0}?[0-9]*|{0}[0-9]+)([eE][-+]?[0-9]+)?"
 _INTEGER = r"0|-?[1-9][0-9]{0,17}"
@@ -58,16 +58,20 @@ def check_finite(table: Table, frame: pd.DataFrame) -> None:
 
 def as_labels(frame: pd.DataFrame) -> pd.DataFrame:
     """Complete columns of labels in one type: integers, text, or fractions as they came."""
-    columns = {name: _plain_labels(column) for name, column in frame.items()}
-    if not all(map(is_numeric_dtype, columns.values())):
-        columns = {name: column.astype(str) for name, column in columns.items()}
-    return pd.DataFrame(columns)
+    labels = pd.DataFrame({name: _plain_labels(column) for name, column in frame.items()})
+    return as_text(labels) if text_columns(labels) else labels
+
+
+def as_text(labels: pd.DataFrame) -> pd.DataFrame:
+    return labels.astype(dict.fromkeys(labels.columns.difference(text_columns(labels)), str))
 
 
 def _plain_labels(column: pd.Series) -> pd.Series:
     if isinstance(column.dtype, pd.CategoricalDtype):
-        used = column.cat.remove_unused_categories()
-        return used.astype(np.int64 if used.cat.categories.str.fullmatch(_INTEGER).all() else str)
+        texts, codes = column.array.categories, column.array.codes
+        integers = np.asarray(texts.str.fullmatch(_INTEGER), bool)
+        if integers.any() and integers[codes].all():
+            return pd.Series(texts.where(integers, "0").astype(np.int64)[codes], column.index)
     if is_float_dtype(column) and ((column % 1 == 0) & (column.abs() < 2**53)).all():
         return column.astype(np.int64)
     return column

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import is_float_dtype, is_numeric_dtype
@@ -15,6 +14,7 @@ from pyeoc.outputs.labels import show_labels
 from pyeoc.readers.columns import (
     as_feature,
     as_labels,
+    as_text,
     check_finite,
     check_no_identifier,
     check_votes,
@@ -44,13 +44,13 @@ class Dataset:
         return bool(text_columns(self.X) or self.X.isna().any(axis=None))
 
     def describe(self) -> str:
-        classes, counts = np.unique(self.y, return_counts=True)
-        sizes = [f"{label} ({count:,})" for label, count in zip(classes, counts, strict=True)]
+        counts = pd.Series(self.y).value_counts().sort_index()
+        sizes = [f"{label} ({count:,})" for label, count in counts.items()]
         shown = ", ".join(sizes if len(sizes) <= 10 else [*sizes[:8], "...", sizes[-1]])
         columns = counted(self.X.shape[1], "member" if self.votes else "feature")
         summary = (
             f"{counted(len(self.y), 'row')}, {columns}, target {self.target!r} with "
-            f"{len(classes):,} classes: {shown}."
+            f"{len(sizes):,} classes: {shown}."
         )
         return " ".join([summary, *self.notes])
 
@@ -97,7 +97,7 @@ def read_dataset(
 
     y = _check_target(table, as_labels(key_columns[[label]])[label])
     if votes:
-        X = as_votes(X, table.depth, as_text=not is_numeric_dtype(y))
+        X = as_votes(X, table.depth, spelled=not is_numeric_dtype(y))
     if votes and table.depth == 1:
         y = y.astype(str) if text_columns(X) else y
         check_votes(table, X, y)
@@ -111,12 +111,12 @@ def read_dataset(
     )
 
 
-def as_votes(frame: pd.DataFrame, depth: int, as_text: bool) -> Any:
+def as_votes(frame: pd.DataFrame, depth: int, spelled: bool) -> Any:
     """Members' columns in the type of their labels. Probabilities stay numbers."""
     if depth > 1:
         return frame.to_numpy().reshape(len(frame), -1, depth)
     labels = as_labels(frame)
-    return labels.astype(str) if as_text and not any(map(is_float_dtype, labels.dtypes)) else labels
+    return as_text(labels) if spelled and not any(map(is_float_dtype, labels.dtypes)) else labels
 
 
 def _find_target(table: Table, target: str | int | None) -> str:

@@ -9,6 +9,8 @@ import pandas as pd
 from pyeoc.readers.layout import find_layout
 from pyeoc.readers.table import Dialect, Table, counted, positional_name, text_columns
 
+_MOST_COLUMNS_IN_STRETCHES = 2000
+
 
 def read_delimited(content: bytes, dialect: Dialect) -> Table:
     layout = find_layout(content, dialect)
@@ -19,7 +21,8 @@ def read_delimited(content: bytes, dialect: Dialect) -> Table:
         layout.n_lines_before_data,
         sep=r"\s+" if layout.delimiter == " " else layout.delimiter,
         names=names,
-        dtype={names[position]: str for position in layout.verbatim},
+        dtype={names[position]: "category" for position in layout.categorical}
+        | {names[position]: "str" for position in layout.verbatim},
         decimal=layout.decimal,
         thousands=dialect.thousands,
         na_values=["", *dialect.missing_marks],
@@ -57,6 +60,9 @@ def parse_rows(text: IO[str], n_lines_before: int, **options: Any) -> pd.DataFra
 
 
 def _read_csv(text: IO[str], **options: Any) -> pd.DataFrame:
+    # pandas reads stretches of rows that stay in cache, and each costs it some time per column.
+    if len(options["names"]) > _MOST_COLUMNS_IN_STRETCHES:
+        return pd.read_csv(text, low_memory=False, **options)
     try:
         with warnings.catch_warnings(action="error", category=pd.errors.DtypeWarning):
             return pd.read_csv(text, **options)
@@ -68,7 +74,10 @@ def _read_csv(text: IO[str], **options: Any) -> pd.DataFrame:
 
 def _trimmed(column: pd.Series, missing_marks: list[str]) -> pd.Categorical:
     """As categories, so that this and each later step looks at a text once, not once per row."""
-    codes, texts = pd.factorize(np.asarray(column))
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes, texts = column.array.codes, column.array.categories
+    else:
+        codes, texts = pd.factorize(np.asarray(column))
     texts = pd.Index(texts).astype(str).str.strip().str.normalize("NFC")
     merged, categories = pd.factorize(texts.where(~texts.isin(missing_marks)))
     return pd.Categorical.from_codes(np.append(merged, -1)[codes], categories)

@@ -5,16 +5,19 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise, takewhile
+from itertools import islice, pairwise, takewhile, zip_longest
 
 from pyeoc.readers.table import Dialect, check_distinct, positional_name
+
+Column = Sequence[str]
 
 _FEWEST_LINES, _MOST_LINES, _ENOUGH_CHARACTERS = 30, 300, 100_000
 # In order of preference: commas and spaces also occur inside the cells of other files.
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _CERTAIN_DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|[\d.]+,(\d{1,2}|\d{4,}))([eE][-+]?\d+)?")
-_SPELLING_MATTERS = re.compile(r"0\d+|true|false", re.IGNORECASE)
+_SPELLING_MATTERS = re.compile(r"^(0\d+|true|false)$", re.IGNORECASE | re.MULTILINE)
+_WORD = re.compile(r"(?!inf|nan)[^\W\d]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -26,12 +29,13 @@ class Record:
 
     @property
     def n_filled(self) -> int:
-        return sum(map(bool, self.cells))
+        return len(self.cells) - self.cells.count("")
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`names` is None without a header. `verbatim` columns would lose their spelling if parsed."""
+    """`names` is None without a header. `verbatim` columns would lose their spelling if parsed, and
+    `categorical` ones repeat a few words."""
 
     delimiter: str
     decimal: str
@@ -40,6 +44,7 @@ class Layout:
     n_title_lines: int
     n_lines_before_data: int
     verbatim: list[int]
+    categorical: list[int]
 
 
 def find_layout(content: bytes, dialect: Dialect) -> Layout:
@@ -58,7 +63,8 @@ def find_layout(content: bytes, dialect: Dialect) -> Layout:
         raise ValueError("The file has no rows of data. If it has no header, pass --no-header.")
     for record in records:
         _check_width(record, width)
-    if header and dialect.header is None and not _is_header(header, records, dialect.missing_marks):
+    columns = list(zip_longest(*(record.cells[:width] for record in records), fillvalue=""))
+    if header and dialect.header is None and not _is_header(header, columns, dialect.missing_marks):
         raise ValueError(
             f"Line {header.line} looks like data, not column names. Pass --no-header and give "
             "columns by position (--target 1, --target last), or --header if these are names."
@@ -71,7 +77,10 @@ def find_layout(content: bytes, dialect: Dialect) -> Layout:
         n_title_lines=len(titles),
         n_lines_before_data=header.line if header else dialect.skip_lines,
         verbatim=[
-            i for i in range(width) if any(map(_SPELLING_MATTERS.fullmatch, _column(records, i)))
+            i for i, cells in enumerate(columns) if _SPELLING_MATTERS.search("\n".join(cells))
+        ],
+        categorical=[
+            i for i, cells in enumerate(columns) if _repeats_words(cells, dialect.missing_marks)
         ],
     )
 
@@ -86,7 +95,7 @@ def _records(lines: list[str], delimiter: str, n_skipped: int) -> list[Record]:
     trimmed = [line.strip() + "\n" for line in lines] if delimiter == " " else lines
     reader = csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True)
     try:
-        rows = [Record(n_skipped + reader.line_num, [c.strip() for c in row]) for row in reader]
+        rows = [Record(n_skipped + reader.line_num, list(map(str.strip, row))) for row in reader]
     except csv.Error:
         return []
     return [record for record in rows if record.n_filled]
@@ -120,13 +129,16 @@ def _check_width(record: Record, width: int) -> None:
         )
 
 
-def _column(records: list[Record], position: int) -> list[str]:
-    return [record.cells[position] for record in records if position < len(record.cells)]
+def _repeats_words(cells: Column, missing_marks: Sequence[str]) -> bool:
+    first = next((cell for cell in cells if cell and cell not in missing_marks), "")
+    return bool(_WORD.match(first)) and 2 * len(set(cells)) <= len(cells)
 
 
-def _is_header(first: Record, records: list[Record], missing_marks: Sequence[str]) -> bool:
-    offset = max(0, len(records[0].cells) - len(first.cells))
-    columns = [(cell, _column(records, i)) for i, cell in enumerate(first.cells, offset) if cell]
+def _is_header(first: Record, body: Sequence[Column], missing_marks: Sequence[str]) -> bool:
+    beneath = body[max(0, len(body) - len(first.cells)) :]
+    columns = [
+        (cell, below) for cell, below in zip_longest(first.cells, beneath, fillvalue=()) if cell
+    ]
     numbers = [float(cell.replace(",", ".")) for cell, _ in columns if _NUMBER.fullmatch(cell)]
     if not numbers:
         return 2 * sum(cell in below for cell, below in columns) < len(columns)

@@ -32,7 +32,7 @@ def model_inputs(table: Table, model: Any, aside: Collection[str | None] = ()) -
     if _reads_votes(model):
         frame = table.frame[sources]
         _refuse_gaps(table, frame)
-        X = as_votes(frame, table.depth, as_text=model.classes_.dtype.kind in "OU")
+        X = as_votes(frame, table.depth, spelled=model.classes_.dtype.kind in "OU")
     else:
         X = _features(table, sources, model)
     if isinstance(X, np.ndarray):
