@@ -5,7 +5,8 @@
 namespace eoc::neighbors {
 namespace {
 
-// A pool that is asked twice is taken to be in service, with this many queries to come.
+// A pool that has been asked this often is taken to be in service, with this many queries to come.
+constexpr Index kCallsBeforeService = 2;
 constexpr Index kServiceQueries = 20'000;
 // A call this large can afford to check that its engine still suits the queries.
 constexpr Index kLargeCall = 1024;
@@ -28,7 +29,8 @@ std::shared_ptr<const Engine> Planner::engine_for(const QueryBatch& pilot, Index
                                                   Scratch& scratch) {
   const std::lock_guard lock(mutex_);
   n_served_ += n_queries;
-  const double horizon = n_calls_++ > 0 ? std::max(n_served_, kServiceQueries) : n_queries;
+  const double horizon =
+      n_calls_++ < kCallsBeforeService ? n_served_ : std::max(n_served_, kServiceQueries);
   if (n_queries >= kLargeCall || n_served_ >= next_review_) {
     for (Option& option : options_) option.measured &= !option.engine;
     next_review_ = 4 * n_served_ + kTileQueries;
@@ -68,7 +70,7 @@ std::shared_ptr<const Engine> Planner::engine_for(const QueryBatch& pilot, Index
 void Planner::drop_engine() {
   const std::lock_guard lock(mutex_);
   options_.front().engine = nullptr;
-  n_calls_ = 0;
+  n_calls_ = n_served_ = 0;
 }
 
 }  // namespace eoc::neighbors
