@@ -44,6 +44,7 @@ void keep_nearest(Candidates list, Index k) {
     const auto own_keys = load(keys + i), own_rows = load(rows + i);
     Vec<std::int32_t> rank{};
     // A true comparison is -1, which turns "<" into "<=" for an earlier row.
+#pragma GCC unroll 4
     for (Index j = 0; j < list.count; ++j) rank -= keys[j] < own_keys - (rows[j] < own_rows);
     store(ranks + i, rank);
   }
@@ -75,12 +76,20 @@ struct TreeSearch {
   TreeWork& work;
   double worst = kInfinity;
   std::int64_t worst_row = INT64_MAX;
+  bool is_trimmed = false;
 
   void trim() {
     keep_nearest(found, query.k);
     found.count = query.k;
     worst = found.distances[query.k - 1];
     worst_row = found.rows[query.k - 1];
+    is_trimmed = true;
+  }
+
+  // With few more than k candidates, the furthest is nearly as good a bound, and needs no ranking.
+  void bound_by_furthest() {
+    worst = 0;
+    for (Index i = 0; i < found.count; ++i) worst = max(worst, found.distances[i]);
   }
 
   template <int vectors>
@@ -130,7 +139,8 @@ struct TreeSearch {
     }
     work.candidates += count - found.count;
     found.count = count;
-    if (count >= (worst_row == INT64_MAX ? query.k : query.k + 1 + query.k / 2)) trim();
+    if (count > query.k + query.k / 2) return trim();
+    if (count >= query.k && worst == kInfinity) bound_by_furthest();
   }
 
   void visit(Index index) {
@@ -176,7 +186,7 @@ struct TreeSearch {
 void search_tree(const TreeView& tree, TreeQuery query, Candidates found, TreeWork& work) {
   TreeSearch search{tree, query, {found.distances, found.rows, 0}, work};
   search.visit(0);
-  if (search.found.count > query.k) search.trim();
+  if (search.found.count > query.k || !search.is_trimmed) search.trim();
 }
 
 }  // namespace

@@ -20,66 +20,83 @@ void quantize(Quantization how, Index count, QuantizedRows out) {
   // Adding this rounds to a whole number, which the sum holds in its low bits.
   const double shift = 0x1.8p52 + how.offset;
   const Index n_words = ceil_div(how.n_features, per_word);
-  for (Index row = 0; row < count; row += kRealLanes) {
-    Vec<double> norm{}, error{}, sum{};
-    std::int32_t* words = out.words + packed_offset(row, n_words);
-    for (Index w = 0; w < n_words; ++w) {
-      Vec<std::uint64_t> word{};
+  // Two vectors of rows at a time, since the sums of one would wait for each other.
+  for (Index first = 0; first < count; first += 2 * kRealLanes) {
+    Vec<double> norms[2] = {}, errors[2] = {}, sums[2] = {};
+    std::int32_t* packed = out.words + packed_offset(first, n_words);
+    for (Index w = 0; w < n_words; ++w, packed += kBlockRows) {
+#pragma GCC unroll 2
+      for (int v = 0; v < 2; ++v) {
+        const Index row = first + v * kRealLanes;
+        Vec<std::uint64_t> word{};
 #pragma GCC unroll 4
-      for (int part = 0; part < per_word; ++part) {
-        const Index f = w * per_word + part;
-        if (f >= how.n_features) break;
-        const Vec<double> value = (load(how.columns[f] + row) - how.centers[f]) * how.scale;
-        const Vec<double> shifted = min(max(value, splat(-limit)), splat(limit)) + shift;
-        const Vec<double> rounded = shifted - shift;
-        word |= (Vec<std::uint64_t>(shifted) & ((1u << bits) - 1)) << (part * bits);
-        norm = multiply_add(rounded, rounded, norm);
-        error = multiply_add(value - rounded, value - rounded, error);
-        sum += rounded;
+        for (int part = 0; part < per_word; ++part) {
+          const Index f = w * per_word + part;
+          if (f >= how.n_features) break;
+          const Vec<double> value = (load(how.columns[f] + row) - how.centers[f]) * how.scale;
+          const Vec<double> shifted = min(max(value, splat(-limit)), splat(limit)) + shift;
+          const Vec<double> rounded = shifted - shift;
+          word |= (Vec<std::uint64_t>(shifted) & ((1u << bits) - 1)) << (part * bits);
+          norms[v] = multiply_add(rounded, rounded, norms[v]);
+          errors[v] = multiply_add(value - rounded, value - rounded, errors[v]);
+          sums[v] += rounded;
+        }
+        if (w + 1 == how.n_leading_words) {
+          store(out.leading_norms + row, norms[v]);
+          store(out.leading_sums + row, sums[v]);
+        }
+        store(packed + v * kRealLanes,
+              __builtin_convertvector(word, Vec<std::uint32_t, kRealLanes>));
       }
-      if (w + 1 == how.n_leading_words) {
-        store(out.leading_norms + row, norm);
-        store(out.leading_sums + row, sum);
-      }
-      store(words + w * kBlockRows, __builtin_convertvector(word, Vec<std::uint32_t, kRealLanes>));
     }
-    store(out.squared_norms + row, norm);
-    store(out.squared_errors + row, error);
-    store(out.sums + row, sum);
+    for (int v = 0; v < 2; ++v) {
+      store(out.squared_norms + first + v * kRealLanes, norms[v]);
+      store(out.squared_errors + first + v * kRealLanes, errors[v]);
+      store(out.sums + first + v * kRealLanes, sums[v]);
+    }
   }
 }
 
-// The scores of `height` rows for one vector of queries. Arrays and loops would be plainer, but
-// GCC then copies the sums between registers on every step.
-template <class Dot, int height>
-struct ScoreColumn {
-  ScoreColumn<Dot, height / 2> upper, lower;
+// One value for each of two vectors of queries.
+struct Pair {
+  Words first, second;
+};
 
-  EOC_INLINE explicit ScoreColumn(const std::int32_t* biases)
+// The scores of `height` rows for one or two vectors of queries. Arrays and loops would be plainer,
+// but GCC then copies the sums between registers on every step.
+template <class Dot, int vectors, int height>
+struct ScoreTile {
+  ScoreTile<Dot, vectors, height / 2> upper, lower;
+
+  EOC_INLINE explicit ScoreTile(const std::int32_t* biases)
       : upper(biases), lower(biases + height / 2) {}
-  EOC_INLINE void add(Words queries, const std::int32_t* words) {
+  EOC_INLINE void add(Pair queries, const std::int32_t* words) {
     upper.add(queries, words);
     lower.add(queries, words + height / 2);
   }
-  EOC_INLINE void leave_out(Words own, const std::int32_t* groups) {
+  EOC_INLINE void leave_out(Pair own, const std::int32_t* groups) {
     upper.leave_out(own, groups);
     lower.leave_out(own, groups + height / 2);
   }
-  EOC_INLINE Words best() const { return opaque(max(upper.best(), lower.best())); }
+  EOC_INLINE Words best(Words Pair::* vector) const {
+    return opaque(max(upper.best(vector), lower.best(vector)));
+  }
 };
 
-template <class Dot>
-struct ScoreColumn<Dot, 1> {
-  Words sum;
+template <class Dot, int vectors>
+struct ScoreTile<Dot, vectors, 1> {
+  Pair sums;
 
-  EOC_INLINE explicit ScoreColumn(const std::int32_t* bias) : sum(splat(*bias)) {}
-  EOC_INLINE void add(Words queries, const std::int32_t* word) {
-    sum = Dot::add(sum, queries, splat(*word));
+  EOC_INLINE explicit ScoreTile(const std::int32_t* bias) : sums{splat(*bias), splat(*bias)} {}
+  EOC_INLINE void add(Pair queries, const std::int32_t* word) {
+    sums.first = Dot::add(sums.first, queries.first, splat(*word));
+    if constexpr (vectors == 2) sums.second = Dot::add(sums.second, queries.second, splat(*word));
   }
-  EOC_INLINE void leave_out(Words own, const std::int32_t* group) {
-    sum = own == *group ? splat(kNoScore) : sum;
+  EOC_INLINE void leave_out(Pair own, const std::int32_t* group) {
+    sums.first = own.first == *group ? splat(kNoScore) : sums.first;
+    sums.second = own.second == *group ? splat(kNoScore) : sums.second;
   }
-  EOC_INLINE Words best() const { return Dot::total(sum); }
+  EOC_INLINE Words best(Words Pair::* vector) const { return Dot::total(sums.*vector); }
 };
 
 // Holds one or two vectors of queries against `height` rows at a time, all in registers.
@@ -96,18 +113,17 @@ template <class Dot, int vectors, int height, bool leave_out>
     for (Index lane = 0; lane < kBlockRows; lane += height) {
       const Index row = (first_block + b) * kBlockRows + lane;
       const std::int32_t* words = rows.words + (first_block + b) * block_words + lane;
-      ScoreColumn<Dot, height> first(rows.biases + row), second(rows.biases + row);
+      ScoreTile<Dot, vectors, height> scores(rows.biases + row);
       Index w = 0;
       do {
-        first.add(load(first_words + w), words + w);
-        if constexpr (vectors == 2) second.add(load(second_words + w), words + w);
+        scores.add({load(first_words + w), load(second_words + w)}, words + w);
       } while ((w += kBlockRows) < rows.n_scanned * kBlockRows);
       if constexpr (leave_out) {
-        first.leave_out(load(tile.groups + first_query), rows.groups + row);
-        second.leave_out(load(tile.groups + second_query), rows.groups + row);
+        scores.leave_out({load(tile.groups + first_query), load(tile.groups + second_query)},
+                         rows.groups + row);
       }
-      first_best = max(first_best, first.best());
-      second_best = max(second_best, second.best());
+      first_best = max(first_best, scores.best(&Pair::first));
+      second_best = max(second_best, scores.best(&Pair::second));
     }
     store(maxima.row(b) + first_query, Dot::score(first_best));
     if constexpr (vectors == 2) store(maxima.row(b) + second_query, Dot::score(second_best));

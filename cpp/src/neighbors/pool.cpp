@@ -61,17 +61,22 @@ struct Worker {
 
   void vote(const Subspace& subspace, const TrainingSet& training, Index first, Index count) {
     const Index k = subspace.planner.spec().k;
+    const auto put_certain = [&](Index q, const Voter& voter) {
+      static constexpr double certain = 1;
+      const ClassCode* label = &training.labels[scratch.rows[q * k]];
+      sink.put(first + q, voter.member, {{label, 1}, {&certain, 1}});
+    };
     if (k == 1) {
-      constexpr double certain = 1;
       for (const Voter& voter : subspace.voters) {
-        for (Index q = 0; q < count; ++q) {
-          sink.put(first + q, voter.member,
-                   {{&training.labels[scratch.rows[q]], 1}, {&certain, 1}});
-        }
+        for (Index q = 0; q < count; ++q) put_certain(q, voter);
       }
       return;
     }
     for (Index q = 0; q < count; ++q) {
+      if (training.have_one_class({&scratch.rows[q * k], std::size_t(k)})) {
+        for (const Voter& voter : subspace.voters) put_certain(q, voter);
+        continue;
+      }
       const Voter* previous = nullptr;
       for (const Voter& voter : subspace.voters) {
         if (!previous || previous->distance_weighted != voter.distance_weighted) {

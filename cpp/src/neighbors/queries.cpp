@@ -1,6 +1,7 @@
 #include "neighbors/queries.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "eoc/checks.hpp"
@@ -11,6 +12,18 @@ namespace {
 
 // Differences below twice this cannot overflow, however many are squared and added.
 constexpr double kSafeMagnitude = 1e140;
+
+bool is_safe(double value) { return std::abs(value) < kSafeMagnitude; }
+
+// Magnitudes order as their bits do, and NaN comes last. Subtracting them vectorises everywhere.
+bool all_safe(const double* values, Index n) {
+  std::int64_t signs = -1;
+  for (Index i = 0; i < n; ++i) {
+    signs &= std::bit_cast<std::int64_t>(std::abs(values[i])) -
+             std::bit_cast<std::int64_t>(kSafeMagnitude);
+  }
+  return signs < 0;
+}
 
 std::vector<std::int32_t> in_order(std::span<const std::int32_t> groups,
                                    std::span<const std::int32_t> order) {
@@ -61,8 +74,7 @@ void QueryColumns::load(const TrainingSet& training, FeatureView queries,
   for (const Index f : features) {
     column_of_[f] = values;
     std::fill(values + count, values + padded, values[0]);
-    const auto is_safe = [](double value) { return std::abs(value) < kSafeMagnitude; };
-    if (!std::all_of(values, values + count, is_safe)) {
+    if (!all_safe(values, padded)) {
       require(std::all_of(values, values + count, [](double v) { return std::isfinite(v); }),
               "Feature ", f, " contains NaN or infinity.");
       may_overflow_ = true;

@@ -118,10 +118,7 @@ class BatchScan {
   }
 
   void finish(Index q, Candidates list, Index n_certain) {
-    const ClassCode first_label = training_.labels[list.rows[0]];
-    const bool one_class = std::all_of(list.rows, list.rows + list.count, [&](std::int64_t row) {
-      return training_.labels[row] == first_label;
-    });
+    const bool one_class = training_.have_one_class({list.rows, list.rows + list.count});
     if (one_class || (!spec_.ranked && list.count == spec_.k)) n_certain = spec_.k;
     std::fill_n(list.distances, n_certain, 0.0);
     if (n_certain < spec_.k) {

@@ -29,14 +29,15 @@ void with_real(FeatureView view, Action action) {
   view.item_size == sizeof(float) ? action(float{}) : action(double{});
 }
 
-// Calls visit(first, rows) on four rows at a time, since one row alone leaves the CPU waiting.
-template <class Row, class Visit>
-void in_fours(FeatureView from, std::span<const Row> rows, Visit visit) {
+// Calls visit(first, count, starts) on several rows at a time, since one row alone leaves the CPU
+// waiting. The last row fills any places that are left.
+template <Index size, class Row, class Visit>
+void in_sets(FeatureView from, std::span<const Row> rows, Visit visit) {
   const Index n = std::ssize(rows);
-  for (Index i = 0; i < n; i += 4) {
-    const std::byte* starts[4];
-    for (Index j = 0; j < 4; ++j) starts[j] = from.item(rows[std::min(i + j, n - 1)], 0);
-    visit(i, std::min<Index>(4, n - i), starts);
+  for (Index i = 0; i < n; i += size) {
+    const std::byte* starts[size];
+    for (Index j = 0; j < size; ++j) starts[j] = from.item(rows[std::min(i + j, n - 1)], 0);
+    visit(i, std::min(size, n - i), starts);
   }
 }
 
@@ -147,13 +148,14 @@ std::int32_t TrainingSet::sampled_row(Index i) const { return by_class[Random(i)
 
 void gather_columns(FeatureView from, std::span<const std::int32_t> rows,
                     std::span<const Index> features, double* out, Index stride) {
+  constexpr Index kLine = 64 / sizeof(double);
   with_real(from, [&]<class Real>(Real) {
-    in_fours(from, rows, [&](Index first, Index count, const std::byte* const* starts) {
+    in_sets<kLine>(from, rows, [&](Index first, Index count, const std::byte* const* starts) {
       double* column = out + first;
       for (const Index f : features) {
         const Index offset = f * from.col_stride;
-        if (count == 4) {
-          for (Index j = 0; j < 4; ++j) column[j] = read<Real>(starts[j] + offset);
+        if (count == kLine) {
+          for (Index j = 0; j < kLine; ++j) column[j] = read<Real>(starts[j] + offset);
         } else {
           for (Index j = 0; j < count; ++j) column[j] = read<Real>(starts[j] + offset);
         }
@@ -172,7 +174,7 @@ void exact_distances(FeatureView from, std::span<const std::int64_t> rows,
     }
   }
   with_real(from, [&]<class Real>(Real) {
-    in_fours(from, rows, [&](Index first, Index count, const std::byte* const* starts) {
+    in_sets<4>(from, rows, [&](Index first, Index count, const std::byte* const* starts) {
       double sums[4] = {};
       for (std::size_t f = 0; f < features.size(); ++f) {
         const Index offset = features[f] * from.col_stride;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -23,6 +24,10 @@ struct TrainingSet {
 
   // Row i of a fixed pseudo-random sample, with replacement.
   std::int32_t sampled_row(Index i) const;
+  bool have_one_class(std::span<const std::int64_t> some) const {
+    const ClassCode first = labels[some.front()];
+    return std::ranges::all_of(some, [&](std::int64_t row) { return labels[row] == first; });
+  }
 
   FeatureView rows;
   std::vector<ClassCode> labels;
