@@ -6,6 +6,13 @@ namespace eoc::bindings {
 
 void register_feature_maps(py::module_& module) {
   module.def(
+      "all_finite",
+      [](const py::array& rows) {
+        const auto view = as_features(rows);
+        return without_gil([&] { return all_finite(view); });
+      },
+      "rows"_a);
+  module.def(
       "multiply",
       [](const py::array& left, const Array<float>& right) {
         require(holds<float>(left), "Only float32 can be multiplied.");

@@ -6,16 +6,22 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from pyeoc import _core
 from pyeoc.outputs import Codes, encode_target
 
 _REAL_TYPES = [np.float64, np.float32]
+_FEW_ROWS = 32
 
 
 def check_training_rows(estimator: Any, X: Any, copy: bool = False) -> NDArray[Any]:
     """Finite float32 or float64 rows. Records the features' number and names on `estimator`."""
     order: Any = "C" if copy else None
     if (rows := _sound_rows(X)) is not None:
-        validate_data(estimator, X, skip_check_array=True)
+        if _has_numbered_columns(X):
+            vars(estimator).pop("feature_names_in_", None)
+            estimator.n_features_in_ = rows.shape[1]
+        else:
+            validate_data(estimator, X, skip_check_array=True)
         return np.array(rows, order=order) if copy else rows
     try:
         return validate_data(estimator, X, dtype=_REAL_TYPES, order=order, copy=copy)
@@ -40,11 +46,13 @@ def _has_fitted_columns(estimator: Any, X: Any) -> bool:
     if getattr(X, "shape", ())[1:] != (getattr(estimator, "n_features_in_", None),):
         return False
     names = getattr(estimator, "feature_names_in_", None)
-    if not hasattr(X, "columns"):
-        return names is None
     if names is None:
-        return type(X.columns).__name__ == "RangeIndex"
-    return bool(np.array_equal(np.asarray(X.columns), names))
+        return _has_numbered_columns(X)
+    return hasattr(X, "columns") and np.asarray(X.columns).tolist() == names.tolist()
+
+
+def _has_numbered_columns(X: Any) -> bool:
+    return not hasattr(X, "columns") or type(X.columns).__name__ == "RangeIndex"
 
 
 def _sound_rows(X: Any) -> NDArray[Any] | None:
@@ -53,14 +61,16 @@ def _sound_rows(X: Any) -> NDArray[Any] | None:
     Its check takes longer than predicting a few rows, and reads a frame column by column.
     """
     if type(X).__name__ == "DataFrame" and hasattr(X, "iloc"):
-        if not all(isinstance(kind, np.dtype) and kind.kind in "fiu" for kind in set(X.dtypes)):
+        # Other columns would become Python objects, which only a small frame can afford.
+        kinds = set(X.dtypes) if len(X) > _FEW_ROWS else ()
+        if not all(isinstance(kind, np.dtype) and kind.kind in "fiu" for kind in kinds):
             return None
         X = X.to_numpy()
     if type(X) is not np.ndarray or X.ndim != 2 or not X.size:
         return None
     if X.dtype.kind in "iu":
         return X.astype(np.float64)
-    return X if X.dtype in _REAL_TYPES and np.isfinite(X).all() else None
+    return X if X.dtype in _REAL_TYPES and _core.all_finite(X) else None
 
 
 def check_target(

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <iomanip>
 
 #include "eoc/parallel.hpp"
@@ -22,6 +23,22 @@ void require_codes(std::span<const ClassCode> codes, Index n_classes) {
 
 void require_codes(VoteView votes, Index n_classes) {
   require_codes(std::span(votes.data, votes.size()), n_classes);
+}
+
+bool all_finite(FeatureView rows) {
+  if (std::abs(rows.col_stride) > std::abs(rows.row_stride) && rows.rows > 1) {
+    std::swap(rows.rows, rows.cols);
+    std::swap(rows.row_stride, rows.col_stride);
+  }
+  const auto& kernel = kernels<EncodingKernels>();
+  std::atomic<bool> finite = true;
+  parallel_ranges(rows.rows, (1 << 16) / (rows.cols + 1), [&](Index begin, Index end, int) {
+    FeatureView part = rows;
+    part.data = rows.item(begin, 0);
+    part.rows = end - begin;
+    if (!kernel.all_finite(part)) finite = false;
+  });
+  return finite;
 }
 
 double physical_memory() {

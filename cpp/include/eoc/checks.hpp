@@ -26,6 +26,8 @@ void require(bool condition, const Parts&... parts) {
 void require_codes(std::span<const ClassCode> codes, Index n_classes);
 void require_codes(VoteView votes, Index n_classes);
 
+bool all_finite(FeatureView rows);
+
 // In bytes.
 double physical_memory();
 

@@ -209,11 +209,34 @@ ClassCode largest_code(const ClassCode* codes, Index n) {
   return largest;
 }
 
+// Adding one to an exponent of all ones carries into the sign bit.
+template <class Word>
+bool exponents_are_finite(StridedView rows, Word exponent) {
+  if (rows.row_stride == rows.cols * rows.col_stride) rows.cols *= rows.rows, rows.rows = 1;
+  Word carries = 0;
+  const auto add_row = [&](const std::byte* row, Index stride) {
+    for (Index c = 0; c < rows.cols; ++c)
+      carries |= (read<Word>(row + c * stride) & exponent) + (exponent & -exponent);
+  };
+  for (Index r = 0; r < rows.rows; ++r) {
+    // A constant stride lets the usual layout vectorise.
+    rows.col_stride == sizeof(Word) ? add_row(rows.item(r, 0), sizeof(Word))
+                                    : add_row(rows.item(r, 0), rows.col_stride);
+  }
+  return carries >> (8 * sizeof(Word) - 1) == 0;
+}
+
+bool all_finite(FeatureView rows) {
+  return rows.item_size == sizeof(float)
+             ? exponents_are_finite<std::uint32_t>(rows, 0x7f800000)
+             : exponents_are_finite<std::uint64_t>(rows, 0x7ff0000000000000);
+}
+
 }  // namespace
 
 template <>
 const EncodingKernels& compiled_kernels<EncodingKernels, kTarget>() {
-  static constexpr EncodingKernels table{index_keys, encode, decode, largest_code};
+  static constexpr EncodingKernels table{index_keys, encode, decode, largest_code, all_finite};
   return table;
 }
 

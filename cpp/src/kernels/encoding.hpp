@@ -25,6 +25,7 @@ struct EncodingKernels {
   void (*decode)(const ClassCode* codes, Index n, MatrixView<const std::byte> items,
                  std::byte* out);
   ClassCode (*largest_code)(const ClassCode* codes, Index n);
+  bool (*all_finite)(FeatureView rows);
 };
 
 }  // namespace eoc

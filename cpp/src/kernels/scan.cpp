@@ -7,7 +7,6 @@ namespace {
 
 constexpr int kWordLanes = kLanes<std::int32_t>;
 constexpr int kRealLanes = kLanes<double>;
-constexpr int kTileVectors = kTileQueries / kWordLanes;
 
 EOC_INLINE Index packed_offset(Index row, Index n_words) {
   return (row & -kBlockRows) * n_words + (row & (kBlockRows - 1));
@@ -81,6 +80,10 @@ struct ScoreTile {
   EOC_INLINE Words best(Words Pair::* vector) const {
     return opaque(max(upper.best(vector), lower.best(vector)));
   }
+  EOC_INLINE void write(std::int32_t* out) const {
+    upper.write(out);
+    lower.write(out + height / 2 * kTileQueries);
+  }
 };
 
 template <class Dot, int vectors>
@@ -97,17 +100,21 @@ struct ScoreTile<Dot, vectors, 1> {
     sums.second = own.second == *group ? splat(kNoScore) : sums.second;
   }
   EOC_INLINE Words best(Words Pair::* vector) const { return Dot::total(sums.*vector); }
+  EOC_INLINE void write(std::int32_t* out) const {
+    store(out, Dot::score(opaque(best(&Pair::first))));
+    if constexpr (vectors == 2) store(out + kWordLanes, Dot::score(opaque(best(&Pair::second))));
+  }
 };
 
 // Holds one or two vectors of queries against `height` rows at a time, all in registers.
-template <class Dot, int vectors, int height, bool leave_out>
+template <class Dot, int vectors, int height, bool leave_out, bool each_row>
 [[gnu::noinline]] void scan_lanes(PackedRows rows, Index first_block, PackedQueries tile,
-                                  Index first_query, ScoreTable maxima) {
+                                  Index first_query, ScoreTable out) {
   const Index second_query = first_query + (vectors - 1) * kWordLanes;
   const std::int32_t* first_words = tile.words + packed_offset(first_query, rows.n_words);
   const std::int32_t* second_words = tile.words + packed_offset(second_query, rows.n_words);
   const Index block_words = rows.n_words * kBlockRows;
-  for (Index b = 0; b < maxima.rows; ++b) {
+  for (Index b = 0; b < out.rows / (each_row ? kBlockRows : 1); ++b) {
     Words first_best = splat(kNoScore), second_best = first_best;
 #pragma GCC unroll 1
     for (Index lane = 0; lane < kBlockRows; lane += height) {
@@ -122,34 +129,16 @@ template <class Dot, int vectors, int height, bool leave_out>
         scores.leave_out({load(tile.groups + first_query), load(tile.groups + second_query)},
                          rows.groups + row);
       }
-      first_best = max(first_best, scores.best(&Pair::first));
-      second_best = max(second_best, scores.best(&Pair::second));
+      if constexpr (each_row) {
+        scores.write(&out(b * kBlockRows + lane, first_query));
+      } else {
+        first_best = max(first_best, scores.best(&Pair::first));
+        second_best = max(second_best, scores.best(&Pair::second));
+      }
     }
-    store(maxima.row(b) + first_query, Dot::score(first_best));
-    if constexpr (vectors == 2) store(maxima.row(b) + second_query, Dot::score(second_best));
+    if constexpr (!each_row) store(&out(b, first_query), Dot::score(first_best));
+    if constexpr (!each_row && vectors == 2) store(&out(b, second_query), Dot::score(second_best));
   }
-}
-
-template <class Dot, bool leave_out>
-void scan_tile(PackedRows rows, Index first_block, PackedQueries tile, ScoreTable maxima) {
-  constexpr int height = kVectorRegisters / 4;
-  Index query = 0;
-  for (; tile.count - query > kWordLanes; query += 2 * kWordLanes) {
-    scan_lanes<Dot, 2, height, leave_out>(rows, first_block, tile, query, maxima);
-  }
-  if (query < tile.count) {
-    scan_lanes<Dot, 1, 2 * height, leave_out>(rows, first_block, tile, query, maxima);
-    query += kWordLanes;
-  }
-  for (; query < kTileQueries; query += kWordLanes) {
-    for (Index b = 0; b < maxima.rows; ++b) store(maxima.row(b) + query, splat(kNoScore));
-  }
-}
-
-template <class Dot>
-void scan(PackedRows rows, Index first_block, PackedQueries tile, ScoreTable maxima) {
-  if (rows.groups) return scan_tile<Dot, true>(rows, first_block, tile, maxima);
-  scan_tile<Dot, false>(rows, first_block, tile, maxima);
 }
 
 // One query's scores for one vector of rows.
@@ -157,7 +146,7 @@ template <class Dot>
 EOC_INLINE Words score_rows(PackedRows rows, Index first_row, PackedQueries queries, Index query) {
   const std::int32_t* own = queries.words + packed_offset(query, rows.n_words);
   const std::int32_t* words = rows.words + packed_offset(first_row, rows.n_words);
-  const Index end = rows.n_words * kBlockRows;
+  const Index end = rows.n_scanned * kBlockRows;
   Words even = load(rows.biases + first_row), odd{};
   Index w = 0;
   for (; w + kBlockRows < end; w += 2 * kBlockRows) {
@@ -168,6 +157,42 @@ EOC_INLINE Words score_rows(PackedRows rows, Index first_row, PackedQueries quer
   const Words scores = Dot::score(Dot::total(Dot::join(even, odd)));
   if (!rows.groups) return scores;
   return load(rows.groups + first_row) == queries.groups[query] ? splat(kNoScore) : scores;
+}
+
+template <class Dot>
+EOC_INLINE std::int32_t score_block(PackedRows rows, Index block, PackedQueries tile, Index query) {
+  Words best = score_rows<Dot>(rows, block * kBlockRows, tile, query);
+  for (Index lane = kWordLanes; lane < kBlockRows; lane += kWordLanes) {
+    best = max(best, score_rows<Dot>(rows, block * kBlockRows + lane, tile, query));
+  }
+  return max_lane(best);
+}
+
+template <class Dot, bool leave_out, bool each_row>
+void scan_tile(PackedRows rows, Index first_block, PackedQueries tile, ScoreTable out) {
+  constexpr int height = kVectorRegisters / 4;
+  Index query = 0;
+  for (; tile.count - query > kWordLanes; query += 2 * kWordLanes) {
+    scan_lanes<Dot, 2, height, leave_out, each_row>(rows, first_block, tile, query, out);
+  }
+  // A last few queries would leave most lanes idle, so there the lanes hold rows instead.
+  const Index rest = tile.count - query;
+  const bool few = !each_row && rest * (rows.n_scanned + 4) * 3 <= 2 * kWordLanes * rows.n_scanned;
+  if (rest > 0 && !few) {
+    scan_lanes<Dot, 1, 2 * height, leave_out, each_row>(rows, first_block, tile, query, out);
+    query += kWordLanes;
+  }
+  for (Index r = 0; query < kTileQueries && r < out.rows; ++r) {
+    for (Index q = query; q < kTileQueries; q += kWordLanes) store(&out(r, q), splat(kNoScore));
+    for (Index q = query; q < tile.count; ++q)
+      out(r, q) = score_block<Dot>(rows, first_block + r, tile, q);
+  }
+}
+
+template <class Dot, bool each_row>
+void scan(PackedRows rows, Index first_block, PackedQueries tile, ScoreTable out) {
+  if (rows.groups) return scan_tile<Dot, true, each_row>(rows, first_block, tile, out);
+  scan_tile<Dot, false, each_row>(rows, first_block, tile, out);
 }
 
 template <class Dot>
@@ -195,159 +220,22 @@ Index rescan(PackedRows rows, const BlockHit* blocks, Index n_blocks, PackedQuer
 template <class Dot>
 void rescore(PackedRows rows, PackedQueries tile, TileHit* hits, Index n_hits) {
   for (Index i = 0; i < n_hits; ++i) {
-    const Index first = hits[i].hit.block * kBlockRows;
-    Words best = score_rows<Dot>(rows, first, tile, hits[i].query);
-    for (Index lane = kWordLanes; lane < kBlockRows; lane += kWordLanes) {
-      best = max(best, score_rows<Dot>(rows, first + lane, tile, hits[i].query));
-    }
-    hits[i].hit.score = max_lane(best);
+    hits[i].hit.score = score_block<Dot>(rows, hits[i].hit.block, tile, hits[i].query);
   }
-}
-
-void best_blocks(ScoreTable maxima, Index first_block, TileHit* hits) {
-  Words best[kTileVectors], where[kTileVectors];
-  Words block = splat(static_cast<std::int32_t>(first_block));
-  for (int v = 0; v < kTileVectors; ++v) best[v] = splat(kNoScore), where[v] = block;
-  for (Index b = 0; b < maxima.rows; ++b, block += 1) {
-    for (int v = 0; v < kTileVectors; ++v) {
-      const Words scores = load(maxima.row(b) + v * kWordLanes);
-      where[v] = scores > best[v] ? block : where[v];
-      best[v] = max(best[v], scores);
-    }
-  }
-  std::int32_t blocks[kTileQueries];
-  for (int v = 0; v < kTileVectors; ++v) store(blocks + v * kWordLanes, where[v]);
-  for (std::int32_t q = 0; q < kTileQueries; ++q) hits[q] = {{blocks[q], 0}, q};
-}
-
-void fold(ScoreTable maxima, Index first_block, ScoreTable leaders) {
-  for (Index b = 0; b < min(leaders.rows, maxima.rows); ++b) {
-    std::int32_t* leader = leaders.row((first_block + b) % leaders.rows);
-    Words best[kTileVectors];
-    for (int v = 0; v < kTileVectors; ++v) best[v] = load(leader + v * kWordLanes);
-    for (Index other = b; other < maxima.rows; other += leaders.rows) {
-      for (int v = 0; v < kTileVectors; ++v) {
-        best[v] = max(best[v], load(maxima.row(other) + v * kWordLanes));
-      }
-    }
-    for (int v = 0; v < kTileVectors; ++v) store(leader + v * kWordLanes, best[v]);
-  }
-}
-
-// Rounds up, and cannot overflow.
-template <class V>
-EOC_INLINE V midpoint(V low, V high) {
-  return (low | high) - ((low ^ high) >> 1);
-}
-
-void kth_leader(ScoreTable leaders, Index k, std::int32_t* scores) {
-  const auto wanted = static_cast<std::int32_t>(k);
-  for (Index query = 0; query < kTileQueries; query += kWordLanes) {
-    Words low = splat(kNoScore), high = low;
-    for (Index g = 0; g < leaders.rows; ++g) high = max(high, load(leaders.row(g) + query));
-    if (k == 1) low = high;
-    if (k > 1 && k <= leaders.rows) {
-      low = high;
-      for (Index g = 0; g < k; ++g) low = min(low, load(leaders.row(g) + query));
-    }
-    // Bisection keeps `low` reached by at least k leaders; one or two more do no harm.
-    while (k <= leaders.rows && lane_bits(low < high)) {
-      const Words middle = midpoint(low, high);
-      Words count{};
-      for (Index g = 0; g < leaders.rows; ++g) count -= load(leaders.row(g) + query) >= middle;
-      low = count >= wanted ? middle : low;
-      high = count >= wanted ? high : max(middle, low + 1) - 1;
-      high = (count >= wanted) & (count <= wanted + 1 + wanted / 16) ? low : high;
-    }
-    store(scores + query, low);
-  }
-}
-
-void loosen(const double* squared_norms, const double* leading_norms, const double* margins,
-            std::int32_t* scores) {
-  for (Index q = 0; q < kTileQueries; ++q) {
-    const double reach = __builtin_sqrt(max(squared_norms[q] - 2.0 * scores[q], 0.0)) + margins[q];
-    const double lowest = (leading_norms[q] - reach * reach) / 2 - 1.5;
-    // With fewer than k rows seen there is no bound.
-    const double bounded = scores[q] == kNoScore ? kNoScore : min<double>(lowest, INT32_MAX);
-    scores[q] = static_cast<std::int32_t>(max(bounded, kNoScore + 1.0));
-  }
-}
-
-Index collect(ScoreTable maxima, Index first_block, const std::int32_t* cutoffs, TileHit* hits) {
-  constexpr Index kRun = 512;
-  Words limits[kTileVectors];
-  for (int v = 0; v < kTileVectors; ++v) limits[v] = load(cutoffs + v * kWordLanes);
-  Index n_hits = 0;
-  for (Index begin = 0; begin < maxima.rows; begin += kRun) {
-    // Each sweep takes one query from every block that has any left, which needs no branches.
-    std::uint64_t open[kRun];
-    Index n_open = 0;
-    for (Index b = begin; b < min(begin + kRun, maxima.rows); ++b) {
-      std::uint64_t queries = 0;
-      for (int v = 0; v < kTileVectors; ++v) {
-        queries |= lane_bits(load(maxima.row(b) + v * kWordLanes) >= limits[v]) << (v * kWordLanes);
-      }
-      open[n_open] = std::uint64_t(b) << 32 | queries;
-      n_open += queries != 0;
-    }
-    while (n_open > 0) {
-      Index still_open = 0;
-      for (Index i = 0; i < n_open; ++i) {
-        const std::uint64_t entry = open[i], rest = entry & (entry - 1);
-        const Index b = entry >> 32;
-        const int q = __builtin_ctzll(entry);
-        hits[n_hits++] = {{static_cast<std::int32_t>(first_block + b), maxima(b, q)}, q};
-        open[still_open] = rest;
-        still_open += std::uint32_t(rest) != 0;
-      }
-      n_open = still_open;
-    }
-  }
-  return n_hits;
-}
-
-std::int32_t split(std::int32_t* scores, Index n, Index k) {
-  store(scores + n, splat(scores[0]));
-  Words lows = load(scores), highs = lows;
-  for (Index i = kWordLanes; i < n; i += kWordLanes) {
-    lows = min(lows, load(scores + i));
-    highs = max(highs, load(scores + i));
-  }
-  std::int32_t low = min_lane(lows), high = max_lane(highs);
-  if (k == 1) return high;
-  store(scores + n, splat(kNoScore));
-  while (low < high) {
-    const std::int32_t middle = midpoint(low, high);
-    Index count = 0;
-    for (Index i = 0; i < n; i += kWordLanes) {
-      count += __builtin_popcountll(lane_bits(load(scores + i) >= middle));
-    }
-    if (count == k) return middle;
-    low = count > k ? middle : low;
-    high = count > k ? high : middle - 1;
-  }
-  return low;
 }
 
 template <class Dot>
-constexpr ScanKernels::Width kWidth{Dot::kFormat, 2 * Dot::kFormat.per_word * kWordLanes,
-                                    Dot::start,   quantize<Dot>,
-                                    scan<Dot>,    rescan<Dot>,
-                                    rescore<Dot>};
+constexpr ScanKernels::Width kWidth{Dot::kFormat,     2 * Dot::kFormat.per_word * kWordLanes,
+                                    Dot::start,       quantize<Dot>,
+                                    scan<Dot, false>, scan<Dot, true>,
+                                    rescan<Dot>,      rescore<Dot>};
 
 }  // namespace
 
 template <>
 const ScanKernels& compiled_kernels<ScanKernels, kTarget>() {
   static constexpr ScanKernels table{ByteDot::kFormat.per_word == 4 ? &kWidth<ByteDot> : nullptr,
-                                     &kWidth<ShortDot>,
-                                     fold,
-                                     best_blocks,
-                                     kth_leader,
-                                     loosen,
-                                     collect,
-                                     split};
+                                     &kWidth<ShortDot>};
   return table;
 }
 

@@ -92,6 +92,9 @@ struct ScanKernels {
     void (*quantize)(Quantization how, Index count, QuantizedRows out);
     // Each query's best score in each block, from `first_block` on.
     void (*scan)(PackedRows rows, Index first_block, PackedQueries tile, ScoreTable maxima);
+    // The same with a score for each of the blocks' rows.
+    void (*scan_each_row)(PackedRows rows, Index first_block, PackedQueries tile,
+                          ScoreTable scores);
     // The rows of these blocks that reach `cutoff` for one query of `queries`. Returns how many.
     Index (*rescan)(PackedRows rows, const BlockHit* blocks, Index n_blocks, PackedQueries queries,
                     Index query, std::int32_t cutoff, ScoredRows out);
@@ -101,21 +104,6 @@ struct ScanKernels {
 
   const Width* bytes;  // null without byte dot products
   const Width* shorts;
-  // Folds block b's maxima into row b % leaders.rows of `leaders`.
-  void (*fold)(ScoreTable maxima, Index first_block, ScoreTable leaders);
-  // Each query's best block.
-  void (*best_blocks)(ScoreTable maxima, Index first_block, TileHit* hits);
-  // For each query, a score that at least k of the leaders reach.
-  void (*kth_leader)(ScoreTable leaders, Index k, std::int32_t* scores);
-  // Replaces each score by the lowest that a row within `margins` of distance beyond it can have,
-  // over the words of which the query has `leading_norms`.
-  void (*loosen)(const double* squared_norms, const double* leading_norms, const double* margins,
-                 std::int32_t* scores);
-  // Lists the maxima that reach their query's cutoff, and returns how many.
-  Index (*collect)(ScoreTable maxima, Index first_block, const std::int32_t* cutoffs,
-                   TileHit* hits);
-  // A score between the k-th highest and the next, inclusive. Needs n > k, and room for padding.
-  std::int32_t (*split)(std::int32_t* scores, Index n, Index k);
 };
 
 }  // namespace eoc

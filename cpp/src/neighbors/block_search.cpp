@@ -13,6 +13,15 @@ constexpr double kRoundingSlack = 1e-3;
 // Rows are scanned in chunks that stay in the level 2 cache for the whole batch of queries.
 constexpr Index kChunkBytes = 384 * 1024;
 constexpr Index kMostChunkBlocks = 384;
+constexpr Index kMostChunkRows = 2048;
+
+// Compares, in cycles, sifting a tile's scores of all rows with reopening its queries' blocks.
+bool keeps_every_score(const QuantizedSubspace& packed, Index k, Index n_queries) {
+  const double reopened = std::min<double>(packed.n_blocks(), k == 1 ? 0.6 : 1.3 * k);
+  return packed.scans_all_words() && n_queries > 4 &&
+         16.0 * kBlockRows * packed.n_blocks() <
+             std::min(n_queries, kTileQueries) * reopened * (16 + 3 * packed.n_words);
+}
 
 }  // namespace
 
@@ -22,8 +31,9 @@ BlockSearch::BlockSearch(const QuantizedSubspace& packed, Index k, const QueryBa
       scratch_(scratch),
       k_(k),
       padded_(round_up(batch.count, kTileQueries)),
-      n_leaders_(std::min(packed.n_blocks(), k == 1 ? 1 : 8 + 3 * k)),
-      capacity_(1 + std::min(packed.n_blocks(), 16 * k + 200)),
+      hits_per_block_(keeps_every_score(packed, k, batch.count) ? kBlockRows : 1),
+      n_leaders_(std::min(packed.n_blocks() * hits_per_block_, k == 1 ? 1 : 8 + 3 * k)),
+      capacity_(1 + std::min(packed.n_blocks() * hits_per_block_, 16 * k + 200)),
       rows_{packed.words.data(), packed.biases.data(), nullptr, packed.n_words, packed.n_words},
       queries_{room(scratch.words, padded_ * packed.n_words), batch.groups, batch.count} {
   if (const RowGroups* groups = batch.row_groups) {
@@ -55,11 +65,13 @@ void BlockSearch::quantize_queries(const QueryBatch& batch) {
 void BlockSearch::scan_chunks() {
   const Index n_blocks = packed_.n_blocks();
   const Index chunk =
-      std::clamp<Index>(kChunkBytes / (4 * kBlockRows * packed_.n_words), 8, kMostChunkBlocks);
-  room(scratch_.tile_hits, chunk * kTileQueries);
+      std::clamp<Index>(kChunkBytes / (4 * kBlockRows * packed_.n_words), 8,
+                        hits_per_block_ > 1 ? kMostChunkRows / kBlockRows : kMostChunkBlocks);
+  room(scratch_.tile_hits, std::min(chunk, n_blocks) * hits_per_block_ * kTileQueries);
   for (Index first = 0, next_update = 0; first < n_blocks; first += chunk) {
     const Index size = std::min(chunk, n_blocks - first);
-    const ScoreTable maxima{room(scratch_.maxima, size * kTileQueries), size, kTileQueries};
+    const Index height = size * hits_per_block_;
+    const ScoreTable maxima{room(scratch_.maxima, height * kTileQueries), height, kTileQueries};
     // Finding the k-th leader is dear, and later chunks move it little.
     const bool update = first >= next_update || first + size == n_blocks;
     if (update) next_update = k_ == 1 ? 0 : first * 3 / 2;
@@ -86,10 +98,11 @@ void BlockSearch::scan_tile(Index first_query, Index first_block, ScoreTable max
   TileHit* found = scratch_.tile_hits.data();
   Index n_found;
   if (packed_.scans_all_words()) {
-    packed_.width.scan(rows_, first_block, tile, maxima);
-    kernel_.fold(maxima, first_block, leaders);
+    const auto scan = hits_per_block_ > 1 ? packed_.width.scan_each_row : packed_.width.scan;
+    scan(rows_, first_block, tile, maxima);
+    kernel_.fold(maxima, first_block * hits_per_block_, leaders);
     if (update) update_cutoffs(first_query, scratch_.squared_norms.data(), cutoffs);
-    n_found = kernel_.collect(maxima, first_block, cutoffs, found);
+    n_found = kernel_.collect(maxima, first_block * hits_per_block_, cutoffs, found);
   } else {
     PackedRows leading = rows_;
     leading.biases = packed_.leading_biases.data();
@@ -99,7 +112,7 @@ void BlockSearch::scan_tile(Index first_query, Index first_block, ScoreTable max
     packed_.width.rescore(rows_, tile, found, tile.count);
     for (Index q = 0; q < tile.count; ++q)
       leaders(0, q) = std::max(leaders(0, q), found[q].hit.score);
-    std::int32_t leading_cutoffs[kTileQueries];
+    std::int32_t leading_cutoffs[kTileQueries] = {};
     update_cutoffs(first_query, scratch_.leading_norms.data(), leading_cutoffs);
     n_found = kernel_.collect(maxima, first_block, leading_cutoffs, found);
     packed_.width.rescore(rows_, tile, found, n_found);
@@ -121,7 +134,8 @@ ScoreTable BlockSearch::leaders_of(Index first_query) const {
 }
 
 void BlockSearch::update_cutoffs(Index first, const double* norms, std::int32_t* cutoffs) const {
-  kernel_.kth_leader(leaders_of(first), k_, cutoffs);
+  kernel_.kth_leader(leaders_of(first), std::min(kTileQueries, queries_.count - first), k_,
+                     cutoffs);
   kernel_.loosen(&scratch_.squared_norms[first], norms + first, &scratch_.margins[first], cutoffs);
   for (Index q = 0; q < kTileQueries; ++q) {
     if (first + q >= queries_.count || packed_.too_long(squared_norm(first + q))) {
@@ -130,12 +144,12 @@ void BlockSearch::update_cutoffs(Index first, const double* norms, std::int32_t*
   }
 }
 
-std::span<const BlockHit> BlockSearch::blocks_of(Index query) {
+BlockSearch::Hits BlockSearch::hits_of(Index query) {
   const Index count = scratch_.hit_counts[query];
   if (count >= capacity_) {
     auto& every = scratch_.every_block;
     while (std::ssize(every) < packed_.n_blocks()) every.push_back({std::int32_t(every.size()), 0});
-    return std::span(every).first(packed_.n_blocks());
+    return {std::span(every).first(packed_.n_blocks()), false};
   }
   // Hits of earlier chunks were listed under a lower cutoff.
   BlockHit* hits = &scratch_.hits[query * capacity_];
@@ -144,7 +158,7 @@ std::span<const BlockHit> BlockSearch::blocks_of(Index query) {
     hits[kept] = hits[i];
     kept += hits[i].score >= cutoff(query);
   }
-  return {hits, hits + kept};
+  return {{hits, hits + kept}, hits_per_block_ > 1};
 }
 
 }  // namespace eoc::neighbors

@@ -6,8 +6,11 @@
 //
 // Where some features vary much more than the rest, the scan may read those alone. Their part of
 // a distance is a lower bound on it, and r comes from scoring the most promising block in full.
+//
+// Where most blocks would have to be reopened, the scan keeps every row's score instead.
 #pragma once
 
+#include "kernels/sieve.hpp"
 #include "neighbors/quantized_rows.hpp"
 
 namespace eoc::neighbors {
@@ -17,8 +20,14 @@ class BlockSearch {
   // Does the search. Its results live in `scratch`.
   BlockSearch(const QuantizedSubspace& packed, Index k, const QueryBatch& batch, Scratch& scratch);
 
+  struct Hits {
+    std::span<const BlockHit> blocks;
+    // Whether each block is a single row, whose score is then known.
+    bool are_rows;
+  };
+
   // Valid until the next call. Empty for a query that is too long to quantise.
-  std::span<const BlockHit> blocks_of(Index query);
+  Hits hits_of(Index query);
   // Rows that score lower cannot be neighbours.
   std::int32_t cutoff(Index query) const { return scratch_.cutoffs[query]; }
   double squared_norm(Index query) const { return scratch_.squared_norms[query]; }
@@ -36,10 +45,11 @@ class BlockSearch {
   ScoreTable leaders_of(Index first_query) const;
 
   const QuantizedSubspace& packed_;
-  const ScanKernels& kernel_ = kernels<ScanKernels>();
+  const SieveKernels& kernel_ = kernels<SieveKernels>();
   Scratch& scratch_;
   Index k_;
   Index padded_;
+  Index hits_per_block_;
   Index n_leaders_;
   // A query with more hits than this has all its blocks reopened.
   Index capacity_;

@@ -36,20 +36,32 @@ struct QueryBatch {
   const std::int32_t* groups;
 };
 
+// Most of a large scratch array is never touched, so zeroing it would outlast a small search.
+template <class T>
+struct UninitializedAllocator : CacheLineAllocator<T> {
+  using CacheLineAllocator<T>::CacheLineAllocator;
+  void construct(T* item) { new (item) T; }
+};
+
+template <class T>
+using Room = std::vector<T, UninitializedAllocator<T>>;
+
 // A thread's working memory.
 struct Scratch {
   // The result, k to a query. Where all possible neighbours have one class, they may be replaced
   // by any rows of that class at distance 0, which casts the same votes.
   std::vector<double> distances;
   std::vector<std::int64_t> rows;
-  // After a scan: the mean squared distance to the k-th neighbour, as a share of a typical row's.
+  // After a scan with a budget: the median squared distance to the k-th neighbour, as a share of a
+  // typical row's.
   double remoteness = 0;
 
   Buffer<double> point, candidate_distances, squared_norms, leading_norms, margins, sums;
   Buffer<std::int64_t> candidate_rows;
-  Buffer<std::int32_t> words, maxima, leaders, cutoffs, hit_counts, positions, scores;
-  std::vector<BlockHit> hits, every_block;
-  std::vector<TileHit> tile_hits;
+  Buffer<std::int32_t> cutoffs, hit_counts;
+  Room<std::int32_t> words, maxima, leaders, positions, scores;
+  Room<BlockHit> hits, every_block;
+  Room<TileHit> tile_hits;
   std::vector<const double*> packed_columns;
 
   const double* point_of(const QueryBatch& batch, Index query, Index n_features);

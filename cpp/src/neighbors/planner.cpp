@@ -14,6 +14,8 @@ constexpr Index kLargeCall = 1024;
 constexpr double kLongShotOdds = 6;
 // Where neighbours are this remote, a tree's boxes exclude too little to beat a sound scan.
 constexpr double kTooRemote = 0.2;
+// Where they are this near, as copies are, a tree is no long shot however many the features.
+constexpr double kVeryNear = 0.06;
 
 }  // namespace
 
@@ -59,6 +61,9 @@ std::shared_ptr<const Engine> Planner::engine_for(const QueryBatch& pilot, Index
     if (best.scan) {
       tree_may_win_ |=
           scratch.remoteness < kTooRemote || cycles > 2 * pilot.count * best.cost.per_query;
+    }
+    if (best.scan && scratch.remoteness < kVeryNear) {
+      for (Option& option : options_) option.cost.speculative = false;
     }
     best.cost.per_query = (cycles > budget ? 2 : 1) * cycles / pilot.count;
     best.measured = true;

@@ -25,7 +25,9 @@ double typical_radius(const TrainingSet& training, std::span<const Index> featur
   const auto middle = norms.begin() + (edge - norms.begin()) / 2;
   std::nth_element(norms.begin(), middle, edge);
   const double most_rows = std::sqrt(*edge);
-  return std::clamp(64 * std::sqrt(*middle), 2 * most_rows, 4 * most_rows);
+  // Among many features lengths vary less, and distances crowd together.
+  const double most_headroom = features.size() < 64 ? 4 : 2;
+  return std::clamp(64 * std::sqrt(*middle), 2 * most_rows, most_headroom * most_rows);
 }
 
 }  // namespace

@@ -24,12 +24,7 @@ class BatchScan {
 
   double run(double budget) {
     cycles_ = found_.n_hits() * (packed_.scans_all_words() ? 10 : 16 + 2 * packed_.n_words);
-    scratch_.remoteness = 0;
-    for (Index q = 0; q < std::min(batch_.count, kTileQueries); ++q) {
-      const double norm = found_.squared_norm(q);
-      const double share = std::clamp(0.5 - found_.cutoff(q) / (norm + 1), 0.0, 1.0);
-      scratch_.remoteness += share / std::min(batch_.count, kTileQueries);
-    }
+    if (std::isfinite(budget)) scratch_.remoteness = remoteness();
     double polled = 0;
     for (Index q = 0; q < batch_.count && cycles_ <= budget; ++q) {
       resolve(q);
@@ -39,24 +34,46 @@ class BatchScan {
   }
 
  private:
+  double remoteness() const {
+    double shares[kTileQueries];
+    const Index n = std::min(batch_.count, kTileQueries);
+    for (Index q = 0; q < n; ++q) shares[q] = 0.5 - found_.cutoff(q) / (found_.squared_norm(q) + 1);
+    std::nth_element(shares, shares + n / 2, shares + n);
+    return shares[n / 2];
+  }
+
   void resolve(Index q) {
     if (packed_.too_long(found_.squared_norm(q))) return compare_with_all(q);
-    const auto blocks = found_.blocks_of(q);
+    const BlockSearch::Hits hits = found_.hits_of(q);
     const auto outliers = outliers_near(q);
-    if (packed_.by_class && outliers.empty() && settle_by_blocks(q, blocks)) return;
+    const bool may_settle = packed_.by_class && !hits.are_rows && outliers.empty();
+    if (may_settle && settle_by_blocks(q, hits.blocks)) return;
 
-    const Index most = std::ssize(blocks) * kBlockRows;
+    const Index most = std::ssize(hits.blocks) * (hits.are_rows ? 1 : kBlockRows);
     const ScoredRows scored{room(scratch_.positions, most),
                             room(scratch_.scores, most + kBlockRows)};
-    const Index n = packed_.width.rescan(found_.rows(), blocks.data(), std::ssize(blocks),
-                                         found_.queries(), q, found_.cutoff(q), scored);
-    cycles_ += std::ssize(blocks) * (12 + 2 * packed_.n_words) + 8 * n;
-
+    const Index n = open(q, hits, scored);
+    cycles_ += 8 * n;
     Candidates list = scratch_.candidates(n + std::ssize(outliers));
     const bool may_skip = outliers.empty() && !spec_.ranked;
     const Index n_certain = shortlist(q, scored, n, may_skip, list);
     for (const auto& outlier : outliers) add_if_allowed(q, outlier.row, list);
     finish(q, list, n_certain);
+  }
+
+  // Lists the rows that reach the cutoff, and returns how many.
+  Index open(Index q, BlockSearch::Hits hits, ScoredRows out) {
+    const Index n_hits = std::ssize(hits.blocks);
+    if (!hits.are_rows) {
+      cycles_ += n_hits * (12 + 2 * packed_.n_words);
+      return packed_.width.rescan(found_.rows(), hits.blocks.data(), n_hits, found_.queries(), q,
+                                  found_.cutoff(q), out);
+    }
+    for (Index i = 0; i < n_hits; ++i) {
+      out.positions[i] = hits.blocks[i].block;
+      out.scores[i] = hits.blocks[i].score;
+    }
+    return n_hits;
   }
 
   double quantized_distance(Index q, double score) const {
@@ -139,7 +156,7 @@ class BatchScan {
   const QueryBatch& batch_;
   Scratch& scratch_;
   BlockSearch found_;
-  const ScanKernels& kernel_ = kernels<ScanKernels>();
+  const SieveKernels& kernel_ = kernels<SieveKernels>();
   const NearestKernels& nearest_ = kernels<NearestKernels>();
   double cycles_ = 0;
 };

@@ -167,9 +167,10 @@ void gather_columns(FeatureView from, std::span<const std::int32_t> rows,
 
 void exact_distances(FeatureView from, std::span<const std::int64_t> rows,
                      std::span<const Index> features, const double* point, double* out) {
-  // A short list is scattered over memory: ask for all of it before waiting for any.
+  // A short list is scattered over memory: ask for all of it before waiting for any. Along a
+  // long row the processor fetches ahead by itself.
   for (std::size_t i = 0; rows.size() <= 16 && i < rows.size(); ++i) {
-    for (std::size_t f = 0; f < features.size(); f += 3) {
+    for (std::size_t f = 0; f < std::min<std::size_t>(features.size(), 64); f += 3) {
       __builtin_prefetch(from.item(rows[i], features[f]));
     }
   }

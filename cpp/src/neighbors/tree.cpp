@@ -66,7 +66,8 @@ class TreeBuilder {
   }
 
   // Splits near the median of the widest feature, and returns the size of the first part. Equal
-  // values are split by row, so that copies of one point still give a balanced tree.
+  // values stay together, which keeps the boxes apart, unless that would unbalance the tree: then
+  // they are split by row.
   Index split(Part part) {
     std::array<std::int32_t, 31> storage;
     const Index n = std::ssize(part), n_sample = n > 256 ? 31 : 11, step = n / n_sample;
@@ -75,16 +76,24 @@ class TreeBuilder {
     // Strided pairs compare rows that are far apart in the file.
     for (Index i = 1; i < n_sample / 2; i += 2) std::swap(sample[i], sample[n_sample - 1 - i]);
     const double* values = column(widest_feature(sample));
-    const auto before = [values](std::int32_t a, std::int32_t b) {
-      return (values[a] < values[b]) | ((values[a] == values[b]) & (a < b));
+    const auto key = [values](std::int32_t position) {
+      return std::pair(values[position], position);
     };
-    std::nth_element(sample.begin(), sample.begin() + n_sample / 2, sample.end(), before);
-    const std::int32_t pivot = sample[n_sample / 2];
+    std::ranges::nth_element(sample, sample.begin() + n_sample / 2, {}, key);
+    auto [pivot, pivot_position] = key(sample[n_sample / 2]);
+    Index n_below = 0, n_above = 0;
+    for (const auto position : sample) {
+      n_below += values[position] < pivot;
+      n_above += values[position] > pivot;
+    }
+    if (4 * std::max(n_below, n_above) > n_sample)
+      pivot_position = n_below >= n_above ? 0 : INT32_MAX;
     Index n_first = 0;
     for (Index i = 0; i < n; ++i) {
       const std::int32_t position = part[i];
       part[n_first] = spare_[i - n_first] = position;
-      n_first += before(position, pivot);
+      n_first +=
+          (values[position] < pivot) | ((values[position] == pivot) & (position < pivot_position));
     }
     std::copy_n(spare_.begin(), n - n_first, part.begin() + n_first);
     return n_first;
