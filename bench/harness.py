@@ -50,7 +50,8 @@ def best_time(call: Callable[[], Any]) -> tuple[float, Any]:
     """The shortest of as many runs as fit the time allowed, and the answer."""
     sleep(_SETTLE_SECONDS)
     times: list[float] = []
-    while sum(times) < _SECONDS_PER_CONTESTANT or (len(times) < 2 and times[0] < 1):
+    # Early runs may warm a cache or build an index, so quick calls get at least three.
+    while sum(times) < _SECONDS_PER_CONTESTANT or (len(times) < 3 and min(times) < 1):
         start = perf_counter()
         answer = call()
         times.append(perf_counter() - start)

@@ -1,5 +1,6 @@
 """Checks of parameters. Each raises a ValueError with the allowed values and the one seen."""
 
+import threading
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 _LARGEST_COUNT = 2**31 - 1
+_THREAD = threading.local()
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
@@ -76,3 +78,11 @@ def draw_seed(random_state: Any) -> int:
 def draw_numpy_generator(random_state: Any) -> np.random.RandomState:
     """A private RandomState, whose stream, unlike a Generator's, is fixed across NumPy versions."""
     return np.random.RandomState(draw_seed(random_state) % 2**32)
+
+
+def borrow_numpy_generator(random_state: Any) -> np.random.RandomState:
+    """The same stream, until this thread's next call. A new generator outlasts a small fit."""
+    if not hasattr(_THREAD, "generator"):
+        _THREAD.generator = np.random.RandomState()
+    _THREAD.generator.seed(draw_seed(random_state) % 2**32)
+    return _THREAD.generator

@@ -10,7 +10,7 @@ from pyeoc import _core
 from pyeoc.outputs import Codes, encode_target
 
 _REAL_TYPES = [np.float64, np.float32]
-_FEW_ROWS = 32
+_FEW_VALUES = 16_384
 
 
 def check_training_rows(estimator: Any, X: Any, copy: bool = False) -> NDArray[Any]:
@@ -62,7 +62,7 @@ def _sound_rows(X: Any) -> NDArray[Any] | None:
     """
     if type(X).__name__ == "DataFrame" and hasattr(X, "iloc"):
         # Other columns would become Python objects, which only a small frame can afford.
-        kinds = set(X.dtypes) if len(X) > _FEW_ROWS else ()
+        kinds = set(X.dtypes) if X.size > _FEW_VALUES else ()
         if not all(isinstance(kind, np.dtype) and kind.kind in "fiu" for kind in kinds):
             return None
         X = X.to_numpy()

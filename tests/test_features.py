@@ -4,6 +4,7 @@ import pytest
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
+from pyeoc import _core
 from pyeoc._features import check_queries, check_training_rows
 
 VALUES = np.arange(12).reshape(4, 3)
@@ -52,3 +53,16 @@ def test_bad_frames_are_refused(X, cause):
     (reader := Reader()).fit(FRAME)
     with pytest.raises(ValueError, match=cause):
         check_queries(reader, X)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("bad", [np.nan, -np.inf])
+def test_one_bad_value_is_found_in_any_layout(isa, dtype, bad):
+    rng = np.random.default_rng(0)
+    whole = np.full((3001, 74), np.finfo(dtype).max, dtype)
+    for X in whole, whole.T, whole[::-2, 3:], whole[:, ::2], whole[:1], whole[:, :1]:
+        assert _core.all_finite(X)
+        for cell in (0, 0), (-1, -1), tuple(rng.integers(X.shape)):
+            X[cell] = bad
+            assert not _core.all_finite(X)
+            X[cell] = -1

@@ -62,6 +62,20 @@ def _check_adopted(pool: Any) -> None:
         require_indices(rows, np.inf)
 
 
+def _check_subspace_pool(pool: Any) -> None:
+    require(pool.training_rows_.shape[1] == pool.n_features_in_, "its rows have another width")
+    counts = {name: len(getattr(pool, name)) for name in pool._per_member}
+    require(len(set(counts.values())) == 1, f"members are counted differently: {counts}")
+    require(all(isinstance(name, str) for name in pool.member_names_), "members lack names")
+
+
+def _check_parzen(pool: Any) -> None:
+    _check_subspace_pool(pool)
+    widths = pool.bandwidths_
+    sound = widths.ndim == 1 and widths.dtype.kind == "f" and np.isfinite(widths).all()
+    require(sound and widths.min() > 0, "bandwidths are not positive numbers")
+
+
 def _check_stacking(rule: Any) -> None:
     combiner = rule.combiner_
     require(combiner.n_classes_ == len(rule.classes_), "classes are counted differently")
@@ -82,6 +96,9 @@ CLASS_CHECKS: dict[str, Callable[[Any], None]] = {
     "ECOCClassifier": _check_output_code,
     "EstimatorPool": _check_members,
     "FittedPool": _check_adopted,
+    "RandomSubspaceKNN": _check_subspace_pool,
+    "RandomSubspaceParzen": _check_parzen,
+    "RandomSubspaceQDC": _check_subspace_pool,
     "Stacking": _check_stacking,
     "TableEncoder": _check_encoder,
 }

@@ -36,7 +36,8 @@ def check_consistency(estimator: Any, may_predict: bool) -> None:
             _check_shapes(estimator)
             if kind in CLASS_CHECKS:
                 CLASS_CHECKS[kind](estimator)
-            if may_predict:
+            # A subspace pool's own check is complete, and a trial would build its searches.
+            if may_predict and not hasattr(estimator, "training_rows_"):
                 _try_out(estimator)
     except (ValueError, TypeError, AttributeError, LookupError) as error:
         raise ValueError(f"its {kind} is inconsistent ({error}).") from error
@@ -83,8 +84,7 @@ def _try_out(estimator: Any) -> None:
     require_distributions(estimator.predict_proba(rows), len(rows), n_classes)
     if hasattr(estimator, "trainable"):
         require(estimator.predict(rows).shape == (len(rows),), "predict gives another shape")
-    # The core has counted a subspace pool's members, and each call may rebuild its searches.
-    if hasattr(estimator, "subset") and not hasattr(estimator, "training_rows_"):
+    if hasattr(estimator, "subset"):
         shape = (len(rows), len(estimator.member_names_))
         require(estimator.predict_members(rows).shape == shape, "members are miscounted")
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from pyeoc._checks import check_count, check_weights, draw_numpy_generator
+from pyeoc._checks import borrow_numpy_generator, check_count, check_weights
 from pyeoc._features import check_queries, check_target, check_training_rows
 from pyeoc._native import NativeEstimator
 from pyeoc.outputs import Kind, Outputs
@@ -93,7 +93,7 @@ class SubspacePool(Pool, NativeEstimator):
             check_count("n_estimators", self.n_estimators),
             subspace_size(self.max_features, self.n_features_in_),
             self.n_features_in_,
-            draw_numpy_generator(self.random_state),
+            borrow_numpy_generator(self.random_state),
         )
 
     def _check_queries(self, X: Any) -> NDArray[Any]:

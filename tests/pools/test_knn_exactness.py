@@ -80,6 +80,7 @@ def test_new_queries(isa, name, k, weights, n_classes):
     assert_allclose(pool.predict_members_proba(queries), expected, atol=1e-12)
     assert_array_equal(pool.predict_members(queries[:1]), winners(expected[:1]))
     assert_array_equal(pool.predict_members(queries), winners(expected))
+    assert_array_equal(pool.fit(train, y).predict_members(queries[-2:]), winners(expected[-2:]))
 
 
 @pytest.mark.parametrize("name", FEATURES)
@@ -103,3 +104,16 @@ def test_many_rows(isa, name, k):
     expected = np.stack([member_probabilities(train, y, queries, s, k) for s in subspaces], axis=1)
     for _ in range(2):
         assert_allclose(pool.predict_members_proba(queries), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["normal", "integers", "far_queries"])
+@pytest.mark.parametrize("k", [1, 33])
+def test_many_features_in_any_batch(isa, name, k):
+    rng = np.random.default_rng(k)
+    X = FEATURES[name](rng, (2_500 + N_QUERIES, 150))
+    train, queries, y = X[:2_500], X[2_500:], rng.integers(0, 50, 2_500)
+    expected = member_probabilities(train, y, queries, range(150), k)
+    pool = RandomSubspaceKNN(1, 1.0, k)
+    for n_queries in (1, 4, 19, 35, N_QUERIES):
+        found = pool.fit(train, y).predict_members_proba(queries[:n_queries])
+        assert_allclose(found[:, 0], expected[:n_queries], atol=1e-12)

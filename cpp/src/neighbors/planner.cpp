@@ -5,8 +5,7 @@
 namespace eoc::neighbors {
 namespace {
 
-// A pool that has been asked this often is taken to be in service, with this many queries to come.
-constexpr Index kCallsBeforeService = 2;
+// A pool that is asked twice is taken to be in service, with this many queries to come.
 constexpr Index kServiceQueries = 20'000;
 // A call this large can afford to check that its engine still suits the queries.
 constexpr Index kLargeCall = 1024;
@@ -31,14 +30,14 @@ std::shared_ptr<const Engine> Planner::engine_for(const QueryBatch& pilot, Index
                                                   Scratch& scratch) {
   const std::lock_guard lock(mutex_);
   n_served_ += n_queries;
-  const double horizon =
-      n_calls_++ < kCallsBeforeService ? n_served_ : std::max(n_served_, kServiceQueries);
+  const double horizon = n_calls_++ > 0 ? std::max(n_served_, kServiceQueries) : n_queries;
   if (n_queries >= kLargeCall || n_served_ >= next_review_) {
     for (Option& option : options_) option.measured &= !option.engine;
     next_review_ = 4 * n_served_ + kTileQueries;
   }
-  // A scan does a whole block of queries in the time of one.
-  const double idle_lanes = std::max(1.0, kBlockRows / (2.0 * n_queries));
+  // A scan is built to share its work among a block of queries.
+  const double most_idle = 1.5 + 24.0 / std::ssize(spec_.features);
+  const double idle_lanes = std::clamp(kBlockRows / (2.0 * n_queries), 1.0, most_idle);
   const auto total = [&](const Option& option) {
     if (option.cost.speculative && !tree_may_win_) return std::numeric_limits<double>::infinity();
     const double odds = option.cost.speculative ? kLongShotOdds * horizon / n_served_ : 1;

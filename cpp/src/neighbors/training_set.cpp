@@ -128,15 +128,15 @@ TrainingSet::TrainingSet(FeatureView view, std::span<const ClassCode> row_labels
           kMostRows, " training rows and at least one feature.");
   require(std::ssize(labels) == rows.rows && (weights.empty() || weights.size() == labels.size()),
           "There must be one label and one weight for each training row.");
-  std::vector<std::int32_t> usable;
-  for (Index r = 0; r < rows.rows; ++r) {
-    if (weights.empty() || weights[r] > 0) usable.push_back(static_cast<std::int32_t>(r));
-  }
-  require(!usable.empty() &&
+  const double heaviest = weights.empty() ? 1 : std::ranges::max(weights);
+  require(heaviest > 0 &&
               std::ranges::all_of(weights, [](double w) { return w >= 0 && std::isfinite(w); }),
           "Sample weights must be finite, not negative and not all zero.");
-  const double heaviest = weights.empty() ? 1 : std::ranges::max(weights);
   for (double& weight : weights) weight /= heaviest;
+  std::vector<std::int32_t> usable;
+  for (std::int32_t row = 0; row < rows.rows; ++row) {
+    if (is_usable(row)) usable.push_back(row);
+  }
   by_class = sort_by_class(usable, labels);
   interleaved = interleave(usable);
 

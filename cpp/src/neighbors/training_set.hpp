@@ -22,6 +22,7 @@ struct TrainingSet {
 
   Index size() const { return std::ssize(by_class); }
 
+  bool is_usable(Index row) const { return weights.empty() || weights[row] > 0; }
   // Row i of a fixed pseudo-random sample, with replacement.
   std::int32_t sampled_row(Index i) const;
   bool have_one_class(std::span<const std::int64_t> some) const {

@@ -26,14 +26,11 @@ class TreeBuilder {
   TreeBuilder(const TrainingSet& training, std::span<const Index> features)
       : n_features_(std::ssize(features)),
         stride_(training.size() | 8),
-        rows_(training.interleaved),
         columns_(stride_ * n_features_),
         order_(training.size()),
         spare_(training.size()) {
-    if (training.size() == training.rows.rows) {
-      std::iota(rows_.begin(), rows_.end(), 0);
-    } else {
-      std::ranges::sort(rows_);
+    for (std::int32_t row = 0; row < training.rows.rows; ++row) {
+      if (training.is_usable(row)) rows_.push_back(row);
     }
     gather_columns(training.rows, rows_, features, columns_.data(), stride_);
     std::iota(order_.begin(), order_.end(), 0);
