@@ -18,12 +18,6 @@ RowCheck check_if(bool unchecked, const py::array& probabilities) {
   return unchecked ? probability_check(as_probabilities(probabilities)) : RowCheck{};
 }
 
-template <class T>
-std::vector<T> to_vector(const Array<T>& array) {
-  const auto values = as_span(array);
-  return {values.begin(), values.end()};
-}
-
 // Class codes are votes for `classes` classes. Floats are plain features, on one or two axes.
 Features as_linear_features(const py::array& array, Index classes) {
   if (array.ndim() != 3) require_dimensions(array, 2);
@@ -39,13 +33,12 @@ Features as_linear_features(const py::array& array, Index classes) {
   return matrix(double{});
 }
 
-void define_on_confusions(py::module_& module, const char* name,
-                          VoteTable (*make)(const Confusions&)) {
+void define_on_confusions(py::module_& module, const char* name, VoteTable (*make)(ConfusionView)) {
   module.def(
       name,
       [=](const Array<std::int64_t>& positions, const Array<double>& weights, Index members,
           Index classes) {
-        const Confusions counts{members, classes, to_vector(positions), to_vector(weights)};
+        const ConfusionView counts{members, classes, as_span(positions), as_span(weights)};
         return without_gil([&] { return make(counts); });
       },
       "positions"_a, "weights"_a, "n_members"_a, "n_classes"_a);
@@ -64,11 +57,8 @@ std::optional<py::array> vote_on_labels(const py::array& labels, const py::array
   const StridedView view = as_strided(labels);
   const LabelKeys keys = as_keys(classes, *positions);
   bool known = false;
-  const auto answers = decide(view.rows, classes.size(), proba, [&](Decisions out) {
-    known = visit_encoded(view, keys, [&](Index first, VoteView votes) {
-      majority_vote(votes, {}, out.slice(first, first + votes.rows));
-    });
-  });
+  const auto answers = decide(view.rows, classes.size(), proba,
+                              [&](Decisions out) { known = majority_vote(view, keys, out); });
   return known ? std::optional(answers) : std::nullopt;
 }
 

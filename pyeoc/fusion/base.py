@@ -123,7 +123,7 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
             del state[name]
 
     def _n_supported(self) -> int:
-        return int(np.count_nonzero(self.support_))
+        return self.support_.tobytes().count(1)
 
     def _supported(self, outputs: Outputs) -> Outputs:
         # Searching bytes takes a tenth of the time of `all`, which shows in one-row predictions.

@@ -10,8 +10,6 @@ from pyeoc.fusion.base import FusionRule
 from pyeoc.fusion.training import Training
 from pyeoc.outputs import Outputs, decode_labels
 
-_FEW_CLASSES = 4
-
 
 class MajorityVote(FusionRule):
     """The class with the most votes, or the most member weight. Probabilities are its shares.
@@ -35,11 +33,10 @@ class MajorityVote(FusionRule):
         self.member_weight_ = training.member_weight
 
     def _answer(self, X: Any, proba: bool) -> NDArray[Any]:
-        # Among few classes, storing the votes' codes would take as long as counting them.
+        # Storing the votes' codes would take as long as counting them.
         if (
             type(X) is np.ndarray
             and getattr(self, "member_weight_", False) is None
-            and len(self.classes_) <= _FEW_CLASSES
             and X.shape[1:] == (self.n_features_in_,)
             and (answers := _core.vote_on_labels(X, self.classes_, proba)) is not None
         ):

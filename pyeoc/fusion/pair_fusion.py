@@ -1,13 +1,13 @@
 """Pairs of members as the members of another rule."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import partial
 from math import comb
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import clone
 
 from pyeoc import _core
 from pyeoc._checks import check_count
@@ -72,7 +72,7 @@ class PairFusion(FusionRule, NativeEstimator):
             training = training.take_samples(np.flatnonzero(training.sample_weight))
         training = training._replace(outputs=Outputs(training.outputs.votes, self.classes_))
         self.votes_, self.target_, self.sample_weight_, _ = training.merged().arguments()
-        self.rule_ = clone(self.rule)
+        self.rule_ = copy(self.rule)
         self._fit_rule(training, n_folds)
         self._attach_native()
 

@@ -10,7 +10,6 @@
 #include "eoc/parallel.hpp"
 #include "fusion/row_index.hpp"
 #include "fusion/tally.hpp"
-#include "kernels/few_classes.hpp"
 
 namespace eoc::fusion {
 namespace {
@@ -35,6 +34,8 @@ std::vector<std::uint32_t> hash_rows(VoteView votes) {
 std::vector<std::uint32_t> number_cells(VoteView votes, std::vector<std::int64_t>& first_rows) {
   std::vector<std::uint32_t> cells = hash_rows(votes);
   RowIndex index(votes);
+  index.reserve(std::min<Index>(votes.rows, 1 << 15));
+  first_rows.reserve(std::min<Index>(votes.rows, 1 << 15));
   for (Index r = 0; r < votes.rows; ++r) {
     index.prefetch(cells[r + kLookAhead]);
     const Index first = index.insert(r, cells[r]);
@@ -87,6 +88,14 @@ BehaviorCounts count_behaviors(TrainingVotes training) {
   BehaviorCounts counts;
   const auto cells = number_cells(training.votes, counts.first_rows);
   const Index n_cells = std::ssize(counts.first_rows);
+  if (n_cells == training.votes.rows) {
+    counts.starts.resize(n_cells + 1);
+    std::iota(counts.starts.begin(), counts.starts.end(), 0);
+    counts.labels.assign(training.target.begin(), training.target.end());
+    counts.weights.assign(training.weights.begin(), training.weights.end());
+    counts.weights.resize(n_cells, 1);
+    return counts;
+  }
   std::vector<std::uint32_t> ends(n_cells + 1), rows(cells.size());
   for (const std::uint32_t cell : cells) ++ends[cell + 1];
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
@@ -178,13 +187,7 @@ void BehaviorSpace::index_decisive_cells() {
 }
 
 void BehaviorSpace::fall_back(VoteView votes, std::span<const Index> rows, Decisions out) const {
-  if (reliability_.data == nullptr && out.classes <= kFewClasses) {
-    return kernels<FewClassKernels>().plurality(votes, rows.data(), std::ssize(rows), out.classes,
-                                                out.labels, out.probabilities);
-  }
-  if (reliability_.data == nullptr) {
-    return tally_rows(votes, rows, out, [](double total, Index, ClassCode) { return total + 1; });
-  }
+  if (reliability_.data == nullptr) return tally_plurality(votes, rows, out);
   tally_rows(votes, rows, out,
              [reliability = reliability_](double best, Index member, ClassCode vote) {
                return std::max(best, reliability(member, vote) + kLeastReliability);

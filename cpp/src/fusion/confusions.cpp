@@ -49,15 +49,22 @@ Confusions count_few_classes(TrainingVotes training) {
 
 }  // namespace
 
-void Confusions::check() const {
+void ConfusionView::check() const {
   const Grouping grouping(members, classes, 1);
-  poll_interrupt();
+  constexpr auto kMisplaced =
+      "Confusion counts need one weight for each of their ascending positions.";
   require(!positions.empty() && positions.size() == weights.size() && positions.front() >= 0 &&
-              positions.back() < members * classes * classes &&
-              std::ranges::adjacent_find(positions, std::greater_equal{}) == positions.end(),
-          "Confusion counts need one weight for each of their ascending positions.");
-  require(std::ranges::all_of(weights, [](double w) { return w > 0 && std::isfinite(w); }),
-          "Confusion counts must be positive and finite.");
+              positions.back() < members * classes * classes,
+          kMisplaced);
+  parallel_ranges(std::ssize(positions), 1 << 15, [&](Index begin, Index end, int) {
+    bool ascending = true, positive = true;
+    for (Index i = begin; i < end; ++i) {
+      ascending &= i == 0 || positions[i - 1] < positions[i];
+      positive &= (weights[i] > 0) & (weights[i] < HUGE_VAL);
+    }
+    require(ascending, kMisplaced);
+    require(positive, "Confusion counts must be positive and finite.");
+  });
 }
 
 void Confusions::append(std::span<Confusions> parts) {
@@ -73,23 +80,25 @@ void Confusions::append(std::span<Confusions> parts) {
   }
 }
 
-std::vector<double> Confusions::class_weights() const {
+std::vector<double> ConfusionView::class_weights() const {
   std::vector<double> totals(classes);
   CellScratch scratch;
   for (const CellEntry& entry : entries(0, scratch)) totals[entry.label] += entry.value;
   return totals;
 }
 
-std::span<CellEntry> Confusions::entries(Index member, CellScratch& scratch) const {
+std::span<CellEntry> ConfusionView::entries(Index member, CellScratch& scratch) const {
   const Index start = member * classes * classes;
   const auto begin = std::ranges::lower_bound(positions, start);
   const auto end = std::ranges::lower_bound(positions, start + classes * classes);
   scratch.entries.resize(end - begin);
-  const auto width = static_cast<std::uint32_t>(classes);
-  for (auto at = begin; at < end; ++at) {
-    const auto within = static_cast<std::uint32_t>(*at - start);
-    scratch.entries[at - begin] = {within / width, weights[at - positions.begin()],
-                                   static_cast<ClassCode>(within % width)};
+  CellEntry* entry = scratch.entries.data();
+  const double* weight = weights.data() + (begin - positions.begin());
+  // Dividing by multiplying: the half keeps rounding from crossing a whole number.
+  const double per_class = 1.0 / classes;
+  for (const std::int64_t position : std::span(begin, end)) {
+    const auto vote = static_cast<Index>((position - start + 0.5) * per_class);
+    *entry++ = {std::uint64_t(vote), *weight++, ClassCode(position - start - vote * classes)};
   }
   return scratch.entries;
 }
@@ -125,13 +134,13 @@ Confusions count_confusions(TrainingVotes training) {
 }
 
 // log(count + 1 / T) is log(1 + T count) less a constant, so empty entries add nothing.
-VoteTable naive_bayes(const Confusions& confusions) {
+VoteTable naive_bayes(ConfusionView confusions) {
   confusions.check();
   std::vector<double> bias = confusions.class_weights();
   for (double& size : bias) size = std::log(size) - confusions.members * std::log1p(size);
   const auto term = [&](double count) { return std::log(1 + confusions.classes * count); };
   // Most counts are small whole numbers.
-  std::array<double, 32> terms;
+  std::vector<double> terms(std::clamp<Index>(std::ssize(confusions.weights) / 4, 1, 32));
   for (std::size_t count = 0; count < terms.size(); ++count) terms[count] = term(count);
   const auto entries = [&](const Group& member, CellScratch& scratch) {
     const auto counts = confusions.entries(member[0], scratch);

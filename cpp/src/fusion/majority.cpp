@@ -4,6 +4,7 @@
 #include <numeric>
 #include <vector>
 
+#include "eoc/checks.hpp"
 #include "eoc/parallel.hpp"
 #include "fusion/tally.hpp"
 #include "kernels/few_classes.hpp"
@@ -28,12 +29,7 @@ void count_few_classes(VoteView votes, Decisions out) {
   });
 }
 
-}  // namespace
-
-void majority_vote(VoteView votes, std::span<const double> member_weights, Decisions out) {
-  require_votes(votes, votes.cols, out.classes);
-  require_weights(member_weights, votes.cols);
-  out.require_shape(votes.rows, out.classes);
+void count_votes(VoteView votes, std::span<const double> member_weights, Decisions out) {
   if (member_weights.empty() && out.classes <= kFewClasses) return count_few_classes(votes, out);
   std::vector<double> weights(member_weights.begin(), member_weights.end());
   weights.resize(votes.cols, 1);
@@ -50,9 +46,28 @@ void majority_vote(VoteView votes, std::span<const double> member_weights, Decis
         } else {
           std::iota(open.begin(), open.end(), 0);
         }
+        if (member_weights.empty()) return tally_plurality(part, open, out.slice(begin, end));
         tally_rows(part, open, out.slice(begin, end),
                    [&](double total, Index member, ClassCode) { return total + weights[member]; });
       });
+}
+
+}  // namespace
+
+void majority_vote(VoteView votes, std::span<const double> member_weights, Decisions out) {
+  require_votes(votes, votes.cols, out.classes);
+  require_weights(member_weights, votes.cols);
+  out.require_shape(votes.rows, out.classes);
+  count_votes(votes, member_weights, out);
+}
+
+bool majority_vote(StridedView labels, LabelKeys keys, Decisions out) {
+  require(labels.cols >= 1, "A rule needs at least one member.");
+  require_codes(keys.codes, out.classes);
+  out.require_shape(labels.rows, out.classes);
+  return visit_encoded(labels, keys, [&](Index first, VoteView votes) {
+    count_votes(votes, {}, out.slice(first, first + votes.rows));
+  });
 }
 
 }  // namespace eoc::fusion

@@ -7,6 +7,7 @@
 
 #include "eoc/fusion/decisions.hpp"
 #include "eoc/scores.hpp"
+#include "kernels/few_classes.hpp"
 
 namespace eoc::fusion {
 
@@ -53,6 +54,19 @@ void tally_rows(VoteView votes, std::span<const Index> rows, Decisions out, Coun
       std::ranges::fill(room, 0.0);
     }
   }
+}
+
+// Decides the listed rows by the unweighted vote.
+inline void tally_plurality(VoteView votes, std::span<const Index> rows, Decisions out) {
+  if (rows.empty()) return;
+  const auto& kernel = kernels<FewClassKernels>();
+  // A pass over a row for each class, against about two cycles for each vote.
+  const double passes = out.classes * (4 + 0.6 * votes.cols / kernel.lanes);
+  if (out.classes <= kFewClasses || passes < 2.0 * votes.cols + 2 * out.classes) {
+    return kernel.plurality(votes, rows.data(), std::ssize(rows), out.classes, out.labels,
+                            out.probabilities);
+  }
+  tally_rows(votes, rows, out, [](double total, Index, ClassCode) { return total + 1; });
 }
 
 }  // namespace eoc::fusion

@@ -151,7 +151,7 @@ LinearModel decision_templates(MatrixView<const double> templates,
   return {templates.cols, scaling.bias, coefficient};
 }
 
-VoteTable decision_templates(const Confusions& confusions) {
+VoteTable decision_templates(ConfusionView confusions) {
   confusions.check();
   const std::vector<double> sizes = confusions.class_weights();
   const auto shares = [&](Index member, CellScratch& scratch, double gain) {

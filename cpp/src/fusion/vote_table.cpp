@@ -50,7 +50,8 @@ VoteTable::VoteTable(const TableRecipe& recipe)
 void VoteTable::predict(VoteView votes, Decisions out) const {
   require_votes(votes, grouping_.members, grouping_.classes);
   out.require_shape(votes.rows, grouping_.classes);
-  if (out.labels == nullptr || votes.rows < 8 * grouping_.classes + 64) {
+  const bool little = votes.rows * grouping_.groups * grouping_.classes < 1 << 13;
+  if (out.labels == nullptr || little || votes.rows < 8 * grouping_.classes + 64) {
     return score(
         votes.rows, [&](Index i) { return votes.row(i); },
         [&](Index first, MatrixView<const double> scores) { out.write(first, scores, scale_); });

@@ -196,7 +196,9 @@ bool encode(const LabelTable& table, StridedView labels, ClassCode* codes, Index
 }
 
 void decode(const ClassCode* codes, Index n, MatrixView<const std::byte> labels, std::byte* out) {
-  with_items(labels.cols, [&](auto items) {
+  // By value, since a write of bytes could otherwise change any of them.
+  with_items(labels.cols, [=](auto items) {
+#pragma GCC unroll 4
     for (Index i = 0; i < n; ++i) {
       __builtin_memcpy(out + i * items.size(), labels.data + codes[i] * items.size(), items.size());
     }

@@ -11,6 +11,8 @@ inline constexpr Index kMostCountedRows = 65535;
 inline constexpr Index kSpareCounters = 32;
 
 struct FewClassKernels {
+  // The votes that are compared at once.
+  int lanes;
   // The plurality vote of `n` rows: those `listed`, or the first ones if that is null. Writes to
   // whichever of `labels` and `shares` is not null, at each row's own place.
   void (*plurality)(VoteView votes, const Index* listed, Index n, Index classes, ClassCode* labels,

@@ -15,7 +15,15 @@ EOC_INLINE Index count_matches(VoteView votes, Index r, ClassCode vote) {
     return lane_bits(Vec<std::int8_t>(load(row + at) == vote));
   };
   std::uint64_t bits = 0;
-  for (Index c = 0; c < whole; c += lanes) bits += __builtin_popcountll(matches(c));
+  constexpr Index kRun = 16 * lanes;
+  Index at = 0;
+  for (; at + kRun <= whole; at += kRun) {
+    Vec<std::int16_t> counts{};
+#pragma GCC unroll 16
+    for (Index c = 0; c < kRun; c += lanes) counts -= load(row + at + c) == vote;
+    bits += 2 * sum_lanes(counts);
+  }
+  for (; at < whole; at += lanes) bits += __builtin_popcountll(matches(at));
   if (r * votes.cols + whole + lanes <= votes.size()) {
     const std::uint64_t in_tail = (std::uint64_t{1} << 2 * (votes.cols - whole)) - 1;
     return (bits + __builtin_popcountll(matches(whole) & in_tail)) / 2;

@@ -18,6 +18,7 @@ std::int64_t key_of(double score) {
   return static_cast<std::int64_t>((bits + (1 << kDroppedBits)) >> (kDroppedBits + 1));
 }
 
+constexpr Index kLookAhead = 12;
 constexpr Index kLongPass = 1 << 18;
 
 void poll_if_long(Index n_samples) {
@@ -85,7 +86,10 @@ double RankCounter::wins_over(ScoredSamples others) {
   const Index* starts = starts_.data();
   Keyed* next = undecided_.data();
   double wins = 0, close_wins = 0;
+  const bool exceeds_cache = std::ssize(sorted_) > 1 << 15;
   for (Index i = 0; i < others.count; ++i) {
+    if (exceeds_cache && i + 2 * kLookAhead < others.count)
+      __builtin_prefetch(starts + buckets.of(key_of(others.scores[i + 2 * kLookAhead])));
     const std::int64_t key = key_of(others.scores[i]);
     const Index bucket = buckets.of(key), begin = starts[bucket], end = starts[bucket + 1];
     wins += others.masses[i] * above_[end];
@@ -94,6 +98,12 @@ double RankCounter::wins_over(ScoredSamples others) {
   }
   for (const Keyed* other = undecided_.data(); other < next; ++other) {
     if ((next - other) % kLongPass == 0) poll_interrupt();
+    if (exceeds_cache && next - other > 2 * kLookAhead) {
+      __builtin_prefetch(starts + buckets.of(other[2 * kLookAhead].key));
+      const Index ahead = starts[buckets.of(other[kLookAhead].key)];
+      __builtin_prefetch(&sorted_[ahead]);
+      __builtin_prefetch(&above_[ahead]);
+    }
     const Index bucket = buckets.of(other->key), end = starts[bucket + 1];
     // The first positive that is not below the sample, and the first that is above it.
     Index level = starts[bucket], higher = level;

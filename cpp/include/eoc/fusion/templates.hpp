@@ -26,6 +26,6 @@ LinearModel decision_templates(MatrixView<const double> means,
                                std::span<const double> class_weights, double mean_square);
 
 // The same for votes, whose templates are mostly zeros when there are many classes.
-VoteTable decision_templates(const Confusions& confusions);
+VoteTable decision_templates(ConfusionView confusions);
 
 }  // namespace eoc::fusion
