@@ -23,7 +23,7 @@ void multiply(StridedView left, MatrixView<const float> right, MatrixView<float>
     }
   }
   const auto& kernel = kernels<ProductKernels>();
-  const Index grain = round_up((1 << 22) / (1 + std::ssize(panels)) + 1, 16);
+  const Index grain = round_up((1 << 19) / (1 + std::ssize(panels)) + 1, 16);
   parallel_ranges(left.rows, grain, [&](Index begin, Index end, int) {
     StridedView part = left;
     part.data = left.item(begin, 0);

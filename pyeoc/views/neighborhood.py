@@ -147,7 +147,7 @@ def _apply(rows: Floats, mapping: Floats) -> Floats:
 
 def _closeness(mapped: Floats) -> Floats:
     """Minus the squared distances from the first rows to all, up to a constant for each."""
-    closeness = np.ascontiguousarray(_core.multiply(mapped, 2 * mapped[:_ANCHORS].T).T)
+    closeness = _core.multiply(2 * mapped[:_ANCHORS], mapped.T)
     closeness -= np.einsum("ij,ij->i", mapped, mapped)
     np.fill_diagonal(closeness, -np.inf)
     return closeness

@@ -57,14 +57,17 @@ EOC_INLINE V totals_of(const V* vectors) {
 template <class Real>
 bool row_is_proper(const Real* row, Index classes, Real tolerance) {
   constexpr int lanes = kLanes<Real>;
-  Vec<Real> sums{}, lowest{};
+  Vec<Real> sums[2] = {}, lowest[2] = {};
   Index c = 0;
-  for (; c + lanes <= classes; c += lanes) {
-    __builtin_prefetch(row + c + kPrefetchBytes / sizeof(Real));
-    sums += load(row + c);
-    lowest = min(lowest, load(row + c));
+  for (; c + 2 * lanes <= classes; c += 2 * lanes) {
+    for (int v = 0; v < 2; ++v) {
+      const Real* from = row + c + v * lanes;
+      if (v * kVectorBytes % 64 == 0) __builtin_prefetch(from + kPrefetchBytes / sizeof(Real));
+      sums[v] += load(from);
+      lowest[v] = min(lowest[v], load(from));
+    }
   }
-  Real total = sum_lanes(sums), least = min_lane(lowest);
+  Real total = sum_lanes(sums[0] + sums[1]), least = min_lane(min(lowest[0], lowest[1]));
   for (; c < classes; ++c) total += row[c], least = min(least, row[c]);
   return sums_to_one(total, tolerance) && least >= 0;
 }
