@@ -34,12 +34,13 @@ EOC_TEST(pair_counts_match_their_definitions) {
 
 // Pools above 255 members need wider counters.
 EOC_TEST(searches_on_votes_report_the_value_of_their_choice) {
-  for (const auto& [n_members, weighted] : {std::pair{19, false}, {19, true}, {600, false}}) {
+  for (const auto& [n_members, weighted] :
+       {std::pair{19, false}, {19, true}, {170, false}, {600, false}}) {
     auto votes = random_votes(n_members < 100 ? 700 : 90, n_members, 5, 0.5, 1);
     if (weighted) votes.weights = some_weights(700);
     for (const std::string_view name :
          {"vote_error", "entropy", "coincident_failure", "q", "compound_disagreement"}) {
-      if (n_members > 100 && (name == "q" || name.starts_with("compound"))) continue;
+      if (n_members > 200 && (name == "q" || name.starts_with("compound"))) continue;
       const auto objective = make_objective(name, votes.table.view(), truth_of(votes));
       const Problem problem{*objective};
       for (const Selection& chosen :

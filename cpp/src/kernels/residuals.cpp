@@ -145,6 +145,11 @@ template <int height, class Real>
 void add_members(CubeView<const Real> cube, ResidualScratch<Real> packed, Index n_rows,
                  Index n_columns, MemberList rest, double* out) {
   for (; rest.size >= height; rest.members += height, rest.size -= height) {
+    // The samples lie too far apart for the processor to foresee these reads.
+    if (rest.size > 4 * height) {
+      for (Index s = 0; s < cube.samples; ++s)
+        __builtin_prefetch(cube.at(s, rest.members[4 * height]));
+    }
     for (Index column = 0; column < n_columns; column += 2 * kLanes<Real>) {
       (n_columns - column > kLanes<Real>
            ? add_tile<height, 2, Real>

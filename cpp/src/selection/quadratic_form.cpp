@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "eoc/parallel.hpp"
-#include "kernels/failures.hpp"
+#include "kernels/pair_sums.hpp"
 
 namespace eoc {
 namespace {
@@ -53,8 +53,8 @@ std::span<const QuadraticForm::Sums> QuadraticForm::sum(SubsetBatch batch) {
   with_word_count(batch.cols, [&](auto n_words) {
     for (Index r = 0; r < batch.rows; ++r) {
       const Index distance = list_changes(batch.row(r), n_words);
-      // A direct sum takes eight terms at a time, but whole rows of them.
-      if (distance * distance > (reference_sums_.size + distance / 2) * (n_words + 8) * 4) {
+      // A direct sum takes many terms at a time, but every term of the table.
+      if (distance > 40 + n_members_ / 6) {
         distant_.push_back(r);
       } else {
         sums_[r] = rounded(sum_changes(distance));
@@ -138,29 +138,31 @@ inline QuadraticForm::Exact QuadraticForm::sum_changes(Index n_changes) const {
 }
 
 void QuadraticForm::sum_directly(SubsetBatch batch, std::span<const Index> rows) {
-  const auto& kernel = kernels<FailureKernels>();
-  const Index grain = std::max<Index>(16, (1 << 21) / (n_members_ * pairs_.view().cols));
-  parallel_ranges(std::ssize(rows), grain, [&](Index begin, Index end, int) {
-    std::vector<Exact> sums(end - begin);
-    // Members are the outer loop so that a row of terms is fetched once for all the subsets.
-    for (Index w = 0; w < batch.cols; ++w) {
-      for (Index first = 0; first < 64; first += 8) {
-        for (Index i = begin; i < end; ++i) {
-          const std::uint64_t* subset = batch.row(rows[i]);
-          const std::uint64_t some = subset[w] & std::uint64_t{0xff} << first;
-          for_each_member({&some, 1}, [&](Index bit) {
-            const std::int64_t* terms = row(w * 64 + bit);
-            const std::uint64_t before = subset[w] & ((std::uint64_t{1} << bit) - 1);
-            Exact& sum = sums[i - begin];
-            ++sum.size;
-            sum.members += members_[w * 64 + bit];
-            sum.pairs += kernel.mass(subset, w, terms) + kernel.mass(&before, 1, terms + w * 64);
-          });
-        }
-      }
+  const Index n_subsets = std::ssize(rows), n_blocks = ceil_div(n_members_, kPairSumRows);
+  std::vector<std::uint64_t> subsets(n_subsets * batch.cols);
+  for (Index i = 0; i < n_subsets; ++i) {
+    std::copy_n(batch.row(rows[i]), batch.cols, &subsets[i * batch.cols]);
+  }
+  const auto& kernel = kernels<PairSumKernels>();
+  std::vector<std::int64_t> pairs(n_blocks * n_subsets);
+  const Index grain = (1 << 18) / (n_members_ * (n_subsets + 16));
+  parallel_ranges(n_blocks, grain, [&](Index begin, Index end, int) {
+    for (Index block = begin; block < end; ++block) {
+      // The longest rows come first, which evens out the threads' work.
+      const Index first = (n_blocks - 1 - block) * kPairSumRows;
+      kernel.add_pairs({row(first), std::min(kPairSumRows, n_members_ - first), pairs_.view().cols},
+                       first, {subsets.data(), n_subsets, batch.cols}, &pairs[block * n_subsets]);
     }
-    for (Index i = begin; i < end; ++i) sums_[rows[i]] = rounded(sums[i - begin]);
   });
+  for (Index i = 0; i < n_subsets; ++i) {
+    Exact sum;
+    for_each_member({batch.row(rows[i]), std::size_t(batch.cols)}, [&](Index member) {
+      ++sum.size;
+      sum.members += members_[member];
+    });
+    for (Index block = 0; block < n_blocks; ++block) sum.pairs += pairs[block * n_subsets + i];
+    sums_[rows[i]] = rounded(sum);
+  }
 }
 
 }  // namespace eoc
