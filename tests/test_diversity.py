@@ -140,7 +140,7 @@ def test_bad_input(function):
 def test_the_core_checks_sizes():
     votes, y = np.zeros((4, 3), np.uint16), np.zeros(4, np.uint16)
     for truth in [(y[:3], 2, None), (y + 2, 2, None), (y, 2, np.ones(3)), (y, 2, np.zeros(4))]:
-        with pytest.raises(ValueError, match=r"xpected|out of range|positive sum"):
+        with pytest.raises(ValueError, match=r"xpected|out of range|be positive"):
             _core.pairwise_diversity(votes, truth, "q")
 
 

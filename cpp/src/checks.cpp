@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cmath>
 #include <iomanip>
 
 #include "eoc/parallel.hpp"
@@ -10,9 +11,13 @@
 
 namespace eoc {
 
-void require_codes(std::span<const ClassCode> codes, Index n_classes) {
+void require_class_count(Index n_classes) {
   require(n_classes >= 1 && n_classes <= kMaxClasses,
           "The number of classes must be between 1 and ", kMaxClasses, "; got ", n_classes, ".");
+}
+
+void require_codes(std::span<const ClassCode> codes, Index n_classes) {
+  require_class_count(n_classes);
   const auto& kernel = kernels<EncodingKernels>();
   parallel_ranges(std::ssize(codes), 1 << 20, [&](Index begin, Index end, int) {
     const Index largest = kernel.largest_code(codes.data() + begin, end - begin);
@@ -23,6 +28,21 @@ void require_codes(std::span<const ClassCode> codes, Index n_classes) {
 
 void require_codes(VoteView votes, Index n_classes) {
   require_codes(std::span(votes.data, votes.size()), n_classes);
+}
+
+double require_weights(std::span<const double> weights, Index length) {
+  if (weights.empty()) return static_cast<double>(length);
+  require(std::ssize(weights) == length, "Expected ", length, " weights; got ", weights.size(),
+          ".");
+  double total = 0;
+  bool negative = false;
+  for (const double weight : weights) {
+    total += weight;
+    negative |= weight < 0;
+  }
+  require(!negative && total > 0 && std::isfinite(total),
+          "Weights must not be negative, and their sum must be positive and finite.");
+  return total;
 }
 
 bool all_finite(FeatureView rows) {

@@ -14,9 +14,7 @@ template <class Task>
 void for_each_run(ProbabilityView probabilities, Task task) {
   std::visit(
       [&]<class Real>(CubeView<const Real> cube) {
-        require(cube.classes >= 1 && cube.classes <= kMaxClasses,
-                "Probabilities need between 1 and ", kMaxClasses, " classes; got ", cube.classes,
-                ".");
+        require_class_count(cube.classes);
         const auto& kernel = kernels<ProbabilityKernels<Real>>();
         parallel_ranges(
             cube.samples * cube.members, 65536 / cube.classes, [&](Index begin, Index end, int) {

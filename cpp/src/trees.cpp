@@ -80,7 +80,7 @@ struct TreePool::Block {
 
 TreePool::TreePool(Index n_features, Index n_classes)
     : n_features_(n_features), n_classes_(n_classes) {
-  require_codes(std::span<const ClassCode>{}, n_classes);
+  require_class_count(n_classes);
   require(n_features >= 1 && n_features <= kMostFeatures, "Trees need between 1 and ",
           kMostFeatures, " features; got ", n_features, ".");
 }

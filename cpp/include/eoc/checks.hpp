@@ -22,9 +22,15 @@ void require(bool condition, const Parts&... parts) {
   if (!condition) fail(parts...);
 }
 
+void require_class_count(Index n_classes);
+
 // Codes index tables, so each entry point that is handed some checks them first.
 void require_codes(std::span<const ClassCode> codes, Index n_classes);
 void require_codes(VoteView votes, Index n_classes);
+
+// Accepts `length` weights that are not negative and have a finite, positive sum, or none at all,
+// which stands for ones. Returns the sum.
+double require_weights(std::span<const double> weights, Index length);
 
 bool all_finite(FeatureView rows);
 

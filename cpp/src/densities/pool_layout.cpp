@@ -2,23 +2,20 @@
 
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "eoc/checks.hpp"
+#include "eoc/grouped.hpp"
 
 namespace eoc::densities {
 namespace {
 
 void check_training_set(const TrainingSet& training) {
   const Index n_rows = training.rows.rows;
-  require(std::ssize(training.codes) == n_rows &&
-              (training.weights.empty() || std::ssize(training.weights) == n_rows),
-          "Each of the ", n_rows, " training rows needs one label and one weight.");
+  require(std::ssize(training.codes) == n_rows, "Each of the ", n_rows,
+          " training rows needs one label.");
   require_codes(training.codes, training.n_classes);
-  double total = training.weights.empty() ? static_cast<double>(n_rows) : 0;
-  for (const double weight : training.weights) {
-    require(weight >= 0, "Sample weights must not be negative or NaN.");
-    total += weight;
-  }
+  const double total = require_weights(training.weights, n_rows);
   require(total > 0 && total < 1e100, "The training rows' weights must sum to a positive number ",
           "below 1e100; got ", total, ".");
 }
@@ -33,11 +30,8 @@ void check_groups(std::span<const std::int32_t> groups, Index n_rows, Index n_gr
 }  // namespace
 
 Buckets::Buckets(Index n_items, Index n_keys, const std::function<Index(Index)>& key_of)
-    : starts(n_keys + 1), items(n_items) {
-  for (Index i = 0; i < n_items; ++i) ++starts[key_of(i) + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<Index> next = starts;
-  for (Index i = 0; i < n_items; ++i) items[next[key_of(i)]++] = i;
+    : items(n_items) {
+  sort_by_key(std::views::iota(Index{0}, n_items), n_keys, key_of, starts, items.data());
 }
 
 PoolLayout::PoolLayout(const TrainingSet& training, const std::vector<Subspace>& subspaces)

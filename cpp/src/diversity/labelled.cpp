@@ -16,15 +16,7 @@ void Truth::check(Index n_rows, Index n_members) const {
           "The number of members must be between 1 and ", kMaxJudgedMembers, "; got ", n_members,
           ".");
   require_codes(y, n_classes);
-  if (weights.empty()) return;
-  require(weights.size() == y.size(), "Expected ", y.size(), " sample weights; got ",
-          weights.size(), ".");
-  double sum = 0;
-  for (const double weight : weights) {
-    require(weight >= 0, "Sample weights must not be negative or NaN.");
-    sum += weight;
-  }
-  require(std::isnormal(sum), "Sample weights must have a finite, positive sum.");
+  require(std::isnormal(require_weights(weights, n_rows)), "The sample weights are too small.");
 }
 
 SampleMasses::SampleMasses(const Truth& truth)

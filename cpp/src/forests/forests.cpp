@@ -21,12 +21,10 @@ void check(const ForestRows& rows, const ForestOptions& options, std::span<const
   require(n >= 1 && n <= 1 << 30 && n_features >= 1 && n_features <= INT32_MAX,
           "A forest needs 1 to ", 1 << 30, " rows and at least one feature.");
   require(std::ssize(rows.labels) == n && std::ssize(rows.groups) == n &&
-              (rows.weights.empty() || std::ssize(rows.weights) == n) &&
               std::ranges::all_of(rows.groups, is_row),
-          "Each row needs a label, a weight and a group number from 0 to ", n - 1, ".");
+          "Each row needs a label and a group number from 0 to ", n - 1, ".");
   require_codes(rows.labels, rows.n_classes);
-  require(std::ranges::all_of(rows.weights, [](double w) { return w >= 0 && std::isfinite(w); }),
-          "Sample weights must be finite and not negative.");
+  require_weights(rows.weights, n);
   require(options.n_teams >= 1 && options.most_rows >= 1 && !options.split_features.empty() &&
               std::ranges::min(options.split_features) >= 1,
           "A forest needs trees, rows, and features to split on.");
@@ -49,7 +47,6 @@ class Dealer {
       listed[rows.groups[row]] = true;
       groups_.push_back(rows.groups[row]);
     }
-    require(!groups_.empty(), "Sample weights must not all be zero.");
   }
 
   Index n_groups() const { return std::ssize(groups_); }

@@ -5,8 +5,10 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <ranges>
 
 #include "eoc/checks.hpp"
+#include "eoc/grouped.hpp"
 #include "eoc/parallel.hpp"
 #include "fusion/row_index.hpp"
 #include "fusion/tally.hpp"
@@ -96,13 +98,10 @@ BehaviorCounts count_behaviors(TrainingVotes training) {
     counts.weights.resize(n_cells, 1);
     return counts;
   }
-  std::vector<std::uint32_t> ends(n_cells + 1), rows(cells.size());
-  for (const std::uint32_t cell : cells) ++ends[cell + 1];
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  for (std::uint32_t row = 0; row < cells.size(); ++row) {
-    rows[ends[cells[row]]++] = row;
-    if (row % 65536 == 65535) poll_interrupt();
-  }
+  std::vector<std::uint32_t> starts, rows(cells.size());
+  const auto cell_of = [&](std::uint32_t row) { return cells[row]; };
+  sort_by_key(std::views::iota(0U, std::uint32_t(cells.size())), n_cells, cell_of, starts,
+              rows.data());
 
   std::vector<Index> place(training.classes, -1);
   counts.starts.reserve(n_cells + 1);
@@ -110,7 +109,7 @@ BehaviorCounts count_behaviors(TrainingVotes training) {
   counts.weights.reserve(n_cells);
   counts.starts.push_back(0);
   for (Index cell = 0, i = 0; cell < n_cells; ++cell) {
-    for (; i < ends[cell]; ++i) {
+    for (; i < starts[cell + 1]; ++i) {
       const ClassCode label = training.target[rows[i]];
       if (place[label] < counts.starts.back()) {
         place[label] = std::ssize(counts.labels);

@@ -84,20 +84,6 @@ void require_target(std::span<const ClassCode> target, std::span<const double> w
   require_weights(weights, rows);
 }
 
-void require_weights(std::span<const double> weights, Index length) {
-  if (weights.empty()) return;
-  require(std::ssize(weights) == length, "Expected ", length, " weights; got ", weights.size(),
-          ".");
-  double total = 0;
-  bool negative = false;
-  for (const double weight : weights) {
-    total += weight;
-    negative |= weight < 0;
-  }
-  require(!negative && total > 0 && std::isfinite(total),
-          "Weights must not be negative, and their sum must be positive and finite.");
-}
-
 void require_votes(VoteView votes, Index n_members, Index n_classes) {
   require(n_members >= 1, "A rule needs at least one member.");
   require(votes.cols == n_members, "Expected the votes of ", n_members, " members; got ",

@@ -19,7 +19,7 @@ Grouping::Grouping(Index n_members, Index n_classes, int group_size)
     : members(n_members), classes(n_classes), order(group_size) {
   require(order >= 1 && order <= kMaxOrder && order <= members, "Cannot form groups of ", order,
           " from ", members, " members.");
-  require_codes(std::span<const ClassCode>{}, classes);
+  require_class_count(classes);
   if (groups_among(members) > kMaxGroups) {
     Index most = order;
     while (groups_among(most + 1) <= kMaxGroups) ++most;

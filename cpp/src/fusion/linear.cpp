@@ -24,7 +24,7 @@ LinearModel::LinearModel(Index n_features, std::span<const double> intercepts)
     : features_(n_features),
       classes_(std::ssize(intercepts)),
       intercepts_(intercepts.begin(), intercepts.end()) {
-  require_codes(std::span<const ClassCode>{}, classes_);
+  require_class_count(classes_);
   require(std::ranges::any_of(intercepts, [](double value) { return std::isfinite(value); }) &&
               std::ranges::all_of(intercepts, [](double value) { return value < HUGE_VAL; }),
           "A linear model's intercepts must be finite.");

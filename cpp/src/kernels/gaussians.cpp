@@ -107,10 +107,6 @@ EOC_INLINE Doubles best_score(const double* scores, Index n_classes) {
   return best;
 }
 
-EOC_INLINE Doubles lowest_tied(Doubles best) {
-  return best - kTieTolerance * max(splat(1.0), max(best, -best));
-}
-
 void normalize(double* tile, Index n_classes, Index count) {
   for (double* scores = tile; scores < tile + count; scores += kWidth) {
     const Doubles best = best_score(scores, n_classes);

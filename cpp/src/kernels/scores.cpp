@@ -11,11 +11,10 @@ constexpr int kWidth = kLanes<double>;
 constexpr Index kNarrow = 24;
 constexpr double kLowest = -__DBL_MAX__;
 
-// The least score that ties with the best. A sum of logarithms is rounded relative to its size.
+// The least score that ties with the best.
 template <class V>
 EOC_INLINE V tie_threshold(V best, bool logarithms) {
-  if (!logarithms) return best * (1 - kTieTolerance);
-  return best - kTieTolerance * max(max(best, -best), V{} + 1);
+  return logarithms ? lowest_tied(best) : best * (1 - kTieTolerance);
 }
 
 // Few classes: each lane is a row, and the last row fills any lanes that are left.

@@ -1,11 +1,18 @@
-// exp and log on vectors of doubles, good to a few units in the last place. They use unfused
-// arithmetic only, so every target gives the same bits.
+// Logarithms as vectors of doubles. exp and log are good to a few units in the last place, and use
+// unfused arithmetic only, so every target gives the same bits.
 #pragma once
 
+#include "eoc/scores.hpp"
 #include "kernels/simd.hpp"
 
 namespace eoc {
 namespace {
+
+// The least sum of logarithms that ties with the best. Such a sum is rounded relative to its size.
+template <class V>
+EOC_INLINE V lowest_tied(V best) {
+  return best - kTieTolerance * max(max(best, -best), V{} + 1);
+}
 
 constexpr double kLn2High = 0x1.62e42fee00000p-1;
 constexpr double kLn2Low = 0x1.a39ef35793c76p-33;

@@ -235,10 +235,8 @@ void NeighborPool::mean_probabilities(FeatureView queries, LeftOutGroups left_ou
                                       MatrixView<double> out) const {
   require(out.rows == queries.rows && out.cols == n_classes(), "The mean needs shape (",
           queries.rows, ", ", n_classes(), ").");
-  const double total = std::accumulate(member_weights.begin(), member_weights.end(), 0.0);
-  require(std::ssize(member_weights) == n_members() && total > 0 && std::isfinite(total) &&
-              std::ranges::min(member_weights) >= 0,
-          "Each member needs a finite weight that is not negative, and not all may be zero.");
+  require(!member_weights.empty(), "Each member needs a weight.");
+  const double total = require_weights(member_weights, n_members());
   std::vector<double> weights;
   for (const double weight : member_weights) weights.push_back(weight / total * MeanSink::kOne);
   std::vector<std::int64_t> totals(out.size());

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "eoc/checks.hpp"
+#include "eoc/grouped.hpp"
 #include "eoc/parallel.hpp"
 #include "eoc/random.hpp"
 #include "kernels/scan.hpp"
@@ -97,11 +98,10 @@ void summarise_sample(TrainingSet& training) {
 
 std::vector<std::int32_t> sort_by_class(std::span<const std::int32_t> rows,
                                         std::span<const ClassCode> labels) {
-  std::vector<Index> starts(*std::ranges::max_element(labels) + 2);
-  for (const auto row : rows) ++starts[labels[row] + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<Index> starts;
   std::vector<std::int32_t> sorted(rows.size());
-  for (const auto row : rows) sorted[starts[labels[row]]++] = row;
+  const auto class_of = [&](std::int32_t row) { return labels[row]; };
+  sort_by_key(rows, std::ranges::max(labels) + 1, class_of, starts, sorted.data());
   return sorted;
 }
 
@@ -126,12 +126,9 @@ TrainingSet::TrainingSet(FeatureView view, std::span<const ClassCode> row_labels
   constexpr Index kMostRows = Index{1} << 30;
   require(rows.rows >= 1 && rows.rows <= kMostRows && rows.cols >= 1, "A pool needs 1 to ",
           kMostRows, " training rows and at least one feature.");
-  require(std::ssize(labels) == rows.rows && (weights.empty() || weights.size() == labels.size()),
-          "There must be one label and one weight for each training row.");
+  require(std::ssize(labels) == rows.rows, "There must be one label for each training row.");
+  require_weights(weights, rows.rows);
   const double heaviest = weights.empty() ? 1 : std::ranges::max(weights);
-  require(heaviest > 0 &&
-              std::ranges::all_of(weights, [](double w) { return w >= 0 && std::isfinite(w); }),
-          "Sample weights must be finite, not negative and not all zero.");
   for (double& weight : weights) weight /= heaviest;
   std::vector<std::int32_t> usable;
   for (std::int32_t row = 0; row < rows.rows; ++row) {

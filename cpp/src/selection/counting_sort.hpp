@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "eoc/views.hpp"
+#include "eoc/grouped.hpp"
 
 namespace eoc {
 
@@ -16,10 +16,8 @@ void sort_by_descending_key(std::span<const Item> items, Key key, std::vector<In
                             Item* sorted) {
   Index largest = 0;
   for (const Item& item : items) largest = std::max<Index>(largest, std::invoke(key, item));
-  starts.assign(largest + 2, 0);
-  for (const Item& item : items) ++starts[largest - std::invoke(key, item) + 1];
-  for (Index k = 1; k <= largest; ++k) starts[k] += starts[k - 1];
-  for (const Item& item : items) sorted[starts[largest - std::invoke(key, item)]++] = item;
+  const auto from_top = [&](const Item& item) { return largest - std::invoke(key, item); };
+  sort_by_key(items, largest + 1, from_top, starts, sorted);
 }
 
 template <class Item, class Key>

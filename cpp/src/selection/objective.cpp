@@ -37,15 +37,10 @@ class SetGrowth final : public Growth {
 double Objective::evaluate(std::span<const double> member_weights) {
   require(std::ssize(member_weights) == traits_.n_members, "Expected ", traits_.n_members,
           " member weights; got ", member_weights.size(), ".");
-  double total = 0;
-  Index size = 0;
-  for (const double weight : member_weights) {
-    require(weight >= 0 && std::isfinite(total += weight),
-            "Member weights must be finite and not negative.");
-    size += weight > 0;
-  }
+  const Index size = std::ranges::count_if(member_weights, [](double w) { return w != 0; });
   require(size >= traits_.min_size, "This objective needs at least ", traits_.min_size,
           " member(s) of positive weight; got ", size, ".");
+  const double total = require_weights(member_weights, traits_.n_members);
   std::vector<double> shares(member_weights.begin(), member_weights.end());
   for (double& share : shares) share /= total;
   return value_of(score_weighted(shares));

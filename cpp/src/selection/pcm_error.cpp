@@ -5,6 +5,7 @@
 
 #include "eoc/checks.hpp"
 #include "eoc/diversity/ensemble.hpp"
+#include "eoc/grouped.hpp"
 #include "eoc/parallel.hpp"
 #include "kernels/pair_ballots.hpp"
 #include "selection/counting_sort.hpp"
@@ -29,16 +30,6 @@ Index units_per_vote(Index n_members) {
 
 void require_room(double n_dissents) {
   require_memory(n_dissents * 2 * sizeof(Dissent), "The table of the pairs' wrong votes");
-}
-
-// Calls visit(run) for each run of items with the same key.
-template <class Key, class Visit>
-void for_each_run(std::span<const Dissent> items, Key key, Visit visit) {
-  for (std::size_t begin = 0, end = 0; begin < items.size(); begin = end) {
-    while (++end < items.size() && items[end].*key == items[begin].*key) {
-    }
-    visit(items.subspan(begin, end - begin));
-  }
 }
 
 class PcmError final : public Objective {
@@ -119,40 +110,43 @@ class PcmError final : public Objective {
 
   std::int64_t lone_error(std::span<const Dissent> dissents, const Truth& truth) const {
     std::int64_t mass = 0;
-    for_each_run(dissents, &Dissent::sample, [&](std::span<const Dissent> wrong) {
-      const bool truth_is_tied = wrong.size() < wrong[0].n_tied;
-      if (!truth_is_tied || wrong[0].label < truth.y[wrong[0].sample])
-        mass += masses_[wrong[0].sample];
-    });
+    for_each_equal_run<const Dissent>(
+        dissents, &Dissent::sample, [&](std::span<const Dissent> wrong) {
+          const bool truth_is_tied = wrong.size() < wrong[0].n_tied;
+          if (!truth_is_tied || wrong[0].label < truth.y[wrong[0].sample])
+            mass += masses_[wrong[0].sample];
+        });
     return mass;
   }
 
   void fill_box(std::span<const Dissent> dissents, const Truth& truth, Box& box) const {
     std::vector<Dissent> by_tie, by_label;
     std::vector<Index> starts;
-    for_each_run(dissents, &Dissent::sample, [&](std::span<const Dissent> wrong) {
-      by_tie.resize(wrong.size());
-      by_label.resize(wrong.size());
-      sort_by_descending_key(wrong, &Dissent::n_tied, starts, by_tie.data());
-      sort_by_descending_key<Dissent>(by_tie, &Dissent::label, starts, by_label.data());
-      const Index begin = std::ssize(box.entries);
-      Index all = 0, strongest = 0;
-      for_each_run(by_label, &Dissent::label, [&](std::span<const Dissent> rival) {
-        const Index units =
-            write_rival(rival, rival[0].label < truth.y[rival[0].sample], box.entries);
-        all += units;
-        strongest = std::max(strongest, units);
-      });
-      box.ballots.push_back(
-          {begin, std::ssize(box.entries), all + strongest + 1, masses_[wrong[0].sample]});
-    });
+    for_each_equal_run<const Dissent>(
+        dissents, &Dissent::sample, [&](std::span<const Dissent> wrong) {
+          by_tie.resize(wrong.size());
+          by_label.resize(wrong.size());
+          sort_by_descending_key(wrong, &Dissent::n_tied, starts, by_tie.data());
+          sort_by_descending_key<Dissent>(by_tie, &Dissent::label, starts, by_label.data());
+          const Index begin = std::ssize(box.entries);
+          Index all = 0, strongest = 0;
+          for_each_equal_run<const Dissent>(
+              by_label, &Dissent::label, [&](std::span<const Dissent> rival) {
+                const Index units =
+                    write_rival(rival, rival[0].label < truth.y[rival[0].sample], box.entries);
+                all += units;
+                strongest = std::max(strongest, units);
+              });
+          box.ballots.push_back(
+              {begin, std::ssize(box.entries), all + strongest + 1, masses_[wrong[0].sample]});
+        });
   }
 
   // Returns the units that the rival gets from the whole pool.
   Index write_rival(std::span<const Dissent> rival, bool wins_ties,
                     std::vector<std::uint32_t>& entries) const {
     Index total = 0, header = 0;
-    for_each_run(rival, &Dissent::n_tied, [&](std::span<const Dissent> equal) {
+    for_each_equal_run<const Dissent>(rival, &Dissent::n_tied, [&](std::span<const Dissent> equal) {
       const Index share = units_ / equal[0].n_tied;
       total += share * std::ssize(equal);
       for (Index i = 0; i < std::ssize(equal); ++i) {

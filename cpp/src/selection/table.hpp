@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <string_view>
 
 #include "eoc/checks.hpp"
@@ -18,9 +17,8 @@ class Table {
     constexpr Index kLine = 64 / sizeof(T);
     const Index cols = round_up(least_cols, kLine) | kLine;
     require_memory(double(rows) * double(cols) * sizeof(T), what);
-    storage_ = make_large_array<T>(rows * cols + kLine);
-    const auto gap = -reinterpret_cast<std::uintptr_t>(storage_.get()) % 64 / sizeof(T);
-    view_ = {storage_.get() + gap, rows, cols};
+    storage_ = make_large_array<T>(rows * cols);
+    view_ = {storage_.get(), rows, cols};
   }
 
   MatrixView<T> view() const { return view_; }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "eoc/fusion/decisions.hpp"
+#include "eoc/grouped.hpp"
 #include "eoc/large_array.hpp"
 
 namespace eoc::fusion {
@@ -44,11 +45,7 @@ struct CellEntry {
 // Calls visit(entries) for the entries of each cell in turn.
 template <class Entry, class Visit>
 void for_each_cell(std::span<Entry> entries, Visit visit) {
-  for (std::size_t begin = 0, end = 0; begin < entries.size(); begin = end) {
-    while (++end < entries.size() && entries[end].cell == entries[begin].cell) {
-    }
-    visit(entries.subspan(begin, end - begin));
-  }
+  for_each_equal_run(entries, &CellEntry::cell, visit);
 }
 
 // One thread's working memory.

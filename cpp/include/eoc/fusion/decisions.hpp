@@ -52,9 +52,6 @@ struct TrainingVotes {
   double weight(Index row) const { return weights.empty() ? 1 : weights[row]; }
 };
 
-// Accepts none at all, or `length` weights that are not negative and have a finite, positive sum.
-void require_weights(std::span<const double> weights, Index length);
-
 void require_target(std::span<const ClassCode> target, std::span<const double> weights, Index rows,
                     Index n_classes);
 
