@@ -14,7 +14,6 @@ from pyeoc.fusion.combinations import all_combinations, look_up, repeats_combina
 from pyeoc.fusion.training import Training, Weights
 from pyeoc.outputs import Kind, Outputs, decode_labels, encode_fitted, encode_outputs
 from pyeoc.outputs.encoding import encode_plain
-from pyeoc.outputs.labels import show_labels
 
 _BYTES_PER_BATCH = 1 << 24
 
@@ -61,7 +60,8 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
         """
         outputs, target = encode_outputs(X, y, self.classes, check=not self._checks_in_fit)
         by_sample = check_weights("sample_weight", sample_weight, len(target))
-        by_member = None if member_weight is None else _check_member_weight(member_weight, outputs)
+        member_weight = outputs.in_member_order("member_weight", member_weight)
+        by_member = check_weights("member_weight", member_weight, outputs.n_members)
         self._start(outputs, by_member)
         if by_member is not None:
             outputs, by_member = self._supported(outputs), by_member[self.support_]
@@ -139,23 +139,6 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
         # The checks score a classifier on features, which are not votes for its classes.
         tags.classifier_tags.poor_score = True
         return tags
-
-
-def _check_member_weight(weights: Any, outputs: Outputs) -> Weights:
-    keyed = isinstance(weights, Mapping) or (
-        outputs.names is not None
-        and hasattr(weights, "keys")
-        and any(isinstance(key, str) for key in weights.keys())  # noqa: SIM118
-    )
-    if keyed:
-        by_name, names = {str(key): value for key, value in weights.items()}, outputs.member_names
-        if by_name.keys() != set(names):
-            raise ValueError(
-                f"member_weight names {show_labels(list(by_name))}, but the members are "
-                f"{show_labels(names)}."
-            )
-        weights = [by_name[name] for name in names]
-    return check_weights("member_weight", weights, outputs.n_members)
 
 
 def in_batches(

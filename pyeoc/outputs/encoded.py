@@ -1,6 +1,6 @@
 """The form in which the stages pass outputs among themselves."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -92,6 +92,18 @@ class Outputs:
     def decoded(self) -> NDArray[Any]:
         """What a user gets: votes in their own labels, or the probabilities."""
         return decode_labels(self.values, self.classes) if self.kind == "votes" else self.values
+
+    def in_member_order(self, parameter: str, values: Any) -> Any:
+        """The values of a dict, or of a Series with names. Anything else is in order already."""
+        if hasattr(values, "iloc") and any(isinstance(label, str) for label in values.index):
+            if self.names is None and not set(self.member_names) & set(values.index):
+                return values
+        elif not isinstance(values, Mapping):
+            return values
+        by_name = {str(name): value for name, value in values.items()}
+        if missing := [name for name in self.member_names if name not in by_name]:
+            raise ValueError(f"{parameter} lacks {len(missing)} member(s), such as {missing[0]!r}.")
+        return [by_name[name] for name in self.member_names]
 
     def take_members(self, indices: Sequence[int] | NDArray[np.integer]) -> "Outputs":
         names = self.names and tuple(self.names[i] for i in indices)

@@ -175,7 +175,9 @@ class Selector(TransformerMixin, BaseEstimator):
         max_cost = np.inf
         if self.max_cost is not None and self.max_cost != np.inf:
             max_cost = check_number("max_cost", self.max_cost)
-        costs = check_weights("costs", _by_member(self.costs, outputs), outputs.n_members)
+        costs = check_weights(
+            "costs", outputs.in_member_order("costs", self.costs), outputs.n_members
+        )
         return least, check_count("max_members", most), costs, max_cost
 
     def _warn_if_weak(self, rows: Labelled) -> None:
@@ -191,19 +193,6 @@ class Selector(TransformerMixin, BaseEstimator):
                 WeakEnsembleWarning,
                 stacklevel=3,
             )
-
-
-def _by_member(costs: Any, outputs: Outputs) -> Any:
-    """A dict, or a Series with names, in the members' order. Anything else is in order already."""
-    if hasattr(costs, "iloc") and any(isinstance(label, str) for label in costs.index):
-        if outputs.names is None and not set(outputs.member_names) & set(costs.index):
-            return costs
-    elif not isinstance(costs, Mapping):
-        return costs
-    by_name = {str(name): cost for name, cost in costs.items()}
-    if missing := [name for name in outputs.member_names if name not in by_name]:
-        raise ValueError(f"costs lacks {len(missing)} member(s), such as {missing[0]!r}.")
-    return [by_name[name] for name in outputs.member_names]
 
 
 def _front(

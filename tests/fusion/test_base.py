@@ -52,15 +52,12 @@ def test_threads_batches_and_instruction_set_change_nothing(rule, make, n_classe
         assert_array_equal(rule.predict(outputs), expected.argmax(axis=1))
     for rows in (slice(0, 1), slice(7, 12)):
         assert_array_equal(rule.predict_proba(outputs[rows]), expected[rows])
-    before, saved = _core.active_isa(), pickle.dumps(rule)
-    try:
-        for isa in _core.supported_isas():
-            _core.use_isa(isa)
-            with threadpool_limits(1):
-                assert_array_equal(pickle.loads(saved).predict_proba(outputs), expected)
-                assert_array_equal(rule.fit(outputs, y, weights).predict_proba(outputs), expected)
-    finally:
-        _core.use_isa(before)
+    saved = pickle.dumps(rule)
+    for isa in _core.supported_isas():
+        _core.use_isa(isa)
+        with threadpool_limits(1):
+            assert_array_equal(pickle.loads(saved).predict_proba(outputs), expected)
+            assert_array_equal(rule.fit(outputs, y, weights).predict_proba(outputs), expected)
 
 
 @each_input
@@ -113,7 +110,7 @@ def test_member_weights_are_matched_by_name(container):
     votes, y = {"a": [0, 1], "b": [1, 0]}, [0, 1]
     rule = MajorityVote().fit(votes, y, member_weight=container({"b": 3, "a": 1}))
     assert rule.predict_proba(votes)[0].tolist() == [0.25, 0.75]
-    with pytest.raises(ValueError, match="names 'a', 'c', but the members are 'a', 'b'"):
+    with pytest.raises(ValueError, match=r"member_weight lacks 1 .* 'b'"):
         rule.fit(votes, y, member_weight=container({"a": 3, "c": 1}))
 
 
