@@ -56,15 +56,12 @@ def test_batches_and_threads_change_nothing(pool, isa):
 
 
 def test_pickles_and_refits_agree_on_each_instruction_set(pool):
-    before, expected = _core.active_isa(), pool.predict_members_proba(QUERIES)
+    expected = pool.predict_members_proba(QUERIES)
     tolerance = 1e-9 if isinstance(pool, RandomSubspaceQDC) else 1e-4
-    try:
-        for name in _core.supported_isas():
-            _core.use_isa(name)
-            for other in (pickle.loads(pickle.dumps(pool)), clone(pool).fit(X, y)):
-                assert_allclose(other.predict_members_proba(QUERIES), expected, atol=tolerance)
-    finally:
-        _core.use_isa(before)
+    for name in _core.supported_isas():
+        _core.use_isa(name)
+        for other in (pickle.loads(pickle.dumps(pool)), clone(pool).fit(X, y)):
+            assert_allclose(other.predict_members_proba(QUERIES), expected, atol=tolerance)
 
 
 def test_memory_layouts_change_nothing(pool, tmp_path):

@@ -7,7 +7,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from pyeoc.pools import RandomSubspaceKNN
-from tests.reference.neighbors import member_probabilities, winners
+from tests.reference.fusion import winners
+from tests.reference.neighbors import member_probabilities
 
 N_TRAIN, N_QUERIES = 700, 70
 

@@ -20,6 +20,10 @@ def leaders(scores):
     return scores >= scores.max(axis=-1, keepdims=True) * (1 - 1e-12)
 
 
+def winners(scores):
+    return leaders(scores).argmax(axis=-1)
+
+
 def majority_vote(votes, n_classes, member_weight=None):
     return normalized([np.bincount(row, member_weight, n_classes) for row in votes])
 

@@ -25,8 +25,3 @@ def member_probabilities(
             votes = votes * at_zero if at_zero.any() else votes / np.sqrt(distances[nearest])
         np.add.at(result[q], y[nearest], votes / votes.sum())
     return result
-
-
-def winners(probabilities):
-    best = probabilities.max(axis=-1, keepdims=True)
-    return (probabilities >= best * (1 - 1e-12)).argmax(axis=-1)

@@ -6,12 +6,9 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from tests.reference import diversity
+from tests.reference.fusion import leaders, winners
 
 MAXIMIZED = {*diversity.HIGHER, "roc_auc"}
-
-
-def winners(scores):
-    return np.argmax(scores >= scores.max(axis=1, keepdims=True) * (1 - 1e-12), axis=1)
 
 
 def pcm_predictions(votes, y, n_classes, sample_weight):
@@ -23,9 +20,8 @@ def pcm_predictions(votes, y, n_classes, sample_weight):
     for i, j in list(combinations(range(n_members), 2)) or [(0, 0)]:
         same_cell = (votes[:, [i]] == votes[:, i]) & (votes[:, [j]] == votes[:, j])
         counts = (same_cell & others) @ truth
-        leaders = counts >= counts.max(axis=1, keepdims=True) * (1 - 1e-12)
         own = (np.eye(n_classes)[votes[:, i]] + np.eye(n_classes)[votes[:, j]]) / 2
-        shared = leaders / leaders.sum(axis=1, keepdims=True)
+        shared = leaders(counts) / leaders(counts).sum(axis=1, keepdims=True)
         scores += np.where(counts.any(axis=1, keepdims=True), shared, own)
     return winners(scores)
 

@@ -101,18 +101,15 @@ def test_same_bits_on_any_threads_and_instruction_set(name, dtype):
         GeneticSelector(name, population_size=12, n_generations=3, random_state=0),
         GreedySelector(name, n_rounds=4, n_bags=2 if name in WEIGHTED else 1, random_state=0),
     ]
-    results, before = [], _core.active_isa()
-    try:
-        for isa, threads in [(before, 1), *((isa, 2) for isa in _core.supported_isas())]:
-            _core.use_isa(isa)
-            with threadpool_limits(threads):
-                fits = [
-                    np.r_[s.fit(X, y, w).weights_, s.objective_value_, s.history_["objective"]]
-                    for s, w in zip(selectors, (np.linspace(0, 1, len(y)), None), strict=True)
-                ]
-            results.append(np.concatenate(fits))
-    finally:
-        _core.use_isa(before)
+    results = []
+    for isa, threads in [(_core.active_isa(), 1), *((isa, 2) for isa in _core.supported_isas())]:
+        _core.use_isa(isa)
+        with threadpool_limits(threads):
+            fits = [
+                np.r_[s.fit(X, y, w).weights_, s.objective_value_, s.history_["objective"]]
+                for s, w in zip(selectors, (np.linspace(0, 1, len(y)), None), strict=True)
+            ]
+        results.append(np.concatenate(fits))
     for result in results[1:]:
         assert_array_equal(result, results[0])
 
