@@ -20,7 +20,9 @@ def as_features(outputs, n_classes):
 
 @each_weighting
 @pytest.mark.parametrize("make", [random_votes, random_probabilities])
-@pytest.mark.parametrize("shape", [(200, 5, 2), (300, 1, 3), (500, 9, 10), (140, 2, 35)], ids=str)
+@pytest.mark.parametrize(
+    "shape", [(200, 5, 2), (300, 1, 3), (500, 9, 10), (140, 2, 35), (45, 400, 3)], ids=str
+)
 def test_the_default_is_scikit_learns_logistic_regression(shape, make, weighted):
     outputs, y = make(*shape, accuracy=0.5)
     weights = np.arange(len(y)) % 4 / 2 if weighted else None
@@ -41,6 +43,18 @@ def test_any_estimator_gets_one_feature_per_member_and_class(make, estimator):
     features = as_features(outputs, 3)
     rule = Stacking(estimator).fit(outputs, y)
     assert_decides(rule, outputs, estimator.fit(features, y).predict_proba(features), 1e-3)
+
+
+@pytest.mark.parametrize("make", [random_votes, random_probabilities])
+@pytest.mark.parametrize("n_classes", [2, 5, 19])
+def test_few_rows_of_many_members_are_solved_among_the_rows(isa, make, n_classes):
+    outputs, y = make(41, 900, n_classes, accuracy=0.4)
+    doubled = Stacking(classes=range(n_classes)).fit(
+        np.concatenate([outputs[:21]] * 2), np.tile(y[:21], 2)
+    )
+    weighted = Stacking(classes=range(n_classes)).fit(outputs[:21], y[:21], np.full(21, 2))
+    assert max(doubled.combiner_.n_iter_, weighted.combiner_.n_iter_) <= 1
+    assert_allclose(doubled.predict_proba(outputs), weighted.predict_proba(outputs), atol=0.01)
 
 
 def test_an_estimator_without_probabilities_gives_certain_ones():

@@ -9,6 +9,7 @@
 #include "eoc/parallel.hpp"
 #include "fusion/features.hpp"
 #include "fusion/lbfgs.hpp"
+#include "fusion/row_space.hpp"
 #include "kernels/scores.hpp"
 #include "kernels/votes.hpp"
 
@@ -96,6 +97,13 @@ class LogisticLoss {
       alike.rowwise() -= common;
     }
     for (Index f = 0; f < features_; ++f) intercepts -= means_[f] * coefficients.row(f);
+  }
+
+  Descent descend(std::span<double> point, double tolerance, Index max_iterations) {
+    const ConvexFunction function{
+        [&](const double* at, double* gradient) { return evaluate(at, gradient); },
+        [&](double* vector) { precondition(vector); }};
+    return minimize(function, point, tolerance, max_iterations);
   }
 
   LogisticFit result(std::vector<double> point, Descent descent) const {
@@ -190,6 +198,22 @@ class LogisticLoss {
   double penalty_;
 };
 
+// Moves `point` to the solution among the rows' combinations.
+void start_in_row_space(LogisticProblem problem, double tolerance, Index max_iterations,
+                        MatrixView<double> point) {
+  const Features features = problem.features;
+  const RowSpace space(features, problem.classes);
+  if (!space.is_usable()) return;
+  problem.features = space.coordinates();
+  problem.period = 0;
+  LogisticLoss loss(problem);
+  std::vector<double> solution(loss.size());
+  loss.descend(solution, tolerance, max_iterations);
+  const Index n = count_rows(features), n_features = point.rows - 1;
+  space.expand({solution.data(), n, point.cols}, {point.data, n_features, point.cols});
+  std::copy_n(&solution[n * point.cols], point.cols, point.row(n_features));
+}
+
 }  // namespace
 
 LogisticFit fit_logistic(const LogisticProblem& problem, double tolerance, Index max_iterations) {
@@ -200,11 +224,12 @@ LogisticFit fit_logistic(const LogisticProblem& problem, double tolerance, Index
               (problem.period > 0 && count_features(problem.features) % problem.period == 0),
           "The period must divide the number of features.");
   LogisticLoss loss(problem);
-  const ConvexFunction function{
-      [&](const double* point, double* gradient) { return loss.evaluate(point, gradient); },
-      [&](double* vector) { loss.precondition(vector); }};
   std::vector<double> point(loss.size());
-  const Descent descent = minimize(function, point, tolerance, max_iterations);
+  if (RowSpace::pays(problem.features, problem.classes)) {
+    start_in_row_space(problem, tolerance, max_iterations,
+                       {point.data(), loss.size() / problem.classes, problem.classes});
+  }
+  const Descent descent = loss.descend(point, tolerance, max_iterations);
   return loss.result(std::move(point), descent);
 }
 
