@@ -36,20 +36,28 @@ class RecentItems {
  public:
   // Whether the item is remembered already.
   bool note(std::string_view item) {
-    return item.size() == sizeof(std::uint64_t) ? note(item, sizeof(std::uint64_t))
-                                                : note(item, item.size());
+    if (item.size() == 8) return note(item, 8);
+    return item.size() == 4 ? note(item, 4) : note(item, item.size());
   }
 
  private:
   // A constant size turns these loops into a few instructions.
   EOC_INLINE bool note(std::string_view item, std::size_t size) {
-    std::size_t sum = 0;
-    for (std::size_t i = 0; i < size; ++i) sum += static_cast<unsigned char>(item[i]);
-    const char* other = std::exchange(items_[sum % items_.size()], item.data());
-    return other != nullptr && std::memcmp(other, item.data(), size) == 0;
+    std::uint64_t sum = 0;
+    constexpr std::uint64_t kFactor = 0x9e3779b97f4a7c15;
+    std::size_t i = 0;
+    for (std::uint32_t piece; i + sizeof piece <= size; i += sizeof piece) {
+      std::memcpy(&piece, item.data() + i, sizeof piece);
+      sum = sum * 33 + piece;
+    }
+    for (; i < size; ++i) sum = sum * 33 + static_cast<unsigned char>(item[i]);
+    const char*& other = items_[sum * kFactor >> 56];
+    if (other != nullptr && std::memcmp(other, item.data(), size) == 0) return true;
+    other = item.data();
+    return false;
   }
 
-  std::array<const char*, 64> items_{};
+  std::array<const char*, 256> items_{};
 };
 
 class LabelEncoder {

@@ -60,7 +60,8 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
         """
         outputs, target = encode_outputs(X, y, self.classes, check=not self._checks_in_fit)
         by_sample = check_weights("sample_weight", sample_weight, len(target))
-        member_weight = outputs.in_member_order("member_weight", member_weight)
+        if member_weight is not None:
+            member_weight = outputs.in_member_order("member_weight", member_weight)
         by_member = check_weights("member_weight", member_weight, outputs.n_members)
         self._start(outputs, by_member)
         if by_member is not None:
