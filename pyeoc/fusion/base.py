@@ -61,7 +61,7 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
         outputs, target = encode_outputs(X, y, self.classes, check=not self._checks_in_fit)
         by_sample = check_weights("sample_weight", sample_weight, len(target))
         if member_weight is not None:
-            member_weight = outputs.in_member_order("member_weight", member_weight)
+            member_weight = outputs.in_member_order("member_weight", member_weight, exact=True)
         by_member = check_weights("member_weight", member_weight, outputs.n_members)
         self._start(outputs, by_member)
         if by_member is not None:

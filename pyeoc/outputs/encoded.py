@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc import _core
-from pyeoc.outputs.labels import Codes, decode_labels
+from pyeoc.outputs.labels import Codes, decode_labels, show_labels
 
 Kind = Literal["votes", "probabilities"]
 
@@ -93,14 +93,22 @@ class Outputs:
         """What a user gets: votes in their own labels, or the probabilities."""
         return decode_labels(self.values, self.classes) if self.kind == "votes" else self.values
 
-    def in_member_order(self, parameter: str, values: Any) -> Any:
-        """The values of a dict, or of a Series with names. Anything else is in order already."""
+    def in_member_order(self, parameter: str, values: Any, exact: bool = False) -> Any:
+        """The values of a dict, or of a Series with names. Anything else is in order already.
+
+        With `exact`, a name that is no member's is an error too.
+        """
         if hasattr(values, "iloc") and any(isinstance(label, str) for label in values.index):
             if self.names is None and not set(self.member_names) & set(values.index):
                 return values
         elif not isinstance(values, Mapping):
             return values
         by_name = {str(name): value for name, value in values.items()}
+        if exact and by_name.keys() != set(self.member_names):
+            raise ValueError(
+                f"{parameter} names {show_labels(list(by_name))}, but the members are "
+                f"{show_labels(self.member_names)}."
+            )
         if missing := [name for name in self.member_names if name not in by_name]:
             raise ValueError(f"{parameter} lacks {len(missing)} member(s), such as {missing[0]!r}.")
         return [by_name[name] for name in self.member_names]

@@ -110,8 +110,10 @@ def test_member_weights_are_matched_by_name(container):
     votes, y = {"a": [0, 1], "b": [1, 0]}, [0, 1]
     rule = MajorityVote().fit(votes, y, member_weight=container({"b": 3, "a": 1}))
     assert rule.predict_proba(votes)[0].tolist() == [0.25, 0.75]
-    with pytest.raises(ValueError, match=r"member_weight lacks 1 .* 'b'"):
+    with pytest.raises(ValueError, match="names 'a', 'c', but the members are 'a', 'b'"):
         rule.fit(votes, y, member_weight=container({"a": 3, "c": 1}))
+    with pytest.raises(ValueError, match="names 'a', 'b', 'c', but"):
+        rule.fit(votes, y, member_weight=container({"a": 3, "b": 1, "c": 1}))
 
 
 @pytest.mark.parametrize("weighted", [False, True])
