@@ -53,10 +53,11 @@ def _stratified(n_folds: int, codes: NDArray[Any], numbers: NDArray[Any]) -> lis
 def _deal(labels: NDArray[Any], n_folds: int) -> NDArray[np.intp]:
     """Each label's fold, as StratifiedKFold would have it; but no class need fill the folds."""
     _, first, classes = np.unique(labels, return_index=True, return_inverse=True)
-    order = first[classes].argsort(kind="stable")
+    first_seen = first[classes]
+    order = first_seen.argsort(kind="stable")
     in_turn = np.arange(len(labels)) % n_folds
     dealt = np.empty(len(labels), np.intp)
-    dealt[order] = in_turn[np.lexsort((in_turn, first[classes][order]))]
+    dealt[order] = in_turn[np.lexsort((in_turn, first_seen[order]))]
     return dealt
 
 
