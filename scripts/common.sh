@@ -24,6 +24,8 @@ cmake_build() {
   local source=$1 binary=$2 packages
   shift 2
   packages=$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
-  cmake -S "$source" -B "$binary" -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$packages" "$@"
+  # An earlier run's cache may name tools in an environment that no longer exists.
+  cmake --fresh -S "$source" -B "$binary" -G Ninja --log-level=WARNING \
+    -DCMAKE_PREFIX_PATH="$packages" "$@"
   cmake --build "$binary" --parallel "$(getconf _NPROCESSORS_ONLN)" -- --quiet
 }
