@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from pyeoc import _core
 from pyeoc._checks import check_choice
-from pyeoc._labelled import encode_labelled
+from pyeoc.outputs.labelled import encode_labelled
 
 __all__ = ["MEASURES", "compound", "oracle", "pairwise", "score", "summary"]
 

@@ -64,7 +64,7 @@ def _split(text: str) -> Any:
 
 
 def run(arguments: Arguments) -> None:
-    from pyeoc.readers.encoder import TableEncoder
+    from pyeoc.preprocessing.one_hot import TableEncoder
     from pyeoc.selection import GeneticSelector
     from pyeoc.study import run_study
 

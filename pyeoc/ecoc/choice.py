@@ -12,7 +12,7 @@ from pyeoc.ecoc.checks import Code
 from pyeoc.ecoc.decoders import LossDecoder, TrainedDecoder, decoder_scale, make_decoder
 from pyeoc.ecoc.holdout import HeldOut, hold_out
 from pyeoc.ecoc.training import Training
-from pyeoc.pools.folds import Fold, make_folds
+from pyeoc.splitting.folds import Fold, make_folds
 
 _ENOUGH_HELD_OUT = 1500
 _MOST_ROWS = 10_000

@@ -20,7 +20,7 @@ from pyeoc.ecoc.decoders import DECODERS, LOSSES, decoder_scale
 from pyeoc.ecoc.training import Training
 from pyeoc.outputs import decode_labels, encode_known, encode_target
 from pyeoc.pools.base import row_batches
-from pyeoc.pools.groups import encode_groups
+from pyeoc.splitting.groups import encode_groups
 
 
 class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):

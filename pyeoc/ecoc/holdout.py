@@ -13,7 +13,7 @@ from pyeoc._jobs import run_jobs
 from pyeoc.ecoc.checks import Code
 from pyeoc.ecoc.columns import ColumnOutputs, Scale, read_column, scale_to_read
 from pyeoc.ecoc.training import Training
-from pyeoc.pools.folds import Fold
+from pyeoc.splitting.folds import Fold
 
 
 @dataclass(frozen=True)

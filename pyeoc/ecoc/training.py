@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn import config_context
 from sklearn.base import clone
-from sklearn.utils import _safe_indexing, get_tags
+from sklearn.utils import get_tags
 
 from pyeoc._estimators import set_seeds, weight_keyword
+from pyeoc._rows import take_rows
 from pyeoc.ecoc.checks import Code
 from pyeoc.outputs import Codes
-from pyeoc.pools.folds import Fold, make_folds
+from pyeoc.splitting.folds import Fold, make_folds
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Training:
                 "A precomputed kernel or distance needs a named code without zeros and a decoder "
                 "other than 'auto' and 'trained', since those fit on some of the rows."
             )
-        return _safe_indexing(self.X, rows)
+        return take_rows(self.X, rows)
 
     @cached_property
     def _blank(self) -> Any:

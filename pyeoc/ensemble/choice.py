@@ -11,9 +11,9 @@ from sklearn.base import clone
 
 from pyeoc.fusion import FixedRule
 from pyeoc.outputs import Outputs, encode_known
-from pyeoc.pools.folds import make_folds
-from pyeoc.pools.groups import encode_groups
 from pyeoc.selection import WeakEnsembleWarning, evaluate
+from pyeoc.splitting.folds import make_folds
+from pyeoc.splitting.groups import encode_groups
 
 _FOLDS = 4
 # Standard errors by which a candidate must beat the first. With three rivals that are no better,

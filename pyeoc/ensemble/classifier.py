@@ -11,17 +11,17 @@ from sklearn.utils.validation import check_is_fitted
 from pyeoc._checks import check_weights, draw_numpy_generator
 from pyeoc._estimators import seeds_from, set_seeds
 from pyeoc._features import check_target, check_training_rows, copy_input_description
+from pyeoc._rows import as_indexable, count_rows
 from pyeoc.ensemble import defaults
 from pyeoc.ensemble.choice import Candidate, Choice, Evidence, choose, fit_fusion
-from pyeoc.ensemble.copies import group_copies
 from pyeoc.ensemble.description import describe
 from pyeoc.ensemble.foreign_pool import ForeignPool
 from pyeoc.fusion import CalibratedAverage, FixedRule
 from pyeoc.outputs import Codes, Kind, Outputs, encode_fitted, encode_target
 from pyeoc.pools import Pool
 from pyeoc.pools.base import row_batches
-from pyeoc.pools.groups import encode_groups
-from pyeoc.pools.members import as_indexable, count_rows
+from pyeoc.splitting.dependence import group_copies
+from pyeoc.splitting.groups import encode_groups
 
 
 class EnsembleClassifier(ClassifierMixin, BaseEstimator):

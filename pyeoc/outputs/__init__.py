@@ -2,11 +2,13 @@
 
 from pyeoc.outputs.encoded import Kind, Outputs
 from pyeoc.outputs.encoding import encode_fitted, encode_outputs
+from pyeoc.outputs.labelled import LabelledOutputs
 from pyeoc.outputs.labels import Codes, decode_labels, encode_known, encode_target
 
 __all__ = [
     "Codes",
     "Kind",
+    "LabelledOutputs",
     "Outputs",
     "decode_labels",
     "encode_fitted",

@@ -7,6 +7,7 @@ from pyeoc.pools.base import Pool
 from pyeoc.pools.forest import ForestPool
 from pyeoc.pools.knn import RandomSubspaceKNN
 from pyeoc.pools.parzen import RandomSubspaceParzen
+from pyeoc.pools.predictions import PredictionPool
 from pyeoc.pools.qdc import RandomSubspaceQDC
 from pyeoc.pools.transformed import TransformedPool
 from pyeoc.pools.union import PoolUnion
@@ -22,6 +23,7 @@ __all__ = [
     "ForestPool",
     "Pool",
     "PoolUnion",
+    "PredictionPool",
     "RandomSubspaceKNN",
     "RandomSubspaceParzen",
     "RandomSubspaceQDC",

@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_is_fitted
 
 from pyeoc import _core
 from pyeoc._checks import check_weights
+from pyeoc._rows import take_rows
 from pyeoc.outputs import Kind, Outputs
 
 Rows = NDArray[np.intp]
@@ -166,4 +166,4 @@ def row_batches(X: Any, values_per_row: int) -> Iterator[Any]:
         return
     rows = X.tocsr() if hasattr(X, "tocsr") else X
     for start in range(0, shape[0], step):
-        yield _safe_indexing(rows, slice(start, start + step))
+        yield take_rows(rows, slice(start, start + step))

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, _safe_indexing, get_tags
+from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import validate_data
 
 from pyeoc import _core
@@ -17,14 +17,15 @@ from pyeoc._checks import check_count, check_number, check_weights, draw_numpy_g
 from pyeoc._estimators import weight_keyword
 from pyeoc._features import check_target
 from pyeoc._jobs import run_jobs
+from pyeoc._rows import as_indexable, count_rows, take_rows
 from pyeoc.outputs import Kind, Outputs
 from pyeoc.pools.base import Rows, outputs_at
 from pyeoc.pools.fitted import FittedPool
-from pyeoc.pools.folds import Fold, make_folds
 from pyeoc.pools.member_pool import MemberPool
-from pyeoc.pools.members import Member, as_indexable, count_rows, name_estimators, stack_answers
+from pyeoc.pools.members import Member, name_estimators, stack_answers
 from pyeoc.pools.recipes import Recipe, check_trainable
 from pyeoc.pools.subspaces import Subspace, draw_subspaces, subspace_size
+from pyeoc.splitting.folds import Fold, make_folds
 
 
 class EstimatorPool(MemberPool):
@@ -231,4 +232,4 @@ def _train(
         return recipe.fit(X, classes[codes], weights, None)
     train, test = folds[fold]
     member = recipe.fit(X, classes[codes], weights, train)
-    return member.answer(_safe_indexing(X, test), kind, classes)
+    return member.answer(take_rows(X, test), kind, classes)

@@ -8,19 +8,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from pyeoc._checks import check_weights
 from pyeoc._features import check_target
+from pyeoc._rows import as_indexable, count_rows
 from pyeoc.outputs import Codes, Kind, Outputs, encode_known
 from pyeoc.outputs.labels import check_classes, show_labels, sorted_classes
 from pyeoc.pools import seen_rows
 from pyeoc.pools.base import Rows, outputs_at
 from pyeoc.pools.ensembles import drawn_rows, unpack_models
 from pyeoc.pools.member_pool import MemberPool
-from pyeoc.pools.members import (
-    as_indexable,
-    count_rows,
-    has_named_columns,
-    in_fitted_form,
-    select_named,
-)
+from pyeoc.pools.members import has_named_columns, in_fitted_form, select_named
 
 
 class FittedPool(MemberPool):

@@ -13,8 +13,8 @@ from pyeoc._features import check_queries, check_target, check_training_rows
 from pyeoc._native import NativeEstimator
 from pyeoc.outputs import Kind, Outputs
 from pyeoc.pools.base import Pool, Rows
-from pyeoc.pools.groups import encode_groups
 from pyeoc.pools.subspaces import subspace_size
+from pyeoc.splitting.groups import encode_groups
 
 _LARGEST_FEATURE = np.finfo(np.float32).max
 

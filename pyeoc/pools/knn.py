@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_count
 from pyeoc.outputs import Kind
-from pyeoc.pools.groups import LeftOut
 from pyeoc.pools.subspace_pool import SubspacePool
+from pyeoc.splitting.groups import LeftOut
 
 
 class RandomSubspaceKNN(SubspacePool):

@@ -12,9 +12,10 @@ from sklearn.utils.validation import check_array, check_is_fitted
 
 from pyeoc import _core
 from pyeoc._native import NativeEstimator
+from pyeoc._rows import count_rows
 from pyeoc.outputs import Kind, Outputs, encode_known
 from pyeoc.pools.base import Pool
-from pyeoc.pools.members import Member, count_rows, stack_answers
+from pyeoc.pools.members import Member, stack_answers
 
 
 class MemberPool(Pool, NativeEstimator):

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, is_regressor
-from sklearn.utils import _safe_indexing
 
+from pyeoc._rows import take_columns
 from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_known
 from pyeoc.outputs.labels import show_labels
 
@@ -48,29 +48,6 @@ def stack_answers(answers: dict[str, NDArray[Any]], kind: Kind, classes: NDArray
     if kind == "probabilities":
         return encode_fitted(answers, classes, len(answers), kind=kind)
     return Outputs(np.ascontiguousarray(np.array(list(answers.values())).T), classes, (*answers,))
-
-
-def take_columns(X: Any, features: NDArray[np.intp] | None) -> Any:
-    return X if features is None else _safe_indexing(X, features, axis=1)
-
-
-def as_indexable(X: Any) -> Any:
-    """`X` in a form whose rows can be picked. Frames, and lists of texts or dicts, stay so."""
-    if hasattr(X, "tocsr"):
-        return X.tocsr()
-    if hasattr(X, "columns") or hasattr(X, "iloc"):
-        return X
-    if isinstance(X, list | tuple) and X and not isinstance(X[0], list | tuple | np.ndarray):
-        return X
-    rows = np.asarray(X)
-    if rows.ndim < (1 if rows.dtype.kind in "OUST" else 2):
-        raise ValueError(f"X must have a row for each sample; got {rows.shape}. Reshape your data.")
-    # NumPy would turn numbers that stand beside strings into strings.
-    return np.array(X, dtype=object) if rows.dtype.kind == "U" and rows is not X else rows
-
-
-def count_rows(X: Any) -> int:
-    return int(X.shape[0]) if hasattr(X, "shape") else len(X)
 
 
 def select_named(X: Any, names: NDArray[Any]) -> Any:

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_count, check_number
 from pyeoc.outputs import Kind
-from pyeoc.pools.groups import LeftOut, encode_groups
 from pyeoc.pools.subspace_pool import SubspacePool
+from pyeoc.splitting.groups import LeftOut, encode_groups
 
 
 class RandomSubspaceParzen(SubspacePool):

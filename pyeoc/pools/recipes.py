@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
-from sklearn.utils import _safe_indexing
 
 from pyeoc._estimators import is_pipeline, seeds_from, set_seeds, weight_keyword
-from pyeoc.pools.members import Member, take_columns
+from pyeoc._rows import take_columns, take_rows
+from pyeoc.pools.members import Member
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Recipe:
         estimator = self._fresh_estimator(rng)
         rows = self._draw_rows(np.arange(len(y)) if rows is None else rows, rng)
         if not np.array_equal(rows, np.arange(len(y))):
-            X, y = _safe_indexing(X, rows), y[rows]
+            X, y = take_rows(X, rows), y[rows]
             weights = None if weights is None else weights[rows]
             # Many classifiers refuse one class, which a fold or a draw may be left with.
             if (y == y[0]).all():

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC, NuSVC
-from sklearn.utils import _safe_indexing
 
-from pyeoc._copies import hash_rows
+from pyeoc._rows import count_rows, take_columns, take_rows
 from pyeoc.outputs import Codes, Outputs
 from pyeoc.pools.ensembles import peel
 from pyeoc.pools.member_pool import is_tree
-from pyeoc.pools.members import Member, count_rows, in_fitted_form, take_columns
+from pyeoc.pools.members import Member, in_fitted_form
+from pyeoc.splitting.duplicates import hash_rows
 
 _ADVICE = (
     "Selection and fusion would favour the members that overfit most: use held-out rows. If "
@@ -56,7 +56,7 @@ def refuse_proven(members: list[Member], X: Any, drawn_rows: dict[str, NDArray[n
         if drawn is not None:
             if drawn[-1] >= count_rows(rows):
                 continue
-            rows = _safe_indexing(rows, drawn)
+            rows = take_rows(rows, drawn)
         for transformer in transformers:
             rows = transformer.transform(in_fitted_form(rows, transformer))
         evidence = _coincidences(model, in_fitted_form(rows, model))
@@ -119,8 +119,8 @@ def _own_neighbors(model: Any, rows: Any) -> int:
     if count_rows(rows) != model.n_samples_fit_ or model.metric == "precomputed":
         return 0
     sample = np.arange(0, count_rows(rows), max(1, count_rows(rows) // _ROWS_LOOKED_UP))
-    nearest = model.kneighbors(_safe_indexing(rows, sample), 1, return_distance=False)[:, 0]
-    distinct = len(np.unique(fingerprints(_safe_indexing(rows, sample))))
+    nearest = model.kneighbors(take_rows(rows, sample), 1, return_distance=False)[:, 0]
+    distinct = len(np.unique(fingerprints(take_rows(rows, sample))))
     stored = min(distinct, int((nearest == sample).sum()))
     return stored if stored >= 0.9 * len(sample) else 0
 

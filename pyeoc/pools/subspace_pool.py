@@ -12,8 +12,8 @@ from pyeoc._features import check_queries, check_target, check_training_rows
 from pyeoc._native import NativeEstimator
 from pyeoc.outputs import Kind, Outputs
 from pyeoc.pools.base import Pool, Rows
-from pyeoc.pools.groups import LeftOut, encode_groups
 from pyeoc.pools.subspaces import Subspace, check_subspaces, draw_subspaces, subspace_size
+from pyeoc.splitting.groups import LeftOut, encode_groups
 
 
 class SubspacePool(Pool, NativeEstimator):

@@ -6,17 +6,17 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
-from sklearn.utils import _safe_indexing, get_tags
+from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from pyeoc._checks import check_count, check_weights
 from pyeoc._estimators import is_pipeline
 from pyeoc._features import check_target, copy_input_description
+from pyeoc._rows import as_indexable, count_rows, take_rows
 from pyeoc.outputs import Kind, Outputs
 from pyeoc.pools.base import Pool, Rows
-from pyeoc.pools.folds import make_folds
-from pyeoc.pools.groups import encode_groups
-from pyeoc.pools.members import as_indexable, count_rows
+from pyeoc.splitting.folds import make_folds
+from pyeoc.splitting.groups import encode_groups
 
 
 class TransformedPool(Pool):
@@ -123,7 +123,7 @@ class TransformedPool(Pool):
         labels = np.asarray(y)
         weights = check_weights("sample_weight", sample_weight, len(labels))
         if rows is not None:
-            X, labels = _safe_indexing(X, rows), labels[rows]
+            X, labels = take_rows(X, rows), labels[rows]
             weights = None if weights is None else weights[rows]
         if (
             weights is not None

@@ -1,9 +1,9 @@
 """Users' files (CSV, TSV, ARFF, LIBSVM, .npz) as features or votes, and labels."""
 
+from pyeoc.pools.predictions import PredictionPool
+from pyeoc.preprocessing.one_hot import TableClassifier, TableEncoder
 from pyeoc.readers.dataset import Dataset, read_dataset
-from pyeoc.readers.encoder import TableClassifier, TableEncoder
 from pyeoc.readers.files import FORMATS, read_table
-from pyeoc.readers.predictions import PredictionPool
 from pyeoc.readers.table import Dialect, Table
 
 __all__ = [

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from sklearn.utils import get_tags
 
 from pyeoc.outputs.labels import show_labels
+from pyeoc.preprocessing.one_hot import TableClassifier
 from pyeoc.readers.columns import as_labels, as_numbers, check_finite
 from pyeoc.readers.dataset import as_votes
-from pyeoc.readers.encoder import TableClassifier
 from pyeoc.readers.table import Table, counted, positional_name, text_columns
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from pyeoc import diversity
+from pyeoc._progress import announce
 from pyeoc.plots import plot_boxes
 from pyeoc.pools import RandomSubspaceKNN
 from pyeoc.reproduce import published
@@ -16,7 +17,6 @@ from pyeoc.reproduce.findings import Findings, Settings, beside
 from pyeoc.selection import PAPER_OBJECTIVES
 from pyeoc.study import PAPER_RULES, StudyResult, run_study
 from pyeoc.study.catalogue import WHOLE_POOL
-from pyeoc.study.progress import announce
 from pyeoc.study.wording import BASELINE_TITLES, cells
 
 COMPOUND = [name for name in PAPER_OBJECTIVES if name.startswith("compound_")]

@@ -7,6 +7,7 @@ from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from pyeoc import diversity
+from pyeoc._progress import announce
 from pyeoc.plots import plot_boxes
 from pyeoc.pools import EstimatorPool
 from pyeoc.reproduce.data import load_digit_features
@@ -14,7 +15,6 @@ from pyeoc.reproduce.digits import COMPOUND, PLAIN, paper_study
 from pyeoc.reproduce.findings import Findings, Settings, beside
 from pyeoc.study import PAPER_RULES
 from pyeoc.study.catalogue import WHOLE_POOL
-from pyeoc.study.progress import announce
 from pyeoc.study.split import PAPER_SIZES
 
 _N_TREES, _BOOSTED_DEPTH = 100, 8

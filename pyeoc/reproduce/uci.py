@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from pyeoc import diversity
 from pyeoc._jobs import run_jobs
+from pyeoc._progress import tracked
 from pyeoc.outputs import Outputs, encode_target
 from pyeoc.plots.canvas import Axes, axes_for
 from pyeoc.reproduce import published
@@ -18,7 +19,6 @@ from pyeoc.reproduce.data import Labelled, load_uci
 from pyeoc.reproduce.findings import Findings, Settings, beside
 from pyeoc.study.catalogue import make_pool, named_rules
 from pyeoc.study.parts import Part
-from pyeoc.study.progress import tracked
 from pyeoc.study.replications import right_answers
 
 # Table 1: training rows, test rows and the size of a subspace.

@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from pyeoc import _core
 from pyeoc._checks import check_count, check_number, check_weights
-from pyeoc._labelled import Labelled, encode_labelled, encode_more
 from pyeoc.outputs import Kind, Outputs, encode_fitted
+from pyeoc.outputs.labelled import LabelledOutputs, encode_labelled, encode_more
 from pyeoc.selection import objectives
 
 Progress = Callable[[int, int], None]
@@ -180,7 +180,7 @@ class Selector(TransformerMixin, BaseEstimator):
         )
         return least, check_count("max_members", most), costs, max_cost
 
-    def _warn_if_weak(self, rows: Labelled) -> None:
+    def _warn_if_weak(self, rows: LabelledOutputs) -> None:
         median = 1 - float(np.median(_core.member_accuracies(rows.outputs.votes, rows.truth)))
         error = self.objective_value_
         if self.objective != "vote_error":

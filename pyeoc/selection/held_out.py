@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyeoc._checks import check_number, check_weights
 from pyeoc._intervals import wilson_interval
-from pyeoc._labelled import Labelled, encode_labelled, encode_more
 from pyeoc.fusion import FixedRule
 from pyeoc.outputs import Outputs
+from pyeoc.outputs.labelled import LabelledOutputs, encode_labelled, encode_more
 from pyeoc.selection.base import Selector
 from pyeoc.selection.greedy import GreedySelector
 
@@ -162,17 +162,17 @@ def verdict(
     return Verdict(selected, whole_pool, best_member, best_k, len(hits), confidence)
 
 
-def _as_votes(rows: Labelled) -> Labelled:
-    return Labelled(Outputs(rows.outputs.votes, rows.outputs.classes), rows.target)
+def _as_votes(rows: LabelledOutputs) -> LabelledOutputs:
+    return LabelledOutputs(Outputs(rows.outputs.votes, rows.outputs.classes), rows.target)
 
 
-def _hits(rows: Labelled, weights: NDArray[Any]) -> NDArray[np.bool_]:
+def _hits(rows: LabelledOutputs, weights: NDArray[Any]) -> NDArray[np.bool_]:
     labels = rows.labels
     rule = FixedRule("sum").fit(rows.outputs, labels, member_weight=weights)
     return rule.predict(rows.outputs) == labels
 
 
-def _rank(rows: Labelled) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def _rank(rows: LabelledOutputs) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """Masks of the best member, and of the best k."""
     outputs = rows.outputs
     objective = "vote_error" if outputs.kind == "votes" else "error"
@@ -181,7 +181,9 @@ def _rank(rows: Labelled) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     return np.arange(outputs.n_members) == ranking.history_["member"][0], ranking.support_
 
 
-def _ranked_hits(rows: Labelled, known: Labelled | None) -> list[tuple[NDArray[np.bool_], int]]:
+def _ranked_hits(
+    rows: LabelledOutputs, known: LabelledOutputs | None
+) -> list[tuple[NDArray[np.bool_], int]]:
     """Where the best member and the best k are right, and their sizes."""
     if known is not None:
         return [(_hits(rows, mask), int(mask.sum())) for mask in _rank(known)]

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc import _core
-from pyeoc._labelled import Labelled
 from pyeoc.fusion import FixedRule
 from pyeoc.outputs import Kind
+from pyeoc.outputs.labelled import LabelledOutputs
 
 _PROBABILITY_ARGUMENTS = {"y_score", "y_prob", "y_proba", "probas_pred", "pred_decision"}
 # Older versions of scikit-learn call these functions' probabilities `y_pred`.
@@ -54,7 +54,7 @@ class Metric:
             )
         return "probabilities" if needs else "votes"
 
-    def bind(self, rows: Labelled) -> _core.Objective:
+    def bind(self, rows: LabelledOutputs) -> _core.Objective:
         judge = self._judge(rows)
         maximized = self.greater_is_better
         if maximized is None:
@@ -67,7 +67,7 @@ class Metric:
 
         return _core.Objective.custom(rows.outputs.n_members, maximized, score)
 
-    def _judge(self, rows: Labelled) -> Callable[[NDArray[np.float64]], float]:
+    def _judge(self, rows: LabelledOutputs) -> Callable[[NDArray[np.float64]], float]:
         """The function of an ensemble's mean probabilities."""
         needs_probabilities = self.input_kind == "probabilities"
         classes = rows.outputs.classes
@@ -92,7 +92,7 @@ class Metric:
         return judge
 
 
-def _prefers_greater(judge: Callable[[NDArray[np.float64]], float], rows: Labelled) -> bool:
+def _prefers_greater(judge: Callable[[NDArray[np.float64]], float], rows: LabelledOutputs) -> bool:
     n_samples, n_classes = rows.outputs.n_samples, rows.outputs.n_classes
     right = np.full((n_samples, n_classes), 0.1 / n_classes)
     right[np.arange(n_samples), rows.target] += 0.9

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_weights
-from pyeoc._labelled import Labelled, encode_labelled
 from pyeoc.outputs import Kind
+from pyeoc.outputs.labelled import LabelledOutputs, encode_labelled
 from pyeoc.selection.metric import Metric
 
 Objective = str | Metric | Callable[..., float]
@@ -50,7 +50,7 @@ def input_kind(objective: Objective) -> Kind:
     return "votes" if resolved in _core.VOTE_OBJECTIVES else "probabilities"
 
 
-def bind(objective: Objective, rows: Labelled) -> _core.Objective:
+def bind(objective: Objective, rows: LabelledOutputs) -> _core.Objective:
     resolved = resolve(objective)
     if isinstance(resolved, Metric):
         return resolved.bind(rows)

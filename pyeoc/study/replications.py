@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 
 from pyeoc._jobs import run_jobs
+from pyeoc._progress import tracked
 from pyeoc.selection import WeakEnsembleWarning
 from pyeoc.study.catalogue import WHOLE_POOL
 from pyeoc.study.parts import Part, Parts
-from pyeoc.study.progress import tracked
 
 Weights = NDArray[np.float64]
 

@@ -7,20 +7,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
-from sklearn.utils import _safe_indexing, check_array, indexable
+from sklearn.utils import check_array, indexable
 
 from pyeoc import _core
 from pyeoc._checks import check_count, draw_seed
 from pyeoc._estimators import set_seeds
-from pyeoc.ensemble.copies import group_copies
+from pyeoc._progress import announce
+from pyeoc._rows import take_rows
 from pyeoc.outputs import encode_outputs, encode_target
 from pyeoc.outputs.labels import show_labels
 from pyeoc.pools.base import Pool
 from pyeoc.selection import GeneticSelector
+from pyeoc.splitting.dependence import group_copies
 from pyeoc.study.catalogue import make_pool, named_objectives, named_rules
 from pyeoc.study.design import Design
 from pyeoc.study.parts import baselines, parts_of_outputs, parts_of_pool
-from pyeoc.study.progress import announce
 from pyeoc.study.recommendation import recommend
 from pyeoc.study.replications import run_searches, score_ensembles
 from pyeoc.study.result import StudyResult
@@ -157,4 +158,4 @@ def _check_classes(y: NDArray[Any], rows: Split, shuffle: bool) -> None:
 def _encoded(preprocessor: Any, X: Any, y: NDArray[Any], rows: Split) -> Any:
     if preprocessor is None:
         return X
-    return clone(preprocessor).fit(_safe_indexing(X, rows.train), y[rows.train]).transform(X)
+    return clone(preprocessor).fit(take_rows(X, rows.train), y[rows.train]).transform(X)

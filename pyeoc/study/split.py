@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.utils import _safe_indexing, indexable
+from sklearn.utils import indexable
 
 from pyeoc._checks import draw_numpy_generator
-from pyeoc.ensemble.copies import group_copies
+from pyeoc._rows import take_rows
 from pyeoc.outputs import Codes, encode_target
 from pyeoc.pools.base import Rows
-from pyeoc.pools.groups import encode_groups
+from pyeoc.splitting.dependence import group_copies
+from pyeoc.splitting.groups import encode_groups
 
 Sizes = Sequence[int | float]
 
@@ -34,7 +35,7 @@ class Split(NamedTuple):
 
     def take(self, values: Any) -> list[Any]:
         """The four parts of an array, DataFrame or list."""
-        return [_safe_indexing(values, rows) for rows in self]
+        return [take_rows(values, rows) for rows in self]
 
 
 def split_rows(

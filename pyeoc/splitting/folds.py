@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc._checks import check_count
-from pyeoc.pools.groups import encode_groups
+from pyeoc.splitting.groups import encode_groups
 
 Fold = tuple[NDArray[np.intp], NDArray[np.intp]]
 

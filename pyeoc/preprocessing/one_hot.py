@@ -17,7 +17,6 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from pyeoc import _core
-from pyeoc.readers.table import text_columns
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -71,7 +70,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     @staticmethod
     def width_of(X: pd.DataFrame) -> int:
         """The number of features that encoding all of `X` would give."""
-        return int(X.shape[1] + sum(X[name].nunique() - 1 for name in text_columns(X)))
+        return sum(1 if is_numeric_dtype(column) else column.nunique() for _, column in X.items())
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
         rows = X if isinstance(X, pd.DataFrame) else check_array(X, ensure_all_finite="allow-nan")

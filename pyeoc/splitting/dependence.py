@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_matrix
 
-from pyeoc._copies import hash_rows
 from pyeoc.outputs import Codes
-from pyeoc.pools.groups import encode_groups
+from pyeoc.splitting.duplicates import hash_rows
+from pyeoc.splitting.groups import encode_groups
 
 
 def group_copies(X: Any, codes: Codes, groups: ArrayLike | None) -> ArrayLike | None:

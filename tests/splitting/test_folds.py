@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.model_selection import StratifiedKFold
 
-from pyeoc.pools.folds import make_folds
+from pyeoc.splitting.folds import make_folds
 
 
 @pytest.mark.filterwarnings("ignore:The least populated class")

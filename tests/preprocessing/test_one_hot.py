@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 from sklearn.neighbors import KNeighborsClassifier
 
-from pyeoc.readers.encoder import TableClassifier, TableEncoder
+from pyeoc.preprocessing.one_hot import TableClassifier, TableEncoder
 from tests.support import assert_sklearn_compliant
 
 

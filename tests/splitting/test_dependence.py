@@ -4,8 +4,8 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
-from pyeoc._copies import hash_rows
-from pyeoc.ensemble.copies import group_copies
+from pyeoc.splitting.dependence import group_copies
+from pyeoc.splitting.duplicates import hash_rows
 
 ROWS = np.array([[1, 2], [2, 1], [1, 2], [0, 0], [-0.0, 0], [1 + 1e-15, 2]])
 

@@ -1,0 +1,1 @@
+"""Tables with text, gaps and dates as numbers."""

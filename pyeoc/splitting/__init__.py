@@ -1,0 +1,1 @@
+"""Which rows are held out together: groups, folds and samples of rows."""
