@@ -1,6 +1,5 @@
 """Checks of parameters. Each raises a ValueError with the allowed values and the one seen."""
 
-import threading
 from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
@@ -9,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 _LARGEST_COUNT = 2**31 - 1
-_THREAD = threading.local()
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
@@ -53,9 +51,10 @@ def check_weights(name: str, weights: ArrayLike | None, length: int) -> NDArray[
         values = np.full(length, values)
     if values.shape != (length,):
         raise ValueError(f"{name} must have shape ({length},); got {values.shape}.")
-    if not (np.isfinite(values).all() and (values >= 0).all()):
+    largest = values.max(initial=0)
+    if not (largest < np.inf and values.min(initial=0) >= 0):
         raise ValueError(f"{name} must be finite and not negative.")
-    if not values.any():
+    if not largest:
         raise ValueError(f"{name} must contain at least one non-zero weight; all are zero.")
     return values
 
@@ -78,11 +77,3 @@ def draw_seed(random_state: Any) -> int:
 def draw_numpy_generator(random_state: Any) -> np.random.RandomState:
     """A private RandomState, whose stream, unlike a Generator's, is fixed across NumPy versions."""
     return np.random.RandomState(draw_seed(random_state) % 2**32)
-
-
-def borrow_numpy_generator(random_state: Any) -> np.random.RandomState:
-    """The same stream, until this thread's next call. A new generator outlasts a small fit."""
-    if not hasattr(_THREAD, "generator"):
-        _THREAD.generator = np.random.RandomState()
-    _THREAD.generator.seed(draw_seed(random_state) % 2**32)
-    return _THREAD.generator

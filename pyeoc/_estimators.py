@@ -1,17 +1,13 @@
-"""Seeding and weighting any scikit-learn estimator."""
+"""Seeding, weighting and describing any scikit-learn estimator."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from inspect import Parameter, signature
 from typing import Any
 
 import numpy as np
 from sklearn import get_config
-from sklearn.base import BaseEstimator
-
-
-def is_pipeline(estimator: Any) -> bool:
-    # Importing the class would import much of scikit-learn and SciPy.
-    return "steps" in getattr(estimator, "__dict__", ())
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags, get_tags
 
 
 def seeds_from(rng: np.random.RandomState) -> Iterator[int]:
@@ -21,27 +17,35 @@ def seeds_from(rng: np.random.RandomState) -> Iterator[int]:
 
 def set_seeds(estimator: Any, seeds: Iterator[int], only_unset: bool = True) -> Any:
     """Set the estimator's random_state parameters in place, nested ones included."""
-    parameters = estimator.get_params()
     if chosen := {
         name: next(seeds)
-        for name, value in sorted(parameters.items())
+        for name, value in sorted(estimator.get_params().items())
         if name.rpartition("__")[2] == "random_state" and (value is None or not only_unset)
     }:
         estimator.set_params(**chosen)
-    # get_params does not look into a plain list, such as a union's pools.
-    for value in parameters.values():
-        for inner in value if isinstance(value, list | tuple) else ():
-            if isinstance(inner, BaseEstimator):
-                set_seeds(inner, seeds, only_unset)
     return estimator
+
+
+def takes_keyword(function: Callable[..., Any], name: str) -> bool:
+    parameters = signature(function).parameters.values()
+    return any(p.name == name or p.kind is Parameter.VAR_KEYWORD for p in parameters)
 
 
 def weight_keyword(who: str, estimator: Any) -> str:
     """The argument of `fit` that takes sample weights."""
-    if is_pipeline(estimator) and not get_config()["enable_metadata_routing"]:
+    if isinstance(estimator, Pipeline) and not get_config()["enable_metadata_routing"]:
         step, last = estimator.steps[-1]
         return f"{step}__{weight_keyword(who, last)}"
-    parameters = signature(estimator.fit).parameters.values()
-    if not any(p.name == "sample_weight" or p.kind is Parameter.VAR_KEYWORD for p in parameters):
+    if not takes_keyword(estimator.fit, "sample_weight"):
         raise ValueError(f"{who} ({type(estimator).__name__}) takes no sample_weight.")
     return "sample_weight"
+
+
+def with_inputs_of(tags: Tags, parts: Iterable[Any]) -> Tags:
+    """`tags`, accepting sparse rows and NaN where all the parts say that they do."""
+    parts = list(parts)
+    if parts and all(hasattr(part, "__sklearn_tags__") for part in parts):
+        inputs = [get_tags(part).input_tags for part in parts]
+        tags.input_tags.sparse = all(accepts.sparse for accepts in inputs)
+        tags.input_tags.allow_nan = all(accepts.allow_nan for accepts in inputs)
+    return tags

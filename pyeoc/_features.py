@@ -10,21 +10,14 @@ from pyeoc import _core
 from pyeoc.outputs import Codes, encode_target
 
 _REAL_TYPES = [np.float64, np.float32]
-_FEW_VALUES = 16_384
 
 
 def check_training_rows(estimator: Any, X: Any, copy: bool = False) -> NDArray[Any]:
     """Finite float32 or float64 rows. Records the features' number and names on `estimator`."""
-    order: Any = "C" if copy else None
-    if (rows := _sound_rows(X)) is not None:
-        if _has_numbered_columns(X):
-            vars(estimator).pop("feature_names_in_", None)
-            estimator.n_features_in_ = rows.shape[1]
-        else:
-            validate_data(estimator, X, skip_check_array=True)
-        return np.array(rows, order=order) if copy else rows
     try:
-        return validate_data(estimator, X, dtype=_REAL_TYPES, order=order, copy=copy)
+        return validate_data(
+            estimator, X, dtype=_REAL_TYPES, order="C" if copy else None, copy=copy
+        )
     except ValueError as error:
         if not (hasattr(X, "select_dtypes") and "could not convert" in str(error)):
             raise
@@ -36,41 +29,19 @@ def check_training_rows(estimator: Any, X: Any, copy: bool = False) -> NDArray[A
 
 def check_queries(estimator: Any, X: Any) -> NDArray[Any]:
     """Finite float32 or float64 rows with the features that `estimator` was fitted on."""
-    if _has_fitted_columns(estimator, X) and (rows := _sound_rows(X)) is not None:
-        return rows
+    # Nested pools hand each other valid arrays. Validating those again would take most of the
+    # time of predicting one row.
+    if (
+        type(X) is np.ndarray
+        and X.dtype in _REAL_TYPES
+        and X.size
+        and X.shape[1:] == (getattr(estimator, "n_features_in_", None),)
+        and not hasattr(estimator, "feature_names_in_")
+        and _core.all_finite(X)
+    ):
+        return X
     check_is_fitted(estimator)
     return validate_data(estimator, X, dtype=_REAL_TYPES, reset=False)
-
-
-def _has_fitted_columns(estimator: Any, X: Any) -> bool:
-    if getattr(X, "shape", ())[1:] != (getattr(estimator, "n_features_in_", None),):
-        return False
-    names = getattr(estimator, "feature_names_in_", None)
-    if names is None:
-        return _has_numbered_columns(X)
-    return hasattr(X, "columns") and np.asarray(X.columns).tolist() == names.tolist()
-
-
-def _has_numbered_columns(X: Any) -> bool:
-    return not hasattr(X, "columns") or type(X.columns).__name__ == "RangeIndex"
-
-
-def _sound_rows(X: Any) -> NDArray[Any] | None:
-    """An array or frame of finite numbers as floats, or None for scikit-learn to judge.
-
-    Its check takes longer than predicting a few rows, and reads a frame column by column.
-    """
-    if type(X).__name__ == "DataFrame" and hasattr(X, "iloc"):
-        # Other columns would become Python objects, which only a small frame can afford.
-        kinds = set(X.dtypes) if X.size > _FEW_VALUES else ()
-        if not all(isinstance(kind, np.dtype) and kind.kind in "fiu" for kind in kinds):
-            return None
-        X = X.to_numpy()
-    if type(X) is not np.ndarray or X.ndim != 2 or not X.size:
-        return None
-    if X.dtype.kind in "iu":
-        return X.astype(np.float64)
-    return X if X.dtype in _REAL_TYPES and _core.all_finite(X) else None
 
 
 def check_target(

@@ -27,11 +27,24 @@ def run_jobs(
 
     Bind the data into `job`, with `functools.partial`: a cluster then receives it once.
     """
-    if client := getattr(get_active_backend()[0], "client", None):
+    backend = get_active_backend()[0]
+    if client := getattr(backend, "client", None):
         return _run_on_cluster(client, _Work(job, list(items)), n_jobs)
     if effective_n_jobs(n_jobs) == 1:
         return map(job, items)
-    return Parallel(n_jobs, return_as="generator")(delayed(job)(item) for item in items)
+    form = "generator" if backend.supports_return_generator else "list"
+    return iter(Parallel(n_jobs, return_as=form)(delayed(job)(item) for item in items))
+
+
+def run_in_threads(
+    job: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None
+) -> list[Result]:
+    """`job(item)` for each item, in this process whatever the backend: for fitted models, which
+    take longer to send to a worker than to run."""
+    if effective_n_jobs(n_jobs) == 1:
+        return list(map(job, items))
+    threads = Parallel(effective_n_jobs(n_jobs), backend="threading")
+    return threads(delayed(job)(item) for item in items)
 
 
 def _run_on_cluster(client: Any, work: _Work, n_jobs: int | None) -> Iterator[Any]:

@@ -1,5 +1,6 @@
 """Picking rows and columns of X, in whatever form the user holds it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,8 @@ from numpy.typing import NDArray
 
 # The one private name of scikit-learn that pyeoc uses. It is documented, and has no public twin.
 from sklearn.utils import _safe_indexing
+
+_VALUES_PER_BATCH = 1 << 24
 
 
 def take_rows(X: Any, rows: slice | NDArray[Any]) -> Any:
@@ -34,3 +37,15 @@ def as_indexable(X: Any) -> Any:
 
 def count_rows(X: Any) -> int:
     return int(X.shape[0]) if hasattr(X, "shape") else len(X)
+
+
+def row_batches(X: Any, values_per_row: int) -> Iterator[Any]:
+    """`X` in runs of rows whose outputs take a bounded amount of memory."""
+    shape = getattr(X, "shape", None) or ((len(X),) if isinstance(X, list | tuple) else (0,))
+    step = max(1, _VALUES_PER_BATCH // values_per_row)
+    if shape[0] <= step:
+        yield X
+        return
+    rows = X.tocsr() if hasattr(X, "tocsr") else X
+    for start in range(0, shape[0], step):
+        yield take_rows(rows, slice(start, start + step))

@@ -14,7 +14,7 @@ def test_seeds_reach_pipelines_and_unions_but_keep_those_that_are_set():
     steps = make_pipeline(PCA(), DecisionTreeClassifier(random_state=99))
     inner = [RandomSubspaceKNN(), RandomSubspaceKNN(random_state=98), RandomSubspaceKNN()]
     set_seeds(TransformedPool(steps, PoolUnion(inner)), count(1))
-    assert [part.random_state for part in (*steps, *inner)] == [1, 99, 2, 98, 3]
+    assert [part.random_state for part in (*steps, *inner)] == [3, 99, 1, 98, 2]
     set_seeds(steps, count(5), only_unset=False)
     assert sorted(step.random_state for step in steps) == [5, 6]
 

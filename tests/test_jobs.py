@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.datasets import load_digits
+from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
@@ -154,3 +155,16 @@ def test_a_remote_error_reaches_the_caller(client):
 def test_results_keep_their_order_on_one_machine(n_jobs):
     with joblib.parallel_config(backend="threading"):
         assert list(run_jobs(partial(pow, 2), range(20), n_jobs)) == [2**i for i in range(20)]
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+@pytest.mark.parametrize("setting", [{"backend": "multiprocessing"}, {"prefer": "processes"}])
+def test_process_backends_give_the_local_result(setting):
+    def work():
+        pool = EstimatorPool(GaussianNB(), 3, n_estimators=2, max_features=20, random_state=0)
+        code = ECOCClassifier(GaussianNB(), "one_per_class", decoder="loss").fit(X, y)
+        return np.c_[pool.fit_predict_members(X, y), pool.predict_members(X), code.predict(X)]
+
+    with joblib.parallel_config(n_jobs=2, **setting):
+        parallel = work()
+    assert_array_equal(parallel, work())

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from pyeoc._checks import check_choice, check_count, check_number, check_weights, draw_seed
 from pyeoc._estimators import weight_keyword
 from pyeoc._jobs import run_jobs
+from pyeoc._rows import row_batches
 from pyeoc.ecoc.candidates import candidate_codes, code_length
 from pyeoc.ecoc.checks import Code, check_code
 from pyeoc.ecoc.choice import Choice, Chooser
@@ -19,7 +20,6 @@ from pyeoc.ecoc.columns import ColumnOutputs, Scale, read_columns
 from pyeoc.ecoc.decoders import DECODERS, LOSSES, decoder_scale
 from pyeoc.ecoc.training import Training
 from pyeoc.outputs import decode_labels, encode_known, encode_target
-from pyeoc.pools.base import row_batches
 from pyeoc.splitting.groups import encode_groups
 
 

@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING
 
 from pyeoc._lazy import lazy_attributes
+from pyeoc.pools.adapter import as_pool, is_pool
 from pyeoc.pools.base import Pool
+from pyeoc.pools.contract import PlainPoolProtocol, PoolLike, PoolProtocol
 from pyeoc.pools.forest import ForestPool
 from pyeoc.pools.knn import RandomSubspaceKNN
 from pyeoc.pools.parzen import RandomSubspaceParzen
@@ -21,7 +23,10 @@ __all__ = [
     "EstimatorPool",
     "FittedPool",
     "ForestPool",
+    "PlainPoolProtocol",
     "Pool",
+    "PoolLike",
+    "PoolProtocol",
     "PoolUnion",
     "PredictionPool",
     "RandomSubspaceKNN",
@@ -29,6 +34,8 @@ __all__ = [
     "RandomSubspaceQDC",
     "SeenRowsWarning",
     "TransformedPool",
+    "as_pool",
+    "is_pool",
 ]
 
 # These need scikit-learn's learners, which are slow to import.

@@ -1,8 +1,8 @@
 """What every pool offers, on top of the few methods that each kind supplies."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,26 +11,43 @@ from sklearn.utils.validation import check_is_fitted
 
 from pyeoc import _core
 from pyeoc._checks import check_weights
-from pyeoc._rows import take_rows
+from pyeoc._rows import row_batches
 from pyeoc.outputs import Kind, Outputs
+from pyeoc.pools.contract import PoolLike
 
 Rows = NDArray[np.intp]
-
-_VALUES_PER_BATCH = 1 << 24
 
 
 class Pool(ClassifierMixin, BaseEstimator, ABC):
     """A set of member classifiers, and itself a classifier: the mean of their probabilities.
 
-    `first + second` is the pool of both pools' members.
+    This is the base class of the built-in pools. A pool of your own need not derive from it; see
+    `PoolProtocol`. `first + second` is the pool of both pools' members.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (classes,)
+        The labels, in the order of the probabilities' last axis.
+    member_names_ : list of str
+        A distinct name for each member.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from pyeoc.pools import RandomSubspaceKNN, RandomSubspaceQDC
+    >>> X, y = load_wine(return_X_y=True)
+    >>> pool = RandomSubspaceKNN(3, random_state=0) + RandomSubspaceQDC(2, random_state=0)
+    >>> pool.fit_predict_members_proba(X, y).shape
+    (178, 5, 3)
+    >>> pool.subset([0, 4]).member_names_
+    ['knn_0', 'qdc_1']
     """
 
     classes_: NDArray[Any]
     member_names_: list[str]
 
-    @abstractmethod
-    def outputs(self, X: Any, kind: Kind) -> Outputs:
-        """The members' outputs on new rows, encoded."""
+    # What `+` calls. The union derives from this class, so its module fills this in.
+    union_of: ClassVar[Callable[..., "Pool"]]
 
     @abstractmethod
     def fit_outputs(
@@ -42,13 +59,68 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         sample_weight: ArrayLike | None = None,
         rows: Rows | None = None,
     ) -> Outputs:
-        """Fit, and return each row's encoded outputs from members that did not see its group.
+        """Fit, and give each row the outputs of members that saw neither it nor its group.
 
-        `rows` limits the outputs to the rows at these positions, which saves some kinds work.
+        Parameters
+        ----------
+        X : array-like of shape (samples, features)
+            The training rows.
+        y : array-like of shape (samples,)
+            Their labels.
+        kind : {"votes", "probabilities"}
+            The kind of outputs.
+        groups : array-like of shape (samples,), default=None
+            Rows that share a value are left out together.
+        sample_weight : array-like of shape (samples,), default=None
+            How much each row counts in training.
+        rows : ndarray of int, default=None
+            Return only the outputs of the rows at these positions, which saves some pools work.
+
+        Returns
+        -------
+        Outputs
+            The out-of-sample outputs, encoded.
+        """
+
+    @abstractmethod
+    def outputs(self, X: Any, kind: Kind) -> Outputs:
+        """Run the members on new rows.
+
+        Parameters
+        ----------
+        X : array-like of shape (samples, features)
+            The rows to predict.
+        kind : {"votes", "probabilities"}
+            The kind of outputs.
+
+        Returns
+        -------
+        Outputs
+            The members' outputs, encoded.
         """
 
     @abstractmethod
     def _subset(self, indices: NDArray[np.intp]) -> Self: ...
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Train the members.
+
+        Parameters
+        ----------
+        X : array-like of shape (samples, features)
+            The training rows.
+        y : array-like of shape (samples,)
+            Their labels.
+        sample_weight : array-like of shape (samples,), default=None
+            How much each row counts.
+
+        Returns
+        -------
+        self
+            The fitted pool.
+        """
+        self.fit_outputs(X, y, "votes", None, sample_weight)
+        return self
 
     @property
     def prefitted(self) -> bool:
@@ -59,6 +131,21 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
     def learns_from_rows(self) -> bool:
         """Whether `fit` trains any member, so that one row can shape another's outputs."""
         return not self.prefitted
+
+    @property
+    def member_weight_(self) -> NDArray[np.float64] | None:
+        """The weights that the members came with, such as AdaBoost's. None if all count alike."""
+        return None
+
+    def single_learner(self) -> "Pool | None":
+        """Make the baseline that this pool should beat: its learner on all rows and features.
+
+        Returns
+        -------
+        Pool or None
+            An unfitted pool, or None if the members do not come from one learner.
+        """
+        return None
 
     def feature_usage(self, member_weight: NDArray[np.float64]) -> NDArray[np.float64] | None:
         """Each member's weight, shared among its features. None if the features are not known."""
@@ -72,8 +159,19 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         return usage
 
     def subset(self, indices: ArrayLike) -> Self:
-        """A fitted pool of the members at these positions, or where this mask is true."""
-        check_is_fitted(self)
+        """Keep some of the members.
+
+        Parameters
+        ----------
+        indices : array-like of int or bool
+            The members' positions, in the order wanted, or a mask.
+
+        Returns
+        -------
+        Pool
+            A fitted pool that holds these members and no others.
+        """
+        self._check_fitted()
         try:
             chosen = np.arange(len(self.member_names_))[np.asarray(indices)]
         except IndexError as error:
@@ -89,7 +187,18 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         groups: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
     ) -> NDArray[Any]:
-        """Fit, and return out-of-sample votes of shape (samples, members)."""
+        """Fit, and give each row the votes of members that saw neither it nor its group.
+
+        Parameters
+        ----------
+        X, y, groups, sample_weight
+            As in `fit_outputs`.
+
+        Returns
+        -------
+        ndarray of shape (samples, members)
+            Out-of-sample votes, in the labels of `y`.
+        """
         return self.fit_outputs(X, y, "votes", groups, sample_weight).decoded()
 
     def fit_predict_members_proba(
@@ -99,35 +208,105 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         groups: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
     ) -> NDArray[Any]:
-        """Fit, and return out-of-sample probabilities of shape (samples, members, classes)."""
+        """Fit, and give each row the probabilities of members that saw neither it nor its group.
+
+        Parameters
+        ----------
+        X, y, groups, sample_weight
+            As in `fit_outputs`.
+
+        Returns
+        -------
+        ndarray of shape (samples, members, classes)
+            Out-of-sample probabilities.
+        """
         return self.fit_outputs(X, y, "probabilities", groups, sample_weight).decoded()
 
     def predict_members(self, X: Any) -> NDArray[Any]:
-        """Votes of shape (samples, members)."""
+        """Give each member's vote.
+
+        Parameters
+        ----------
+        X : array-like of shape (samples, features)
+            The rows to predict.
+
+        Returns
+        -------
+        ndarray of shape (samples, members)
+            Labels from `classes_`.
+        """
         return self.outputs(X, "votes").decoded()
 
     def predict_members_proba(self, X: Any) -> NDArray[Any]:
-        """Probabilities of shape (samples, members, classes)."""
+        """Give each member's probabilities.
+
+        Parameters
+        ----------
+        X : array-like of shape (samples, features)
+            The rows to predict.
+
+        Returns
+        -------
+        ndarray of shape (samples, members, classes)
+            In the order of `classes_`.
+        """
         return self.outputs(X, "probabilities").decoded()
 
     def predict_proba(self, X: Any, member_weight: ArrayLike | None = None) -> NDArray[np.float64]:
-        """The mean, or weighted mean, of the members' probabilities."""
-        check_is_fitted(self)
+        """Average the members' probabilities.
+
+        Parameters
+        ----------
+        X : array-like of shape (samples, features)
+            The rows to predict.
+        member_weight : array-like of shape (members,), default=None
+            How much each member counts. None means `member_weight_`, or else equal weights.
+
+        Returns
+        -------
+        ndarray of shape (samples, classes)
+            In the order of `classes_`.
+        """
+        self._check_fitted()
         n_members = len(self.member_names_)
-        weights = check_weights("member_weight", member_weight, n_members)
+        given = self.member_weight_ if member_weight is None else member_weight
+        weights = check_weights("member_weight", given, n_members)
         totals = self._summed_probabilities(X, np.ones(n_members) if weights is None else weights)
         return _core.normalize_scores(totals)
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """Give the class of the highest mean probability, the first in `classes_` on a tie.
+
+        Parameters
+        ----------
+        X : array-like of shape (samples, features)
+            The rows to predict.
+
+        Returns
+        -------
+        ndarray of shape (samples,)
+            Labels from `classes_`.
+        """
         winners = self.predict_proba(X).argmax(axis=1)
         return self.classes_[winners]
 
     def _summed_probabilities(self, X: Any, weights: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The weighted sum of the members' probabilities, or any multiple of it."""
         parts = [
             np.einsum("smc,m->sc", self.outputs(batch, "probabilities").probabilities, weights)
             for batch in row_batches(X, len(weights) * len(self.classes_))
         ]
         return np.concatenate(parts)
+
+    def _named(self, values: Outputs | NDArray[Any], kind: Kind) -> Outputs:
+        """Class codes or probabilities as this pool's outputs of this kind."""
+        given = values if isinstance(values, Outputs) else Outputs(values, self.classes_)
+        return Outputs(getattr(given, kind), self.classes_, tuple(self.member_names_))
+
+    def _check_fitted(self) -> None:
+        # check_is_fitted gathers the tags of all nested pools, which outlasts predicting a row.
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
 
     def _shallow_copy(self) -> Self:
         # copy.copy would go through __getstate__ and rebuild the native state.
@@ -147,23 +326,12 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "member_names_")
 
-    def __add__(self, other: "Pool") -> "Pool":
-        from pyeoc.pools.union import PoolUnion
+    def __add__(self, other: PoolLike) -> "Pool":
+        return Pool.union_of(self, other) if hasattr(other, "subset") else NotImplemented
 
-        return PoolUnion.of(self, other) if isinstance(other, Pool) else NotImplemented
+    def __radd__(self, other: PoolLike) -> "Pool":
+        return Pool.union_of(other, self) if hasattr(other, "subset") else NotImplemented
 
 
 def outputs_at(outputs: Outputs, rows: Rows | None) -> Outputs:
     return outputs if rows is None else outputs.take_samples(rows)
-
-
-def row_batches(X: Any, values_per_row: int) -> Iterator[Any]:
-    """`X` in runs of rows whose outputs take a bounded amount of memory."""
-    shape = getattr(X, "shape", None) or ((len(X),) if isinstance(X, list | tuple) else (0,))
-    step = max(1, _VALUES_PER_BATCH // values_per_row)
-    if shape[0] <= step:
-        yield X
-        return
-    rows = X.tocsr() if hasattr(X, "tocsr") else X
-    for start in range(0, shape[0], step):
-        yield take_rows(rows, slice(start, start + step))

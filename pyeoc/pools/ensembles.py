@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
 
-from pyeoc._estimators import is_pipeline
 from pyeoc.pools.members import Member, name_estimators
 
 
@@ -38,7 +38,7 @@ def peel(model: Any) -> tuple[list[Any], Any]:
         return peel(model.estimator)
     if hasattr(model, "best_estimator_"):
         return peel(model.best_estimator_)
-    if not is_pipeline(model):
+    if not isinstance(model, Pipeline):
         return [], model
     later, last = peel(model[-1])
     # Leaves out "passthrough", and samplers, which act only while fitting.

@@ -8,13 +8,13 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, get_tags
+from sklearn.base import clone
+from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from pyeoc import _core
 from pyeoc._checks import check_count, check_number, check_weights, draw_numpy_generator
-from pyeoc._estimators import weight_keyword
+from pyeoc._estimators import weight_keyword, with_inputs_of
 from pyeoc._features import check_target
 from pyeoc._jobs import run_jobs
 from pyeoc._rows import as_indexable, count_rows, take_rows
@@ -160,11 +160,14 @@ class EstimatorPool(MemberPool):
             templates = self._templates().values()
         except ValueError:
             return tags
-        if all(isinstance(template, BaseEstimator) for template in templates):
-            inputs = [get_tags(template).input_tags for template in templates]
-            tags.input_tags.sparse = all(accepts.sparse for accepts in inputs)
-            tags.input_tags.allow_nan = all(accepts.allow_nan for accepts in inputs)
-        return tags
+        return with_inputs_of(tags, templates)
+
+    def single_learner(self) -> Self | None:
+        if not hasattr(self.estimators, "fit"):
+            return None
+        return clone(self).set_params(
+            n_estimators=1, max_features=1.0, max_samples=1.0, bootstrap=False
+        )
 
     def _check_training(
         self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None

@@ -146,6 +146,12 @@ class FittedPool(MemberPool):
             )
         return rows
 
+    def _subset(self, indices: NDArray[np.intp]) -> Self:
+        kept = super()._subset(indices)
+        names = set(kept.member_names_)
+        kept.drawn_rows_ = {name: rows for name, rows in self.drawn_rows_.items() if name in names}
+        return kept
+
     def _tree_width(self) -> int | None:
         return self.member_inputs_
 

@@ -158,10 +158,6 @@ class ForestPool(Pool, NativeEstimator):
             totals += weights[member] * self._shares(member, queries)
         return totals
 
-    def _named(self, shares: NDArray[np.float32], kind: Kind) -> Outputs:
-        values = _core.most_probable_classes(shares) if kind == "votes" else shares
-        return Outputs(values, self.classes_, tuple(self.member_names_))
-
     def _subset(self, indices: NDArray[np.intp]) -> Self:
         return self._copy_of_members(indices, ("forests_", "gains_", "member_names_", "_native"))
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_count
+from pyeoc._features import check_queries
 from pyeoc.outputs import Kind
 from pyeoc.pools.subspace_pool import SubspacePool
 from pyeoc.splitting.groups import LeftOut
@@ -101,10 +102,10 @@ class RandomSubspaceKNN(SubspacePool):
         return self._native.probabilities(X, groups)
 
     def _summed_probabilities(self, X: Any, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        queries = self._check_queries(X)
+        queries = check_queries(self, X)
         return self._native.mean_probabilities(queries, None, weights)
 
-    def _merged_with(self, other: object) -> "RandomSubspaceKNN | None":
+    def merged_with(self, other: object) -> "RandomSubspaceKNN | None":
         """One pool of both pools' members, if they were fitted on the same rows."""
         shared = ("training_rows_", "training_codes_", "training_weights_", "classes_")
         if not isinstance(other, RandomSubspaceKNN) or self.dtype != other.dtype:

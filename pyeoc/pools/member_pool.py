@@ -4,13 +4,12 @@ from abc import abstractmethod
 from typing import Any, Self
 
 import numpy as np
-from joblib import effective_n_jobs
 from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
-from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from pyeoc import _core
+from pyeoc._jobs import run_in_threads
 from pyeoc._native import NativeEstimator
 from pyeoc._rows import count_rows
 from pyeoc.outputs import Kind, Outputs, encode_known
@@ -51,12 +50,9 @@ class MemberPool(Pool, NativeEstimator):
         if kind == "probabilities":
             size = count_rows(rows) * len(self.members_) * len(self.classes_)
             _core.require_memory(16.0 * size, "The members' probabilities")
-        if effective_n_jobs(self.n_jobs) == 1:
-            answers = [member.answer(rows, kind, self.classes_) for member in self.members_]
-        else:
-            answers = Parallel(self.n_jobs, require="sharedmem")(
-                delayed(member.answer)(rows, kind, self.classes_) for member in self.members_
-            )
+        answers = run_in_threads(
+            lambda member: member.answer(rows, kind, self.classes_), self.members_, self.n_jobs
+        )
         named = dict(zip(self.member_names_, answers, strict=True))
         return stack_answers(named, kind, self.classes_)
 

@@ -5,7 +5,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_outputs
 from pyeoc.pools.base import Pool, Rows, outputs_at
@@ -42,7 +41,7 @@ class PredictionPool(Pool):
         return outputs_at(self._named(self._learn(X, y), kind), rows)
 
     def outputs(self, X: Any, kind: Kind) -> Outputs:
-        check_is_fitted(self)
+        self._check_fitted()
         names = getattr(self, "feature_names_in_", None)
         given = encode_fitted(
             X,
@@ -63,9 +62,6 @@ class PredictionPool(Pool):
         if given.names is not None:
             self.feature_names_in_ = np.array(given.names, dtype=object)
         return given
-
-    def _named(self, given: Outputs, kind: Kind) -> Outputs:
-        return Outputs(getattr(given, kind), self.classes_, tuple(self.member_names_))
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
         return self._copy_of_members(indices, ("columns_", "member_names_"))

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
 from pyeoc._checks import check_number
+from pyeoc._features import check_queries
 from pyeoc.outputs import Kind
 from pyeoc.pools.subspace_pool import SubspacePool
 from pyeoc.splitting.groups import LeftOut
@@ -79,4 +80,4 @@ class RandomSubspaceQDC(SubspacePool):
         return self._native.outputs(X, kind == "probabilities", *groups)
 
     def _summed_probabilities(self, X: Any, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        return self._native.summed(self._check_queries(X), weights)
+        return self._native.summed(check_queries(self, X), weights)

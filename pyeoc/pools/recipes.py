@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
 
-from pyeoc._estimators import is_pipeline, seeds_from, set_seeds, weight_keyword
+from pyeoc._estimators import seeds_from, set_seeds, weight_keyword
 from pyeoc._rows import take_columns, take_rows
 from pyeoc.pools.members import Member
 
@@ -66,7 +67,7 @@ class Recipe:
 
 
 def _final_step(estimator: Any) -> Any:
-    return _final_step(estimator[-1]) if is_pipeline(estimator) else estimator
+    return _final_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
 
 
 def check_trainable(name: str, estimator: Any) -> None:

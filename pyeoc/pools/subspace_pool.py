@@ -5,9 +5,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import clone
 
-from pyeoc._checks import borrow_numpy_generator, check_count, check_weights
+from pyeoc._checks import check_count, check_weights, draw_numpy_generator
 from pyeoc._features import check_queries, check_target, check_training_rows
 from pyeoc._native import NativeEstimator
 from pyeoc.outputs import Kind, Outputs
@@ -50,8 +50,7 @@ class SubspacePool(Pool, NativeEstimator):
         return self
 
     def outputs(self, X: Any, kind: Kind) -> Outputs:
-        queries = self._check_queries(X)
-        return self._named(self._predict(queries, kind, None))
+        return self._named(self._predict(check_queries(self, X), kind, None), kind)
 
     def fit_outputs(
         self,
@@ -68,13 +67,24 @@ class SubspacePool(Pool, NativeEstimator):
         self, kind: Kind, groups: ArrayLike | None = None, rows: ArrayLike | None = None
     ) -> Outputs:
         """Outputs for the training rows, or those at `rows`, each without itself or its group."""
-        check_is_fitted(self)
+        self._check_fitted()
         numbers = encode_groups(groups, len(self.training_rows_))
         if numbers.max() == 0:
             raise ValueError("Leaving rows out needs at least two groups; got 1 sample or group.")
         chosen = slice(None) if rows is None else np.asarray(rows)
         left_out = LeftOut(numbers, numbers[chosen])
-        return self._named(self._predict(self.training_rows_[chosen], kind, left_out))
+        return self._named(self._predict(self.training_rows_[chosen], kind, left_out), kind)
+
+    def single_learner(self) -> Self:
+        return clone(self).set_params(n_estimators=1, max_features=1.0, subspaces=None)
+
+    def __sklearn_clone__(self) -> Self:
+        # `clone` would copy the subspaces one column number at a time. They are never changed.
+        bare = self._shallow_copy()
+        bare.subspaces = None
+        copied = super(SubspacePool, bare).__sklearn_clone__()
+        copied.subspaces = self.subspaces
+        return copied
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_native")
@@ -93,16 +103,12 @@ class SubspacePool(Pool, NativeEstimator):
             check_count("n_estimators", self.n_estimators),
             subspace_size(self.max_features, self.n_features_in_),
             self.n_features_in_,
-            borrow_numpy_generator(self.random_state),
+            draw_numpy_generator(self.random_state),
         )
-
-    def _check_queries(self, X: Any) -> NDArray[Any]:
-        return check_queries(self, X)
-
-    def _named(self, values: NDArray[Any]) -> Outputs:
-        return Outputs(values, self.classes_, tuple(self.member_names_))
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
         kept = self._copy_of_members(indices, self._per_member)
+        if self.subspaces is not None:
+            kept.subspaces = list({f.tobytes(): f for f in kept.estimators_features_}.values())
         kept._attach_native()
         return kept

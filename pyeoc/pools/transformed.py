@@ -1,20 +1,22 @@
 """A pool behind a transformer."""
 
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
-from sklearn.utils import get_tags
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.validation import has_fit_parameter
 
-from pyeoc._checks import check_count, check_weights
-from pyeoc._estimators import is_pipeline
+from pyeoc._checks import check_count, check_weights, draw_numpy_generator
+from pyeoc._estimators import seeds_from, set_seeds, with_inputs_of
 from pyeoc._features import check_target, copy_input_description
 from pyeoc._rows import as_indexable, count_rows, take_rows
 from pyeoc.outputs import Kind, Outputs
+from pyeoc.pools.adapter import as_pool, is_pool
 from pyeoc.pools.base import Pool, Rows
+from pyeoc.pools.contract import PoolLike
 from pyeoc.splitting.folds import make_folds
 from pyeoc.splitting.groups import encode_groups
 
@@ -27,19 +29,37 @@ class TransformedPool(Pool):
 
     Parameters
     ----------
-    transformer : a view from `pyeoc.views`, or any scikit-learn transformer
-    pool : Pool
-    name : str
+    transformer : transformer
+        A view from `pyeoc.views`, or any scikit-learn transformer.
+    pool : pool
+        A built-in pool or your own.
+    name : str, default=""
         Put before each member's name.
-    cv : int
+    cv : int, default=4
         The number of those folds.
 
     Attributes
     ----------
-    transformer_, pool_ : the fitted copies.
+    transformer_ : transformer
+        The fitted copy of `transformer`.
+    pool_ : Pool
+        The fitted copy of `pool`.
+    member_names_ : list of str
+        The pool's names, each after `name` and a slash.
+    classes_ : ndarray of shape (classes,)
+        The pool's classes.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from pyeoc.pools import RandomSubspaceKNN, TransformedPool
+    >>> from pyeoc.views import ScaledView
+    >>> pool = TransformedPool(ScaledView(), RandomSubspaceKNN(2), name="scaled")
+    >>> pool.fit(*load_wine(return_X_y=True)).member_names_
+    ['scaled/knn_0', 'scaled/knn_1']
     """
 
-    def __init__(self, transformer: Any, pool: Pool, *, name: str = "", cv: int = 4) -> None:
+    def __init__(self, transformer: Any, pool: PoolLike, *, name: str = "", cv: int = 4) -> None:
         self.transformer = transformer
         self.pool = pool
         self.name = name
@@ -47,16 +67,20 @@ class TransformedPool(Pool):
 
     @property
     def prefitted(self) -> bool:
-        return self.pool.prefitted
+        return as_pool(self.pool).prefitted
 
     @property
     def learns_from_rows(self) -> bool:
-        return self.pool.learns_from_rows or _reads_labels(self.transformer)
+        return as_pool(self.pool).learns_from_rows or _reads_labels(self.transformer)
+
+    @property
+    def member_weight_(self) -> NDArray[np.float64] | None:
+        return self.pool_.member_weight_
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        transformer = self._fit_transformer(X, y, sample_weight)
-        pool = clone(self.pool).fit(transformer.transform(X), y, sample_weight=sample_weight)
-        return self._adopt(transformer, pool)
+        transformer, pool = self._copies()
+        features = _fit_transformer(transformer, X, y, sample_weight).transform(X)
+        return self._adopt(transformer, pool.fit(features, y, sample_weight=sample_weight))
 
     def fit_outputs(
         self,
@@ -67,16 +91,20 @@ class TransformedPool(Pool):
         sample_weight: ArrayLike | None = None,
         rows: Rows | None = None,
     ) -> Outputs:
+        templates = self._copies()
+
         def hold_out(asked: Rows | None, training: Rows | None) -> Outputs:
-            transformer = self._fit_transformer(X, y, sample_weight, training)
-            pool = clone(self.pool)
-            features = transformer.transform(X)
+            transformer, pool = clone(templates)
+            features = _fit_transformer(transformer, X, y, sample_weight, training).transform(X)
             outputs = pool.fit_outputs(features, y, kind, groups, sample_weight, asked)
-            self._adopt(transformer, pool)
-            return self._named(outputs)
+            return self._adopt(transformer, pool)._named(outputs, kind)
 
         if not _reads_labels(self.transformer):
             return hold_out(rows, None)
+        # A member must be the same one in every fold, so unset seeds are drawn once.
+        seeds = seeds_from(draw_numpy_generator(None))
+        for template in templates:
+            set_seeds(template, seeds)
         X = as_indexable(X)
         codes, _ = check_target(y, count_rows(X))
         numbers = encode_groups(groups, len(codes))
@@ -88,20 +116,28 @@ class TransformedPool(Pool):
         ]
         # One fold leaves out so few rows that its transformer can serve as the final one.
         if len(folds) > 1:
-            self.fit(X, y, sample_weight)
+            transformer, pool = templates
+            features = _fit_transformer(transformer, X, y, sample_weight).transform(X)
+            self._adopt(transformer, pool.fit(features, y, sample_weight=sample_weight))
         values = np.empty((len(asked), *parts[0].values.shape[1:]), parts[0].values.dtype)
         for fold, part in zip(folds, parts, strict=True):
             values[fold] = part.values
-        return replace(parts[0], values=values)
+        return self._named(values, kind)
 
     def outputs(self, X: Any, kind: Kind) -> Outputs:
-        check_is_fitted(self)
-        return self._named(self.pool_.outputs(self.transformer_.transform(X), kind))
+        self._check_fitted()
+        return self._named(self.pool_.outputs(self.transformer_.transform(X), kind), kind)
 
     def feature_usage(self, member_weight: NDArray[np.float64]) -> NDArray[np.float64] | None:
         usage = self.pool_.feature_usage(member_weight)
         traceable = usage is not None and hasattr(self.transformer_, "trace_usage")
         return self.transformer_.trace_usage(usage) if traceable else None
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = with_inputs_of(super().__sklearn_tags__(), [self.transformer, self.pool])
+        # An imputer hands on no NaN, whatever the pool accepts.
+        tags.input_tags.allow_nan |= hasattr(self.transformer, "missing_values")
+        return tags
 
     def _folds(self, codes: NDArray[Any], numbers: NDArray[Any], share: float) -> list[Rows]:
         """Parts of the rows asked for, each covering about 1 / cv of all the rows."""
@@ -110,28 +146,10 @@ class TransformedPool(Pool):
             return [np.arange(len(codes))]
         return [test for _, test in make_folds(count, None, codes, numbers)]
 
-    def _fit_transformer(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, rows: Rows | None = None
-    ) -> Any:
-        if not isinstance(self.pool, Pool) or not hasattr(self.transformer, "transform"):
+    def _copies(self) -> tuple[Any, Pool]:
+        if not is_pool(self.pool) or not hasattr(self.transformer, "transform"):
             raise ValueError("TransformedPool needs a transformer and then a pool.")
-        transformer = clone(self.transformer)
-        if not _reads_labels(transformer):
-            return transformer.fit(X)
-        if y is None:
-            check_target(y, 0)
-        labels = np.asarray(y)
-        weights = check_weights("sample_weight", sample_weight, len(labels))
-        if rows is not None:
-            X, labels = take_rows(X, rows), labels[rows]
-            weights = None if weights is None else weights[rows]
-        if (
-            weights is not None
-            and weights.any()
-            and has_fit_parameter(transformer, "sample_weight")
-        ):
-            return transformer.fit(X, labels, sample_weight=weights)
-        return transformer.fit(X, labels)
+        return clone(self.transformer), clone(as_pool(self.pool))
 
     def _adopt(self, transformer: Any, pool: Pool) -> Self:
         self.transformer_, self.pool_, self.classes_ = transformer, pool, pool.classes_
@@ -140,19 +158,40 @@ class TransformedPool(Pool):
         copy_input_description(transformer, self)
         return self
 
-    def _named(self, outputs: Outputs) -> Outputs:
-        return replace(outputs, names=tuple(self.member_names_))
-
     def _summed_probabilities(self, X: Any, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        return self.pool_._summed_probabilities(self.transformer_.transform(X), weights)
+        return self.pool_.predict_proba(self.transformer_.transform(X), weights)
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
-        return self._shallow_copy()._adopt(self.transformer_, self.pool_.subset(indices))
+        kept = self._shallow_copy()._adopt(self.transformer_, self.pool_.subset(indices))
+        # The old parameter may hold fitted members that were dropped.
+        kept.pool = clone(kept.pool_)
+        return kept
+
+
+def _fit_transformer(
+    transformer: Any,
+    X: Any,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None,
+    rows: Rows | None = None,
+) -> Any:
+    if not _reads_labels(transformer):
+        return transformer.fit(X)
+    if y is None:
+        check_target(y, 0)
+    labels = np.asarray(y)
+    weights = check_weights("sample_weight", sample_weight, len(labels))
+    if rows is not None:
+        X, labels = take_rows(X, rows), labels[rows]
+        weights = None if weights is None else weights[rows]
+    if weights is not None and weights.any() and has_fit_parameter(transformer, "sample_weight"):
+        return transformer.fit(X, labels, sample_weight=weights)
+    return transformer.fit(X, labels)
 
 
 def _reads_labels(transformer: Any) -> bool:
     """Pipelines and other composites do not say, and so are taken to."""
-    if not hasattr(transformer, "__sklearn_tags__") or is_pipeline(transformer):
+    if not hasattr(transformer, "__sklearn_tags__") or isinstance(transformer, Pipeline):
         return True
     composite = any("__" in name for name in transformer.get_params())
     return composite or get_tags(transformer).target_tags.required

@@ -1,19 +1,32 @@
 """Several pools as one."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils import Tags
 
 from pyeoc import _core
+from pyeoc._estimators import with_inputs_of
 from pyeoc._features import copy_input_description
 from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_known
 from pyeoc.outputs.labels import sorted_classes
+from pyeoc.pools.adapter import as_pool, is_pool
 from pyeoc.pools.base import Pool, Rows
-from pyeoc.pools.knn import RandomSubspaceKNN
+from pyeoc.pools.contract import PoolLike
+
+
+@runtime_checkable
+class SharesWork(Protocol):
+    """An optional capability of pools that run faster together than apart."""
+
+    def merged_with(self, other: Pool) -> Pool | None:
+        """One fitted pool of both pools' members, or None if they have nothing to share."""
+
+    def left_out_outputs(self, kind: Kind, groups: ArrayLike | None, rows: Rows | None) -> Outputs:
+        """What `fit_outputs` returns, from a pool that is fitted already."""
 
 
 class PoolUnion(Pool):
@@ -22,32 +35,74 @@ class PoolUnion(Pool):
     Nearest-neighbour members that have the same subspace share one search, whichever pool they
     came from. Where member names clash, all get their pool's position as a prefix.
 
+    Parameters
+    ----------
+    pools : list of pools
+        Built-in pools or your own. In a parameter search, `pools__0` is the first of them, and
+        `pools__0__n_neighbors` is one of its parameters.
+
     Attributes
     ----------
-    parts_ : list of fitted pools
-    positions_ : list of arrays
+    parts_ : list of Pool
+        The fitted pools. Those that share work are merged into one.
+    positions_ : list of ndarray
         Where each part's members stand among `member_names_`.
+    member_names_ : list of str
+        The names of all members.
+    classes_ : ndarray of shape (classes,)
+        The classes of all the pools.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from pyeoc.pools import ForestPool, PoolUnion, RandomSubspaceQDC
+    >>> pool = PoolUnion([ForestPool(1), RandomSubspaceQDC(5)])
+    >>> pool.set_params(pools__1__n_estimators=2).fit(*load_wine(return_X_y=True)).member_names_
+    ['forest_0', 'qdc_0', 'qdc_1']
     """
 
-    def __init__(self, pools: Sequence[Pool]) -> None:
+    def __init__(self, pools: Sequence[PoolLike]) -> None:
         self.pools = pools
 
     @classmethod
-    def of(cls, *pools: Pool) -> "PoolUnion":
-        """The union of these pools, already fitted if they all are."""
-        flat = [p for pool in pools for p in (pool.pools if isinstance(pool, cls) else [pool])]
-        union = cls(flat)
-        if all(hasattr(pool, "member_names_") for pool in pools):
-            union._join(pools)
+    def of(cls, *pools: PoolLike) -> "PoolUnion":
+        """Join pools without training anything.
+
+        Parameters
+        ----------
+        *pools : pools
+            At least one. A union among them gives its own pools.
+
+        Returns
+        -------
+        PoolUnion
+            Fitted if all the pools are.
+        """
+        union = cls([p for pool in pools for p in (pool.pools if type(pool) is cls else [pool])])
+        parts = [as_pool(pool) for pool in pools]
+        if all(hasattr(part, "member_names_") for part in parts):
+            # The parameter holds clones, so that fitted state is stored once.
+            union.pools = union._clones()
+            union._join(parts)
         return union
 
     @property
     def prefitted(self) -> bool:
-        return any(pool.prefitted for pool in self.pools)
+        return any(pool.prefitted for pool in self._pools())
 
     @property
     def learns_from_rows(self) -> bool:
-        return any(pool.learns_from_rows for pool in self.pools)
+        return any(pool.learns_from_rows for pool in self._pools())
+
+    @property
+    def member_weight_(self) -> NDArray[np.float64] | None:
+        own = [part.member_weight_ for part in self.parts_]
+        if all(weights is None for weights in own):
+            return None
+        joined = np.ones(len(self.member_names_))
+        for weights, positions in zip(own, self.positions_, strict=True):
+            joined[positions] = 1 if weights is None else weights
+        return joined
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         self._join([pool.fit(X, y, sample_weight=sample_weight) for pool in self._clones()])
@@ -65,7 +120,7 @@ class PoolUnion(Pool):
         pools = self._clones()
         held_out = {}
         for pool in pools:
-            if isinstance(pool, RandomSubspaceKNN):
+            if isinstance(pool, SharesWork):
                 pool.fit(X, y, sample_weight)
             else:
                 held_out[id(pool)] = pool.fit_outputs(X, y, kind, groups, sample_weight, rows)
@@ -73,15 +128,16 @@ class PoolUnion(Pool):
         return self._gather(
             [
                 part.left_out_outputs(kind, groups, rows)
-                if isinstance(part, RandomSubspaceKNN)
+                if isinstance(part, SharesWork)
                 else held_out[id(part)]
                 for part in self.parts_
-            ]
+            ],
+            kind,
         )
 
     def outputs(self, X: Any, kind: Kind) -> Outputs:
-        check_is_fitted(self)
-        return self._gather([part.outputs(X, kind) for part in self.parts_])
+        self._check_fitted()
+        return self._gather([part.outputs(X, kind) for part in self.parts_], kind)
 
     def feature_usage(self, member_weight: NDArray[np.float64]) -> NDArray[np.float64] | None:
         usages = [
@@ -91,11 +147,46 @@ class PoolUnion(Pool):
         known = [usage for usage in usages if usage is not None]
         return np.sum(known, axis=0) if len(known) == len(usages) else None
 
-    def _clones(self) -> list[Any]:
-        listed = isinstance(self.pools, list | tuple) and len(self.pools) > 0
-        if not (listed and all(isinstance(pool, Pool) for pool in self.pools)):
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters; with `deep`, also `pools__<position>` and its own parameters."""
+        parameters: dict[str, Any] = super().get_params(deep)
+        for position, pool in enumerate(self._listed() if deep else []):
+            parameters[f"pools__{position}"] = pool
+            nested = pool.get_params() if hasattr(pool, "get_params") else {}
+            parameters |= {f"pools__{position}__{name}": value for name, value in nested.items()}
+        return parameters
+
+    def set_params(self, **params: Any) -> Self:
+        """Set any of the parameters that `get_params` lists."""
+        self.pools = params.pop("pools", self.pools)
+        for position in range(len(self._listed())):
+            key = f"pools__{position}"
+            if key in params:
+                self.pools = [*self.pools[:position], params.pop(key), *self.pools[position + 1 :]]
+            nested = [name for name in params if name.startswith(f"{key}__")]
+            pool = self._listed()[position]
+            if nested and hasattr(pool, "set_params"):
+                pool.set_params(**{name[len(key) + 2 :]: params.pop(name) for name in nested})
+        if params:
+            raise ValueError(
+                f"Invalid parameter {next(iter(params))!r} for a union of {len(self._listed())} "
+                "pools. Its parameters are pools, pools__<position> and pools__<position>__<name>."
+            )
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        return with_inputs_of(super().__sklearn_tags__(), self._listed())
+
+    def _listed(self) -> list[Any]:
+        return list(self.pools) if isinstance(self.pools, list | tuple) else []
+
+    def _pools(self) -> list[Pool]:
+        if not self._listed() or not all(map(is_pool, self.pools)):
             raise ValueError(f"pools must be a list of at least one pool; got {self.pools!r}.")
-        return [clone(pool) for pool in self.pools]
+        return [as_pool(pool) for pool in self.pools]
+
+    def _clones(self) -> list[Pool]:
+        return [clone(pool) for pool in self._pools()]
 
     def _join(self, pools: Sequence[Pool]) -> None:
         names = [name for pool in pools for name in pool.member_names_]
@@ -113,15 +204,17 @@ class PoolUnion(Pool):
 
     def _add_part(self, pool: Pool, positions: NDArray[np.intp]) -> None:
         for i, part in enumerate(self.parts_):
-            if isinstance(part, RandomSubspaceKNN) and (merged := part._merged_with(pool)):
+            if isinstance(part, SharesWork) and (merged := part.merged_with(pool)):
                 self.parts_[i] = merged
                 self.positions_[i] = np.concatenate([self.positions_[i], positions])
                 return
         self.parts_.append(pool)
         self.positions_.append(positions)
 
-    def _gather(self, parts: list[Outputs]) -> Outputs:
-        arrays = [encode_fitted(part, self.classes_, part.n_members).values for part in parts]
+    def _gather(self, parts: list[Outputs], kind: Kind) -> Outputs:
+        arrays = [
+            getattr(encode_fitted(part, self.classes_, part.n_members), kind) for part in parts
+        ]
         shape = (len(arrays[0]), len(self.member_names_), *arrays[0].shape[2:])
         _core.require_memory(2.0 * np.prod(shape) * arrays[0].itemsize, "The pool's outputs")
         # A part that asked for float32 did so to save memory, which float64 would undo.
@@ -130,26 +223,25 @@ class PoolUnion(Pool):
         positions = np.concatenate(self.positions_)
         if (np.diff(positions) != 1).any():
             values = values.take(positions.argsort(), axis=1)
-        return Outputs(values, self.classes_, tuple(self.member_names_))
+        return self._named(values, kind)
 
     def _summed_probabilities(self, X: Any, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        totals = None
+        totals: Any = 0
         for part, positions in zip(self.parts_, self.positions_, strict=True):
-            if not (own := weights[positions]).any():
-                continue
-            mean = part.predict_proba(X, own)
-            if totals is None:
-                totals = np.zeros((len(mean), len(self.classes_)))
-            if np.array_equal(part.classes_, self.classes_):
-                totals += own.sum() * mean
-            else:
-                totals[:, encode_known(part.classes_, self.classes_, "A pool")] += own.sum() * mean
-        assert totals is not None
+            own = weights[positions]
+            if share := own.sum():
+                totals += share * self._aligned(part.predict_proba(X, own), part.classes_)
         return totals
 
+    def _aligned(self, mean: NDArray[np.float64], classes: NDArray[Any]) -> NDArray[np.float64]:
+        if classes.tolist() == self.classes_.tolist():
+            return mean
+        aligned = np.zeros((len(mean), len(self.classes_)))
+        aligned[:, encode_known(classes, self.classes_, "A pool")] = mean
+        return aligned
+
     def _subset(self, indices: NDArray[np.intp]) -> Self:
-        kept = self._shallow_copy()
-        kept.member_names_ = [self.member_names_[i] for i in indices]
+        kept = self._copy_of_members(indices, ["member_names_"])
         new_position = np.full(len(self.member_names_), -1)
         new_position[indices] = np.arange(len(indices))
         kept.parts_, kept.positions_ = [], []
@@ -158,6 +250,8 @@ class PoolUnion(Pool):
             if (moved >= 0).any():
                 kept.parts_.append(part.subset(moved >= 0))
                 kept.positions_.append(moved[moved >= 0])
+        # The old parameter may hold fitted members that were dropped.
+        kept.pools = [clone(part) for part in kept.parts_]
         return kept
 
 
@@ -165,3 +259,6 @@ def _shared_classes(pools: Sequence[Pool]) -> NDArray[Any]:
     first = pools[0].classes_
     labels = list(dict.fromkeys(label for pool in pools for label in pool.classes_.tolist()))
     return first if len(labels) == len(first) else sorted_classes(labels, first.dtype)
+
+
+Pool.union_of = PoolUnion.of

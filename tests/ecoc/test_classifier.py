@@ -21,9 +21,8 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
-from pyeoc import ECOCClassifier, diversity
+from pyeoc import ECOCClassifier, _rows, diversity
 from pyeoc.ecoc import choice
-from pyeoc.pools import base
 from tests.reference import ecoc as reference
 from tests.support import LABEL_KINDS, assert_sklearn_compliant, layouts
 
@@ -214,7 +213,7 @@ def test_jobs_threads_batches_layouts_and_pickle_change_nothing(tmp_path, monkey
     expected = model.fit(X, Y).predict_proba(X + 0.5)
     with parallel_config(backend="threading"):
         model = pickle.loads(pickle.dumps(model.set_params(n_jobs=2).fit(X, Y)))
-    monkeypatch.setattr(base, "_VALUES_PER_BATCH", 500)
+    monkeypatch.setattr(_rows, "_VALUES_PER_BATCH", 500)
     with ThreadPoolExecutor(4) as threads:
         for found in threads.map(model.predict_proba, layouts(X + 0.5, tmp_path).values()):
             np.testing.assert_allclose(found, expected, rtol=1e-12)
