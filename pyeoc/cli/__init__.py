@@ -4,8 +4,6 @@ They import the library inside `run`, so that `--help` and mistyped options answ
 """
 
 import argparse
-import atexit
-import gc
 import io
 import os
 import re
@@ -15,13 +13,9 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from pyeoc import __version__
-from pyeoc._lazy import defer_package
 from pyeoc.cli import code, fit, predict, reproduce, study
 
 _FAILED, _MISUSED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
-# scikit-learn imports these and few commands use them. They are half of its import time.
-_SELDOM_USED = ("numpy.f2py", "numpy.testing", "scipy.special", "scipy.stats")
 # The library's errors name its parameters. These are the options that set them.
 _OPTIONS = {
     "classes=": "classes",
@@ -49,20 +43,12 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return the exit status."""
-    if argv is None:
-        # Looking for garbage among the imported modules, again and again and then at exit, takes
-        # a seventh of a short command's time.
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     arguments = build_parser().parse_args(argv)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            if argv is None and arguments.run is not code.run:
-                for package in _SELDOM_USED:
-                    defer_package(package)
             arguments.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
