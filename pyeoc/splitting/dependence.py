@@ -1,14 +1,38 @@
 """Groups that keep a row's copies from vouching for it."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_matrix
 
+from pyeoc._checks import check_choice
 from pyeoc.outputs import Codes
 from pyeoc.splitting.duplicates import hash_rows
 from pyeoc.splitting.groups import encode_groups
+
+CHECKS = ("auto", "copies", "order", "none")
+
+
+@dataclass(frozen=True)
+class Dependence:
+    """Which rows are held out together."""
+
+    groups: NDArray[np.int32] | None = None
+    weights: NDArray[np.float64] | None = None
+    description: str = ""
+
+
+def find_dependence(
+    X: Any, codes: Codes, groups: ArrayLike | None = None, *, check: str = "auto"
+) -> Dependence:
+    """The user's `groups`, joined wherever rows depend on each other."""
+    if check_choice("dependence", check, CHECKS) != "none":
+        joined = group_copies(X, codes, groups)
+        if joined is not groups:
+            return Dependence(encode_groups(joined, len(codes)), None, "Some rows are copies.")
+    return Dependence(None if groups is None else encode_groups(groups, len(codes)))
 
 
 def group_copies(X: Any, codes: Codes, groups: ArrayLike | None) -> ArrayLike | None:

@@ -1,50 +1,87 @@
-"""Finding rows that are copies of each other."""
+"""Finding equal rows, within a table and between two."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from pyeoc._rows import count_rows
+from pyeoc.splitting.cells import as_numeric_matrix, read_columns
+
+Hashes = NDArray[np.uint64]
+
 _VALUES_PER_BATCH = 1 << 16
+# Of the new rows that chance would leave unmatched, the part that may match all the same.
+_TOLERATED_OVERLAP = 0.25
+_STANDARD_ERRORS = 4
+_MIN_ROWS_FOR_EQUAL_SETS = 20
 
 
-def hash_rows(X: Any, precision: DTypeLike = np.float64) -> NDArray[np.uint64]:
-    """One hash per row, the same for a frame as for its array. Numbers count to `precision`."""
-    if hasattr(X, "tocsr"):
+def hash_rows(X: Any, precision: DTypeLike = np.float64) -> Hashes:
+    """One hash for each row, with numbers rounded to `precision`.
+
+    It is the same for a frame, an array, a list and a sparse matrix, and for every kind of gap.
+    """
+    hashes = np.zeros(count_rows(X), np.uint64)
+    if hasattr(X, "tocoo"):
         cells = X.tocoo(copy=True)
         cells.sum_duplicates()
-        cells.eliminate_zeros()
-        hashes = np.zeros(X.shape[0], dtype=np.uint64)
-        np.add.at(hashes, cells.row, _hash_numbers(np.c_[cells.col, cells.data], precision))
-        return hashes
-    values = np.asarray(X, dtype=None if hasattr(X, "shape") else object)
-    values = values.reshape(len(values), -1)
-    if values.dtype.kind in "biuf":
-        return _hash_numbers(values, precision)
-    import pandas as pd
-
-    frame = pd.DataFrame(values).infer_objects()
-    hashes = _hash_numbers(frame.select_dtypes(["number", "bool"]).to_numpy(float), precision)
-    others = frame.select_dtypes(exclude=["number", "bool"])
-    if others.shape[1]:
-        hashes += pd.util.hash_pandas_object(others.map(str), index=False).to_numpy()
-    return hashes
+        np.add.at(hashes, cells.row, _hash_cells(_bits(cells.data, precision), cells.col))
+    elif (matrix := as_numeric_matrix(X)) is not None:
+        step, positions = 1 + _VALUES_PER_BATCH // max(1, matrix.shape[1]), range(matrix.shape[1])
+        for start in range(0, len(matrix), step):
+            bits = _bits(matrix[start : start + step], precision)
+            hashes[start : start + step] = _hash_cells(bits, np.array(positions)).sum(axis=1)
+    else:
+        for position, (values, texts) in enumerate(read_columns(X)):
+            bits = _bits(values, precision)
+            bits = bits if texts is None else np.where(texts, texts, bits)
+            hashes += _hash_cells(bits, np.array([position]))
+    return _mix(hashes)
 
 
-def _hash_numbers(values: NDArray[Any], precision: DTypeLike) -> NDArray[np.uint64]:
-    salts = np.arange(1, values.shape[1] + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    hashes = np.empty(len(values), dtype=np.uint64)
-    step = 1 + _VALUES_PER_BATCH // max(1, values.shape[1])
-    for start in range(0, len(values), step):
-        with np.errstate(over="ignore"):
-            rounded = values[start : start + step].astype(precision).astype(np.float64)
+def refuse_repeated_rows(X: Any, X_new: Any, names: tuple[str, str] = ("X", "X_val")) -> None:
+    """Raise a ValueError if `X_new` repeats the rows of `X`, whole or in good part, in any order.
+
+    New rows may match old ones as often as the old ones match each other.
+    """
+    old, new = hash_rows(X, np.float32), hash_rows(X_new, np.float32)
+    if not len(old) or not len(new):
+        return
+    distinct, counts = np.unique(old, return_counts=True)
+    matched = np.isin(new, distinct)
+    # Good and Turing's estimate of how often a new row equals none of the old.
+    novel = np.count_nonzero(counts == 1) / len(old)
+    error = np.sqrt(novel * (1 - novel) * (1 / len(new) + 2 / len(old)))
+    lacking = novel - (1 - matched.mean())
+    overlaps = lacking > max(_TOLERATED_OVERLAP * novel, _STANDARD_ERRORS * error)
+    # Two samples of a few distinct rows can be equal by chance.
+    is_same = len(distinct) >= _MIN_ROWS_FOR_EQUAL_SETS and np.array_equal(
+        *map(np.sort, (old, new))
+    )
+    in_order = len(distinct) > 1 and len(old) >= _MIN_ROWS_FOR_EQUAL_SETS
+    if overlaps or is_same or (in_order and np.array_equal(old, new)):
+        raise ValueError(
+            f"{names[1]} repeats {names[0]}: {matched.sum():,} of its {len(new):,} rows are also "
+            f"there. Scores on such rows are too high, so pass rows that are not in {names[0]}."
+        )
+
+
+def _bits(values: NDArray[Any], precision: DTypeLike) -> Hashes:
+    with np.errstate(over="ignore"):
         # Adding zero makes the two signs of zero alike.
-        cells = _mix((rounded + 0.0).view(np.uint64) + salts)
-        hashes[start : start + step] = _mix(cells.sum(axis=1))
-    return hashes
+        rounded = values.astype(precision).astype(np.float64) + 0.0
+    rounded[np.isnan(rounded)] = np.nan
+    return rounded.view(np.uint64)
 
 
-def _mix(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+def _hash_cells(bits: Hashes, columns: NDArray[Any]) -> Hashes:
+    """Zeros hash to zero, so that a sparse row's sum needs only its stored cells."""
+    salts = (columns.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    return _mix(bits + salts) - _mix(salts)
+
+
+def _mix(bits: Hashes) -> Hashes:
     for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
         bits ^= bits >> np.uint64(31)
         bits *= np.uint64(factor)

@@ -6,29 +6,36 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check_cv
 
 from pyeoc._checks import check_count
-from pyeoc.splitting.groups import encode_groups
+from pyeoc.splitting.groups import encode_groups, group_labels
 
 Fold = tuple[NDArray[np.intp], NDArray[np.intp]]
 
 # Balancing the classes group by group takes scikit-learn a millisecond each, and gains little
 # once groups are many.
 _FEW_GROUPS = 200
+# Members cope with a missing class, and groups that a splitter cuts are mended.
+_HARMLESS_WARNINGS = "The least populated class|The groups parameter is ign|The number of unique cl"
 
 
-def make_folds(cv: Any, X: Any, codes: NDArray[Any], groups: ArrayLike | None) -> list[Fold]:
-    """Training and test rows for a number of folds, a splitter or a list of such pairs."""
+def make_folds(
+    cv: Any, X: Any, codes: NDArray[Any], groups: ArrayLike | None, seed: int = 0
+) -> list[Fold]:
+    """Training and test rows for a number of folds, a splitter or a list of such pairs.
+
+    A number gives stratified folds, shuffled by `seed`.
+    """
     numbers = encode_groups(groups, len(codes))
     if numbers.max() == 0:
         raise ValueError("Out-of-fold outputs need at least two groups; got 1 sample or group.")
+    if isinstance(cv, Integral):
+        dealt = deal_groups(codes, numbers, check_count("cv", cv, 2), seed)
+        return [(np.flatnonzero(dealt != k), np.flatnonzero(dealt == k)) for k in np.unique(dealt)]
     with warnings.catch_warnings():
-        # Members cope with a missing class, and cut groups are mended below.
-        warnings.filterwarnings("ignore", "The least populated class|The groups parameter is ign")
-        if isinstance(cv, Integral):
-            folds = _stratified(check_count("cv", cv, 2), codes, numbers)
-        else:
-            folds = _users_folds(cv, X, codes, groups, numbers)
+        warnings.filterwarnings("ignore", _HARMLESS_WARNINGS)
+        folds = _users_folds(cv, X, codes, groups, numbers)
     tested = np.concatenate([test for _, test in folds]) if folds else np.empty(0)
     if not np.array_equal(np.sort(tested), np.arange(len(codes))):
         raise ValueError("cv must put every row in exactly one test fold, as KFold does.")
@@ -38,34 +45,48 @@ def make_folds(cv: Any, X: Any, codes: NDArray[Any], groups: ArrayLike | None) -
     return [fold for fold in folds if len(fold[1])]
 
 
-def _stratified(n_folds: int, codes: NDArray[Any], numbers: NDArray[Any]) -> list[Fold]:
+def deal_groups(
+    codes: NDArray[Any], groups: NDArray[Any] | None, n_folds: int, seed: int = 0
+) -> NDArray[np.intp]:
+    """Each row's fold, from 0: shuffled, stratified, and the same for the rows of a group."""
+    numbers = encode_groups(groups, len(codes))
     n_groups = int(numbers.max()) + 1
+    if n_groups <= n_folds:
+        return numbers.astype(np.intp)
     if n_groups == len(codes):
-        numbers = np.arange(n_groups)
-    elif n_groups <= _FEW_GROUPS and np.bincount(codes).max() >= n_folds:
-        from sklearn.model_selection import StratifiedGroupKFold
-
-        return list(StratifiedGroupKFold(min(n_folds, n_groups)).split(codes, codes, numbers))
-    dealt = _deal(_group_labels(codes, numbers), n_folds)[numbers]
-    return [(np.flatnonzero(dealt != k), np.flatnonzero(dealt == k)) for k in np.unique(dealt)]
+        return _deal(codes, None, n_folds, seed)
+    if n_groups <= _FEW_GROUPS and np.bincount(codes).max() >= n_folds:
+        return _deal(codes, numbers, n_folds, seed)
+    return _deal(group_labels(codes, numbers), None, n_folds, seed)[numbers]
 
 
-def _deal(labels: NDArray[Any], n_folds: int) -> NDArray[np.intp]:
-    """Each label's fold, as StratifiedKFold would have it; but no class need fill the folds."""
-    _, first, classes = np.unique(labels, return_index=True, return_inverse=True)
-    first_seen = first[classes]
-    order = first_seen.argsort(kind="stable")
-    in_turn = np.arange(len(labels)) % n_folds
+def _deal(
+    labels: NDArray[Any], groups: NDArray[Any] | None, n_folds: int, seed: int
+) -> NDArray[np.intp]:
     dealt = np.empty(len(labels), np.intp)
-    dealt[order] = in_turn[np.lexsort((in_turn, first_seen[order]))]
+    if np.bincount(labels).max() < n_folds:
+        # scikit-learn refuses classes that are all smaller than the number of folds.
+        dealt[labels.argsort(kind="stable")] = np.arange(len(labels)) % n_folds
+        return dealt
+    # Unshuffled folds of a file that is sorted by a feature would each test an unseen range.
+    splitter = (
+        StratifiedKFold(n_folds, shuffle=True, random_state=seed % 2**32)
+        if groups is None
+        else StratifiedGroupKFold(n_folds)
+    )
+    if groups is not None:
+        # Its own shuffling loses the stratification before scikit-learn 1.8.
+        groups = np.random.RandomState(seed % 2**32).permutation(groups.max() + 1)[groups]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", _HARMLESS_WARNINGS)
+        for fold, (_, test) in enumerate(splitter.split(labels, labels, groups)):
+            dealt[test] = fold
     return dealt
 
 
 def _users_folds(
     cv: Any, X: Any, codes: NDArray[Any], groups: ArrayLike | None, numbers: NDArray[Any]
 ) -> list[Fold]:
-    from sklearn.model_selection import check_cv
-
     rows = np.arange(len(codes))
     splits = check_cv(cv, codes, classifier=True).split(X, codes, groups)
     try:
@@ -78,13 +99,9 @@ def _users_folds(
     return folds
 
 
-def _group_labels(codes: NDArray[Any], numbers: NDArray[Any]) -> NDArray[Any]:
-    return codes[np.unique(numbers, return_index=True)[1]]
-
-
 def _split_groups(splitter: Any, codes: NDArray[Any], numbers: NDArray[Any]) -> list[Fold]:
-    """The splitter applied to whole groups, each with the label of its first row."""
-    labels = _group_labels(codes, numbers)
+    """The splitter applied to whole groups, each with the label of its rarest class."""
+    labels = group_labels(codes, numbers)
     return [
         (np.flatnonzero(np.isin(numbers, train)), np.flatnonzero(np.isin(numbers, test)))
         for train, test in splitter.split(labels[:, None], labels)

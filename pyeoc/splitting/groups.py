@@ -1,6 +1,7 @@
 """Which training rows are left out together."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,3 +30,9 @@ def encode_groups(groups: ArrayLike | None, n_samples: int) -> NDArray[np.int32]
     if not complete:
         raise ValueError("groups contains missing values, or mixes strings and numbers.")
     return numbers.astype(np.int32)
+
+
+def group_labels(codes: NDArray[Any], groups: NDArray[Any]) -> NDArray[Any]:
+    """The rarest class in each group, so that stratifying the groups spreads the rare classes."""
+    by_rarity = np.argsort(np.bincount(codes)[codes], kind="stable")
+    return codes[by_rarity[np.unique(groups[by_rarity], return_index=True)[1]]]
