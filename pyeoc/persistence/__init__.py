@@ -36,8 +36,8 @@ def load(path: StrPath, trusted: Sequence[str | type] | None = None) -> Any:
     """
     with open(path, "rb") as file:
         try:
-            description, arrays, foreign = read_archive(file)
-            return Reader(arrays, load_foreign(foreign, trusted)).restore(description)
+            version, description, arrays, foreign = read_archive(file)
+            return Reader(version, arrays, load_foreign(foreign, trusted)).restore(description)
         except ImportError:
             raise
         except ValueError as error:

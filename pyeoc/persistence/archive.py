@@ -16,7 +16,7 @@ import pyeoc
 from pyeoc import _core
 
 FORMAT = "pyeoc model"
-VERSION = 1
+VERSION = 2
 ARRAY_KINDS = "biufSUMm"
 
 _HEADER = "model.json"
@@ -38,8 +38,8 @@ def write_archive(
         archive.writestr(ZipInfo(_CHECKSUM), checksum.hexdigest())
 
 
-def read_archive(file: BinaryIO) -> tuple[Any, list[NDArray[Any]], bytes | None]:
-    """The description of the model, its arrays, and what skops wrote, if anything."""
+def read_archive(file: BinaryIO) -> tuple[int, Any, list[NDArray[Any]], bytes | None]:
+    """The version, the description of the model, its arrays, and what skops wrote, if anything."""
     try:
         archive = ZipFile(file)
     except BadZipFile:
@@ -60,7 +60,7 @@ def read_archive(file: BinaryIO) -> tuple[Any, list[NDArray[Any]], bytes | None]
         foreign = read(_FOREIGN) if _FOREIGN in names else None
         if archive.read(_CHECKSUM) != checksum.hexdigest().encode():
             raise ValueError("its checksum does not match: it has changed since it was saved.")
-    return header["model"], arrays, foreign
+    return header["version"], header["model"], arrays, foreign
 
 
 def _entries(
@@ -89,10 +89,10 @@ def _array_name(number: int) -> str:
 def _check_header(header: Any) -> dict[str, Any]:
     if not isinstance(header, dict) or header.get("format") != FORMAT:
         raise ValueError("it was not written by pyeoc.save.")
-    if header["version"] != VERSION:
+    if header["version"] not in (1, VERSION):
         raise ValueError(
             f"it is in format version {header['version']!r}, and pyeoc {pyeoc.__version__} reads "
-            f"version {VERSION}. Upgrade pyeoc."
+            f"versions 1 to {VERSION}. Upgrade pyeoc."
         )
     return header
 

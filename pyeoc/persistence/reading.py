@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import is_dataclass
 from inspect import Parameter, signature
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyeoc.persistence.consistency import check_consistency
-from pyeoc.persistence.registry import class_named
+from pyeoc.persistence.classes import find_class, fitted_fields_of, parameters_of
+from pyeoc.persistence.registry import MODULES, class_named
 
 # Equal arrays are stored once. Small ones are often equal by chance, so each use gets its own.
 _LARGEST_COPIED = 1 << 16
@@ -19,10 +20,12 @@ _BIT_GENERATORS = {
 
 
 class Reader:
-    def __init__(self, arrays: Sequence[NDArray[Any]], foreign: Sequence[Any]) -> None:
+    def __init__(
+        self, version: int, arrays: Sequence[NDArray[Any]], foreign: Sequence[Any]
+    ) -> None:
+        self._version = version
         self._arrays = dict(enumerate(arrays))
         self._foreign = dict(enumerate(foreign))
-        self._n_foreign_uses = 0
 
     def restore(self, description: Any) -> Any:
         match description:
@@ -56,26 +59,55 @@ class Reader:
             case {"random_state": state}:
                 return _seeded(np.random.RandomState, self.restore(state))
             case {"foreign": int(number)}:
-                self._n_foreign_uses += 1
                 return self._foreign[number]
-            case {"object": {"class": str(name), "checked": bool(checked), "state": dict(state)}}:
-                return self._restore_own(class_named(name), state, checked)
+            case {"object": {"class": str(name), "state": dict(state)}}:
+                return self._restore_object(name, {k: self.restore(v) for k, v in state.items()})
         raise ValueError(f"it holds a value of no known form: {str(description)[:60]}.")
 
-    def _restore_own(self, kind: Any, described: dict[str, Any], checked: bool) -> Any:
-        uses_before = self._n_foreign_uses
-        state = {name: self.restore(item) for name, item in described.items()}
-        if is_dataclass(kind):
-            return kind(**state)  # type: ignore[operator]
-        for name, value in state.items():
-            replaces_code = name.startswith("__") or callable(getattr(kind, name, None))
-            if replaces_code or (name == "_native" and value is not None):
-                raise ValueError(f"it sets {kind.__name__}.{name}, which is not state.")
-        estimator = kind.__new__(kind)
-        estimator.__setstate__(_with_defaults(kind, state))
-        if checked:
-            check_consistency(estimator, may_predict=self._n_foreign_uses == uses_before)
-        return estimator
+    def _restore_object(self, name: str, state: dict[str, Any]) -> Any:
+        kind: Any = find_class(name)
+        if kind is None:
+            if name not in MODULES:
+                raise ValueError(f"it names {name!r}, which is not one of this pyeoc's classes.")
+            kind = class_named(name)
+            return SimpleNamespace(**state) if kind is None else _build_undeclared(kind, state)
+        if self._version == 1 and hasattr(kind, "_upgrade"):
+            state = kind._upgrade(state)
+        return _build(kind, state)
+
+
+def _build(kind: Any, state: dict[str, Any]) -> Any:
+    parameters, fitted = parameters_of(kind), fitted_fields_of(kind)
+    for field, value in state.items():
+        if not (value is None if field == "_native" else field in parameters or field in fitted):
+            raise ValueError(f"it sets {kind.__name__}.{field}, which is not a saved field.")
+    # A parameter that the file lacks takes its default, so a class can gain parameters.
+    built = kind(**{name: state[name] for name in parameters if name in state})
+    attributes = {fitted.get(f, f): value for f, value in state.items() if f not in parameters}
+    if hasattr(built, "__setstate__") and attributes:
+        built.__setstate__(vars(built) | attributes)
+    else:
+        for attribute, value in attributes.items():
+            object.__setattr__(built, attribute, value)
+    is_unfitted = hasattr(built, "fit") and not attributes
+    if hasattr(built, "_check_state") and not is_unfitted:
+        try:
+            built._check_state()
+        except ValueError as error:
+            raise ValueError(f"its {kind.__name__} is inconsistent ({error}).") from error
+    return built
+
+
+def _build_undeclared(kind: Any, state: dict[str, Any]) -> Any:
+    if is_dataclass(kind):
+        return kind(**state)  # type: ignore[operator]
+    for name, value in state.items():
+        replaces_code = name.startswith("__") or callable(getattr(kind, name, None))
+        if replaces_code or (name == "_native" and value is not None):
+            raise ValueError(f"it sets {kind.__name__}.{name}, which is not a saved field.")
+    estimator = kind.__new__(kind)
+    estimator.__setstate__(_with_defaults(kind, state))
+    return estimator
 
 
 def _with_defaults(kind: type, state: dict[str, Any]) -> dict[str, Any]:

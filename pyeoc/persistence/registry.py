@@ -38,10 +38,11 @@ _NAMES_BY_MODULE = {
 MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 
 
-def class_named(name: str) -> type:
-    if name not in MODULES:
-        raise ValueError(f"it names {name!r}, which is not one of this pyeoc's classes.")
-    return getattr(import_module(MODULES[name]), name)
+def class_named(name: str) -> type | None:
+    try:
+        return getattr(import_module(MODULES[name]), name, None)
+    except ModuleNotFoundError:
+        return None
 
 
 def is_registered(kind: type) -> bool:

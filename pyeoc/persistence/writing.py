@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc.persistence.archive import ARRAY_KINDS
-from pyeoc.persistence.consistency import passes_checks
+from pyeoc.persistence.classes import fitted_fields_of, is_savable, name_in_file, parameters_of
 from pyeoc.persistence.foreign import refusal_of_callable, refuse_own_functions
 from pyeoc.persistence.registry import is_registered
 
@@ -23,7 +23,6 @@ class Writer:
         self.foreign: list[tuple[str, Any]] = []
         self._array_numbers: dict[tuple[Any, ...], int] = {}
         self._foreign_numbers: dict[int, int] = {}
-        self._n_foreign_uses = 0
 
     def describe(self, value: Any, path: str) -> Any:
         if value is None or type(value) in (bool, int, str):
@@ -47,6 +46,8 @@ class Writer:
             return {
                 "dict": [[self.describe(k, at), self.describe(value[k], at)] for k, at in pairs]
             }
+        if is_savable(type(value)):
+            return {"object": self._describe_declared(value, path)}
         if is_registered(type(value)):
             return {"object": self._describe_own(value, path)}
         return self._describe_other(value, path)
@@ -67,15 +68,26 @@ class Writer:
             self.arrays.append(array)
         return {"array": self._array_numbers[key]}
 
+    def _describe_declared(self, value: Any, path: str) -> dict[str, Any]:
+        kind = type(value)
+        state = {name: getattr(value, name) for name in parameters_of(kind)}
+        state |= {
+            field: getattr(value, attribute)
+            for field, attribute in fitted_fields_of(kind).items()
+            if hasattr(value, attribute)
+        }
+        if hasattr(value, "_native"):
+            state["_native"] = None
+        described = {name: self.describe(item, f"{path}.{name}") for name, item in state.items()}
+        return {"class": name_in_file(kind), "state": described}
+
     def _describe_own(self, value: Any, path: str) -> dict[str, Any]:
         if is_dataclass(value):
             state = {field.name: getattr(value, field.name) for field in fields(value)}
         else:
             state = value.__getstate__()
-        uses_before = self._n_foreign_uses
         described = {name: self.describe(item, f"{path}.{name}") for name, item in state.items()}
-        checked = passes_checks(value, may_predict=self._n_foreign_uses == uses_before)
-        return {"class": type(value).__name__, "checked": checked, "state": described}
+        return {"class": type(value).__name__, "state": described}
 
     def _describe_other(self, value: Any, path: str) -> Any:
         library = type(value).__module__.partition(".")[0]
@@ -94,7 +106,6 @@ class Writer:
         return self._describe_foreign(value, path)
 
     def _describe_foreign(self, value: Any, path: str) -> Any:
-        self._n_foreign_uses += 1
         if id(value) not in self._foreign_numbers:
             refuse_own_functions(value, path)
             self._foreign_numbers[id(value)] = len(self.foreign)

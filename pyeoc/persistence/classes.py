@@ -1,0 +1,62 @@
+"""The only classes that a file can name: those of pyeoc that state what they save."""
+
+import sys
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+from inspect import Parameter, signature
+from pkgutil import iter_modules
+from types import ModuleType
+
+# These hold no models, and some of them need optional libraries.
+_NOT_SEARCHED = {"__main__", "cli", "export", "plots", "reproduce"}
+
+
+def is_savable(kind: type) -> bool:
+    return kind.__module__.startswith("pyeoc.") and "_saved" in vars(kind)
+
+
+def name_in_file(kind: type) -> str:
+    return vars(kind).get("_saved_name", kind.__name__)
+
+
+@cache
+def parameters_of(kind: type) -> dict[str, Parameter]:
+    variadic = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+    return {name: p for name, p in signature(kind).parameters.items() if p.kind not in variadic}
+
+
+@cache
+def fitted_fields_of(kind: type) -> dict[str, str]:
+    """Each field's name in the file, and the attribute that holds it."""
+    tables = [vars(base).get("_saved", {}) for base in reversed(kind.__mro__)]
+    return {field: attribute for table in tables for field, attribute in table.items()}
+
+
+def find_class(name: str) -> type | None:
+    """A name is part of the format and its module is not, so a class is free to move."""
+    return next((kind for kind in savable_classes() if name_in_file(kind) == name), None)
+
+
+def savable_classes() -> Iterator[type]:
+    """Modules that are not yet imported come last, and are imported only when they are reached."""
+    imported = {name: module for name, module in sys.modules.copy().items() if name[:6] == "pyeoc."}
+    for module in imported.values():
+        yield from _classes_in(module)
+    for module in _modules_under(import_module("pyeoc")):
+        if module.__name__ not in imported:
+            yield from _classes_in(module)
+
+
+def _classes_in(module: ModuleType) -> list[type]:
+    kinds = [value for value in list(vars(module).values()) if isinstance(value, type)]
+    return [kind for kind in kinds if kind.__module__ == module.__name__ and is_savable(kind)]
+
+
+def _modules_under(package: ModuleType) -> Iterator[ModuleType]:
+    for found in iter_modules(package.__path__):
+        if found.name not in _NOT_SEARCHED:
+            module = import_module(f"{package.__name__}.{found.name}")
+            yield module
+            if found.ispkg:
+                yield from _modules_under(module)
