@@ -1,6 +1,7 @@
 #include "eoc/trees.hpp"
 
 #include "answers.hpp"
+#include "eoc/additive_trees.hpp"
 
 namespace eoc::bindings {
 namespace {
@@ -29,6 +30,36 @@ Array<double> summed(const TreePool& pool, const Array<float>& rows,
   return summed_outputs(pool, queries.rows, member_weights, queries);
 }
 
+using Integers = Array<std::int32_t>;
+
+AdditiveTrees make_additive(Index n_features, const Array<double>& base,
+                            const Integers& split_counts, const Integers& tree_outputs,
+                            const Integers& features, const Array<double>& thresholds,
+                            const Integers& children, const Array<std::uint8_t>& missing_left,
+                            const Array<std::uint8_t>& zero_missing, const Integers& level_counts,
+                            const Integers& levels, const Array<double>& values) {
+  return AdditiveTrees({n_features, as_span(base), as_span(split_counts), as_span(tree_outputs),
+                        as_span(features), as_span(thresholds), as_matrix(children),
+                        as_span(missing_left), as_span(zero_missing), as_span(level_counts),
+                        as_span(levels), as_matrix(values)});
+}
+
+Array<double> raw_scores(const AdditiveTrees& trees, const py::array& rows) {
+  const auto queries = as_features(rows);
+  auto scores = new_array<double>(queries.rows, trees.n_outputs());
+  const auto view = as_mutable_matrix(scores);
+  without_gil([&] { trees.predict(queries, view); });
+  return scores;
+}
+
+Integers leaves(const AdditiveTrees& trees, const py::array& rows) {
+  const auto queries = as_features(rows);
+  auto found = new_array<std::int32_t>(trees.n_trees(), queries.rows);
+  const auto view = as_mutable_matrix(found);
+  without_gil([&] { trees.find_leaves(queries, view); });
+  return found;
+}
+
 }  // namespace
 
 void register_trees(py::module_& module) {
@@ -39,6 +70,12 @@ void register_trees(py::module_& module) {
       .def("add_grown", &add_grown, "left"_a, "features"_a, "thresholds"_a)
       .def("outputs", &outputs, "rows"_a, "probabilities"_a)
       .def("summed", &summed, "rows"_a, "member_weights"_a);
+  py::class_<AdditiveTrees>(module, "AdditiveTrees")
+      .def(py::init(&make_additive), "n_features"_a, "base"_a, "split_counts"_a, "tree_outputs"_a,
+           "features"_a, "thresholds"_a, "children"_a, "missing_left"_a, "zero_missing"_a,
+           "level_counts"_a, "levels"_a, "values"_a)
+      .def("raw_scores", &raw_scores, "rows"_a)
+      .def("leaves", &leaves, "rows"_a);
 }
 
 }  // namespace eoc::bindings

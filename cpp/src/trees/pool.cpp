@@ -1,24 +1,22 @@
 #include "eoc/trees.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <limits>
 
 #include "eoc/buffer.hpp"
 #include "eoc/checks.hpp"
 #include "eoc/parallel.hpp"
+#include "trees/descent.hpp"
 
 namespace eoc {
 namespace {
 
-constexpr Index kBlockRows = 256;
+constexpr Index kBlockRows = kMaxPaths;
 constexpr Index kBlockValues = 1 << 20;
-constexpr int kLevelsPerPass = 4;
-constexpr int kRowsAtOnce = 8;
 // A cache line holds one feature of this many rows, which near a root all ask for the same.
 constexpr Index kTileRows = 16;
-constexpr Index kMostFeatures = 1 << 27;
+constexpr Index kMaxFeatures = 1 << 27;
 // Members whose answers are written together, so that writes fill whole cache lines.
 constexpr Index kMembersAtOnce = 16;
 constexpr Index kLargestCount = std::numeric_limits<std::int32_t>::max();
@@ -26,14 +24,6 @@ constexpr Index kLargestCount = std::numeric_limits<std::int32_t>::max();
 constexpr Index kPure = -1;
 constexpr std::uint32_t kMissing = 0;
 constexpr std::uint32_t kAboveAll = std::numeric_limits<std::uint32_t>::max();
-
-// Keys are ordered as their floats are, and compare in fewer instructions.
-std::uint32_t key_of(float value) {
-  const auto bits = std::bit_cast<std::uint32_t>(value + 0.0f);  // Which turns -0 into 0.
-  const std::uint32_t key = bits ^ ((0 - (bits >> 31)) | 0x80000000);
-  // NaN becomes kMissing.
-  return key & (0 - std::uint32_t{value == value});
-}
 
 // A float is at most `threshold` exactly when it is at most this.
 float round_down(double threshold) {
@@ -64,7 +54,7 @@ struct TreePool::Block {
       const float* values = queries.row(row);
       std::uint32_t n_missing = 0;
       for (Index j = 0; j < queries.cols; ++j) {
-        start[j * kTileRows] = key_of(values[j]);
+        start[j * kTileRows] = ordered_key(values[j]);
         n_missing += values[j] != values[j];
       }
       any_missing |= n_missing > 0;
@@ -81,8 +71,8 @@ struct TreePool::Block {
 TreePool::TreePool(Index n_features, Index n_classes)
     : n_features_(n_features), n_classes_(n_classes) {
   require_class_count(n_classes);
-  require(n_features >= 1 && n_features <= kMostFeatures, "Trees need between 1 and ",
-          kMostFeatures, " features; got ", n_features, ".");
+  require(n_features >= 1 && n_features <= kMaxFeatures, "Trees need between 1 and ", kMaxFeatures,
+          " features; got ", n_features, ".");
 }
 
 Index TreePool::keep_probabilities(std::span<const double> values,
@@ -120,7 +110,7 @@ void TreePool::add(const TreeArrays& arrays) {
             "Node ", node, " of a tree has a child or a feature that is out of range.");
     places[left] = n_placed++;
     places[right] = n_placed++;
-    tree.thresholds[place] = key_of(round_down(arrays.thresholds[node]));
+    tree.thresholds[place] = ordered_key(round_down(arrays.thresholds[node]));
     tree.key_offsets[place] = static_cast<std::uint32_t>(feature * kTileRows);
     tree.lefts[place] = static_cast<std::uint32_t>(places[left]);
     tree.missing_right[place] = !arrays.missing_left[node];
@@ -142,7 +132,7 @@ void TreePool::add_grown(std::span<const std::int32_t> left, std::span<const std
         (!leaf && (left[node] <= node || left[node] >= n_nodes - 1))) {
       fail("Node ", node, " of a tree has a child, a feature or a class that is out of range.");
     }
-    tree.thresholds[node] = leaf ? kAboveAll : key_of(thresholds[node]);
+    tree.thresholds[node] = leaf ? kAboveAll : ordered_key(thresholds[node]);
     tree.key_offsets[node] = static_cast<std::uint32_t>(leaf ? 0 : feature * kTileRows);
     tree.lefts[node] = static_cast<std::uint32_t>(leaf ? node : left[node]);
     tree.votes[node] = static_cast<ClassCode>(feature);
@@ -151,56 +141,30 @@ void TreePool::add_grown(std::span<const std::int32_t> left, std::span<const std
   trees_.push_back(std::move(tree));
 }
 
-// Each pass moves every unfinished row down a few levels, and then drops those that reached a leaf.
-// No branch depends on the data, and the rows do not wait for one another's loads.
 template <bool any_missing>
 void TreePool::find_leaves(const Tree& tree, const Block& block, std::uint32_t* leaves) {
   const std::uint32_t* thresholds = tree.thresholds.data();
   const std::uint32_t* offsets = tree.key_offsets.data();
   const std::uint32_t* lefts = tree.lefts.data();
-  std::uint32_t open[kBlockRows + kRowsAtOnce];
-  for (Index row = 0; row < block.n_rows; ++row) {
-    open[row] = static_cast<std::uint32_t>(row);
-    leaves[row] = 0;
-  }
-  for (Index count = block.n_rows; count > 0;) {
-    std::fill_n(open + count, kRowsAtOnce, open[count - 1]);
-    for (Index first = 0; first < count; first += kRowsAtOnce) {
-      const std::uint32_t* values[kRowsAtOnce];
-      std::uint32_t nodes[kRowsAtOnce];
-#pragma GCC unroll 8
-      for (int i = 0; i < kRowsAtOnce; ++i) {
-        values[i] = block.starts[open[first + i]];
-        nodes[i] = leaves[open[first + i]];
-      }
-#pragma GCC unroll 8
-      for (int level = 0; level < kLevelsPerPass; ++level) {
-#pragma GCC unroll 8
-        for (int i = 0; i < kRowsAtOnce; ++i) {
-          const std::uint32_t node = nodes[i], key = values[i][offsets[node]];
-          nodes[i] = lefts[node] + (key > thresholds[node]);
-          if constexpr (any_missing) nodes[i] += (key == kMissing) & tree.missing_right[node];
-        }
-      }
-#pragma GCC unroll 8
-      for (int i = 0; i < kRowsAtOnce; ++i) leaves[open[first + i]] = nodes[i];
-    }
-    Index kept = 0;
-    for (Index i = 0; i < count; ++i) {
-      const std::uint32_t row = open[kept] = open[i];
-      kept += thresholds[leaves[row]] != kAboveAll;
-    }
-    count = kept;
-  }
+  const std::uint8_t* missing_right = tree.missing_right.data();
+  const auto step = [=](std::uint32_t node, const std::uint32_t* keys) {
+    const std::uint32_t key = keys[offsets[node]];
+    std::uint32_t next = lefts[node] + (key > thresholds[node]);
+    if constexpr (any_missing) next += (key == kMissing) & missing_right[node];
+    return next;
+  };
+  std::fill_n(leaves, block.n_rows, 0);
+  descend(block.n_rows, block.starts, leaves, step,
+          [=](std::uint32_t node) { return thresholds[node] == kAboveAll; });
 }
 
 void TreePool::predict(MatrixView<const float> queries, const Answers& answers) const {
   require(queries.cols == n_features_, "Expected ", n_features_, " features; got ", queries.cols,
           ".");
   answers.require_shape(queries.rows, n_members(), n_classes_);
-  const Index most_rows = std::clamp<Index>(kBlockValues / n_features_, kTileRows, kBlockRows);
+  const Index max_rows = std::clamp<Index>(kBlockValues / n_features_, kTileRows, kBlockRows);
   const Index block_rows =
-      std::clamp<Index>(ceil_div(queries.rows, max_threads()), kTileRows, most_rows);
+      std::clamp<Index>(ceil_div(queries.rows, max_threads()), kTileRows, max_rows);
   const auto answer_block = [&](Index number, Index first_member, Index end_member) {
     const Index first = number * block_rows;
     const Block block(
