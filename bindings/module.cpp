@@ -9,6 +9,7 @@ void register_densities(pybind11::module_&);
 void register_trees(pybind11::module_&);
 void register_forests(pybind11::module_&);
 void register_feature_maps(pybind11::module_&);
+void register_laplace(pybind11::module_&);
 void register_diversity(pybind11::module_&);
 void register_selection(pybind11::module_&);
 void register_fusion(pybind11::module_&);
@@ -22,6 +23,7 @@ PYBIND11_MODULE(_core, module) {
   register_trees(module);
   register_forests(module);
   register_feature_maps(module);
+  register_laplace(module);
   register_diversity(module);
   register_selection(module);
   register_fusion(module);
