@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 from sklearn.neighbors import KNeighborsClassifier
 
 from pyeoc.preprocessing.one_hot import TableClassifier, TableEncoder
@@ -21,3 +22,28 @@ def test_new_rows_are_encoded_as_the_training_rows_were():
 def test_estimator_checks():
     assert_sklearn_compliant(TableEncoder(scale=True))
     assert_sklearn_compliant(TableClassifier(KNeighborsClassifier(1)))
+
+
+def test_numbers_stay_numbers_in_any_frame():
+    X = pd.DataFrame({"income": np.linspace(0, 1, 30), "job": ["a", "b"] * 15})
+    expected = np.c_[X["income"], X["job"] == "a", X["job"] == "b"]
+    for same in (X, pl.DataFrame(X.to_dict("list")), X.astype(object)):
+        assert np.array_equal(TableEncoder().fit_transform(same), expected)
+    dated = X.assign(sold=pd.date_range("2020", periods=30))
+    assert TableEncoder().fit(dated).get_feature_names_out().tolist() == [
+        *("income", "sold.elapsed", "sold.day", "sold.weekday", "job=a", "job=b")
+    ]
+    assert TableEncoder().fit(dated).categories_ == [None, ["a", "b"], None]
+    assert TableEncoder.width_of(dated) == 6
+
+
+class Recorder(KNeighborsClassifier):
+    def fit(self, X, y, X_val=None):
+        self.X_val_ = X_val
+        return super().fit(X, y)
+
+
+def test_validation_rows_are_encoded_too():
+    X, X_val = pd.DataFrame({"soil": ["sand", "clay"]}), pd.DataFrame({"soil": ["sand"]})
+    model = TableClassifier(Recorder(1)).fit(X, [0, 1], X_val=X_val)
+    assert model.estimator_.X_val_.to_numpy().tolist() == [[0, 1]]

@@ -1,0 +1,324 @@
+"""Any table as a matrix of numbers."""
+
+from collections import Counter
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from pyeoc._saved import require, saved_as
+from pyeoc.preprocessing.categories import CategoryEncoding
+from pyeoc.preprocessing.cells import quoted
+from pyeoc.preprocessing.dates import DateEncoding
+from pyeoc.preprocessing.numeric import NumberEncoding
+from pyeoc.preprocessing.screening import CONSTANT, EMPTY, KEY, UNIQUE_TEXT
+from pyeoc.preprocessing.survey import Encoding, Survey, naming_column, survey_table
+from pyeoc.preprocessing.tables import Positions, Table, as_table, in_blocks
+
+_WHY_LEFT_OUT = {
+    KEY: "as identifiers (integers that hardly ever repeat)",
+    UNIQUE_TEXT: "as identifiers (text that hardly ever repeats)",
+    CONSTANT: "as constant",
+    EMPTY: "as empty",
+}
+_MAX_NAMES_SHOWN = 10
+
+
+class ColumnEncoder(TransformerMixin, BaseEstimator):
+    """Turn a table with text, gaps and dates into a matrix of numbers, without reading labels.
+
+    A column's kind follows from its values, not from its dtype, so the same table gives the same
+    matrix as a pandas frame, a polars frame, an array or a list of rows.
+
+    - Numbers and booleans stay numbers, even if they are written as text. Thousands separators,
+      a currency, a unit and stray cells such as "#DIV/0!" are dealt with and noted. Infinities
+      become NaN. Times of day and durations become seconds.
+    - Dates become the days elapsed and the calendar parts that vary.
+    - Other text is a category, and becomes codes from 0, the most frequent level first. So are
+      short scales such as 0, 1, 2, 3+ and codes with leading zeros. A gap is a level of its own if
+      training had gaps, and an unseen level is NaN.
+    - The one dtype that counts is an unordered categorical of integers, which is a category. An
+      ordered one stays numeric.
+    - Empty and constant columns and identifiers are left out, unless nothing else would remain.
+
+    Parameters
+    ----------
+    categorical : list of str or int, default=None
+        Names or positions of columns that are categories, whatever they hold.
+    keep : list of str or int, or "all", default=None
+        Names or positions of columns that are never left out.
+
+    Attributes
+    ----------
+    sources_ : ndarray of shape (n_outputs,)
+        Each output's column position in `X`, in ascending order.
+    n_levels_ : ndarray of shape (n_outputs,)
+        Each output's number of levels, or 0 if it is a number.
+    kinds_ : list of str
+        For each column of `X`: "number", "category", "date" or "unused".
+    encodings_ : dict
+        A `CategoryEncoding`, `DateEncoding` or `NumberEncoding` by column position, for each
+        column in use that is not plain numbers. A file reader should hand these over as text.
+    left_out_ : dict
+        By column position, the reason: "empty", "constant", "integer key" or "unique text".
+    notes_ : list of str
+        Sentences about the columns that were left out or repaired.
+    column_names_ : list of str or None
+        The names by which a frame's columns are found. None after fitting on an array.
+    n_features_in_ : int
+        The number of columns in `X`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The columns' names, if all of them are strings.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from pyeoc.preprocessing import ColumnEncoder
+    >>> X = pd.DataFrame({"city": ["Oslo", "Rome", "Oslo"], "rent": ["$1,200", "#N/A", "$950"]})
+    >>> encoder = ColumnEncoder().fit(X)
+    >>> encoder.transform(X).tolist()
+    [[0.0, 1200.0], [1.0, nan], [0.0, 950.0]]
+    >>> encoder.n_levels_.tolist()
+    [2, 0]
+    """
+
+    _saved: ClassVar[dict[str, str]] = saved_as(
+        "sources_",
+        "n_levels_",
+        "encodings_",
+        "left_out_",
+        "notes_",
+        "column_names_",
+        "n_features_in_",
+        "feature_names_in_",
+    )
+
+    def __init__(
+        self,
+        categorical: Sequence[str | int] | None = None,
+        keep: Sequence[str | int] | Literal["all"] | None = None,
+    ):
+        self.categorical = categorical
+        self.keep = keep
+
+    def fit(self, X: Any, y: ArrayLike | None = None) -> Self:
+        """Learn how to read each column.
+
+        Parameters
+        ----------
+        X : DataFrame, array or list of rows, of shape (n_samples, n_features)
+            The training table.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self : ColumnEncoder
+            The fitted encoder.
+
+        Raises
+        ------
+        ValueError
+            Naming a column that holds lists or other objects, mixes units, or has dates that do
+            not show whether the day or the month comes first.
+        """
+        table = as_table(X)
+        width = table.shape[1]
+        names = [str(label) for label in table.labels or (f"x{i}" for i in range(width))]
+        _refuse_repeated(names, names)
+        survey = survey_table(table, names, _positions("categorical", self.categorical, names))
+        keeps_all = isinstance(self.keep, str) and self.keep == "all"
+        kept = set(range(width)) if keeps_all else _positions("keep", self.keep, names)
+        self.left_out_ = _choose_left_out(survey, kept, names)
+        self.notes_ = _write_notes(survey, self.left_out_, names)
+        self.encodings_ = {i: e for i, e in survey.encodings.items() if i not in self.left_out_}
+        self.column_names_ = names if table.labels else None
+        self.n_features_in_ = width
+        vars(self).pop("feature_names_in_", None)
+        if table.labels and all(isinstance(label, str) for label in table.labels):
+            self.feature_names_in_ = np.array(names, dtype=object)
+        self.sources_, self.n_levels_ = lay_out(width, self.encodings_, self.left_out_)
+        return self
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """Encode rows. A row's result does not depend on the other rows.
+
+        Parameters
+        ----------
+        X : DataFrame, array or list of rows
+            A frame's columns are found by name, in any order; it may have others, and may lack
+            those that were left out. An array has all the training columns, in their order.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_outputs)
+            Numbers and codes as float64, with NaN for gaps.
+        """
+        check_is_fitted(self, "sources_")
+        table = as_table(X, needs_dtypes=False)
+        places = self._find_columns(table)
+        result = np.empty((table.shape[0], len(self.sources_)))
+        is_plain = table.is_numeric[places]
+        is_plain[list(self.encodings_)] = False
+        is_plain_output = is_plain[self.sources_]
+        for outputs in in_blocks(np.flatnonzero(is_plain_output), len(result)):
+            result[:, _as_slice(outputs)] = _finite(table.numbers(places[self.sources_[outputs]]))
+        others = np.flatnonzero(~is_plain_output)
+        stop = 0
+        for start, source in zip(others.tolist(), self.sources_[others].tolist(), strict=True):
+            if start >= stop:
+                encoding = self.encodings_.get(source) or NumberEncoding()
+                with naming_column(self._name_of(source)):
+                    block = encoding.encode(table.column(int(places[source])))
+                stop = start + block.shape[1]
+                result[:, start:stop] = _finite(block)
+        return result
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
+        """The outputs' names: a column's own, or for the parts of a date such as "sold.month".
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            Names for the columns of `X`. They must equal `feature_names_in_` if that exists.
+
+        Returns
+        -------
+        ndarray of shape (n_outputs,)
+            Strings.
+        """
+        check_is_fitted(self)
+        given = self.column_names_ if input_features is None else input_features
+        names = OneToOneFeatureMixin.get_feature_names_out(self, given)[self.sources_]
+        for source, encoding in self.encodings_.items():
+            if isinstance(encoding, DateEncoding):
+                outputs = self.sources_ == source
+                names[outputs] = [f"{names[outputs][0]}.{part}" for part in encoding.parts]
+        return names
+
+    @property
+    def kinds_(self) -> list[str]:
+        names = {CategoryEncoding: "category", DateEncoding: "date"}
+        kinds = {i: names.get(type(encoding), "number") for i, encoding in self.encodings_.items()}
+        kinds |= dict.fromkeys(self.left_out_, "unused")
+        return [kinds.get(position, "number") for position in range(self.n_features_in_)]
+
+    def _name_of(self, position: int) -> str:
+        return self.column_names_[position] if self.column_names_ else f"x{position}"
+
+    def _find_columns(self, table: Table) -> Positions:
+        """Where each training column stands in `table`. One that is not needed may be anywhere."""
+        width = table.shape[1]
+        if self.column_names_ and table.labels and table.labels != self.column_names_:
+            names = [str(label) for label in table.labels]
+            places = {name: place for place, name in enumerate(names)}
+            # Columns that are merely numbered, on either side, have no names to match.
+            are_numbered = _are_numbered(names) != _are_numbered(self.column_names_)
+            if not are_numbered or not places.keys().isdisjoint(self.column_names_):
+                needed = [n for i, n in enumerate(self.column_names_) if i not in self.left_out_]
+                if missing := [name for name in needed if name not in places]:
+                    raise ValueError(
+                        f"X lacks columns that were used in training: "
+                        f"{quoted(missing, _MAX_NAMES_SHOWN)}."
+                    )
+                _refuse_repeated(names, needed)
+                return np.array([places.get(name, 0) for name in self.column_names_])
+        if width != self.n_features_in_:
+            raise ValueError(
+                f"X has {width} features, but ColumnEncoder is expecting {self.n_features_in_} "
+                "features as input."
+            )
+        return np.arange(width)
+
+    def _check_state(self) -> None:
+        width = self.n_features_in_
+        require(width <= len(self.sources_) + len(self.left_out_), "columns are unaccounted for")
+        require(all(0 <= i < width for i in [*self.encodings_, *self.left_out_]), "no such column")
+        require(all(isinstance(e, Encoding) for e in self.encodings_.values()), "no such encoding")
+        sources, n_levels = lay_out(width, self.encodings_, self.left_out_)
+        agree = np.array_equal(sources, self.sources_) and np.array_equal(n_levels, self.n_levels_)
+        require(agree and self.sources_.dtype.kind == "i", "outputs disagree with the encodings")
+        require(self.column_names_ is None or len(self.column_names_) == width, "names are missing")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def lay_out(
+    width: int, encodings: dict[int, Encoding], left_out: dict[int, str]
+) -> tuple[Positions, Positions]:
+    """Each output's column and number of levels."""
+    n_outputs, n_levels = np.ones(width, np.intp), np.zeros(width, np.intp)
+    for position, encoding in encodings.items():
+        if isinstance(encoding, DateEncoding):
+            n_outputs[position] = len(encoding.parts)
+        elif isinstance(encoding, CategoryEncoding):
+            n_levels[position] = len(encoding.levels)
+    n_outputs[list(left_out)] = 0
+    sources = np.repeat(np.arange(width), n_outputs)
+    return sources, n_levels[sources]
+
+
+def _finite(block: NDArray[np.float64]) -> NDArray[np.float64]:
+    block[np.isinf(block)] = np.nan
+    return block
+
+
+def _as_slice(positions: Positions) -> slice | Positions:
+    """NumPy writes to a slice of columns several times as fast as to a list of them."""
+    is_run = positions[-1] - positions[0] == len(positions) - 1
+    return slice(positions[0], positions[-1] + 1) if is_run else positions
+
+
+def _are_numbered(names: list[str]) -> bool:
+    return all(name == str(position) for position, name in enumerate(names))
+
+
+def _refuse_repeated(names: list[str], needed: list[str]) -> None:
+    counts = Counter(names)
+    if repeated := sorted({name for name in needed if counts[name] > 1}):
+        raise ValueError(f"X has more than one column named {quoted(repeated, _MAX_NAMES_SHOWN)}.")
+
+
+def _positions(parameter: str, columns: Any, names: list[str]) -> set[int]:
+    if columns is None:
+        return set()
+    if isinstance(columns, str) or not np.iterable(columns):
+        raise ValueError(f"{parameter} must be a list of names or positions; got {columns!r}.")
+    places = {name: place for place, name in enumerate(names)}
+    found = {c: int(c) if isinstance(c, Integral) else places.get(c, -1) for c in columns}
+    if unknown := [column for column, place in found.items() if not 0 <= place < len(names)]:
+        raise ValueError(f"{parameter} lists columns that X does not have: {quoted(unknown)}.")
+    return set(found.values())
+
+
+def _choose_left_out(survey: Survey, kept: set[int], names: list[str]) -> dict[int, str]:
+    left_out = {i: reason for i, reason in sorted(survey.useless.items()) if i not in kept}
+    # Integers that look like keys may be all the features there are. Constants give the prior.
+    for reason in (KEY, CONSTANT):
+        if len(left_out) == len(names):
+            left_out = {i: why for i, why in left_out.items() if why != reason}
+    if len(left_out) == len(names):
+        raise ValueError(
+            "X has no column to learn from. Each is empty, or has text that hardly ever repeats: "
+            f"{quoted(names, _MAX_NAMES_SHOWN)}."
+        )
+    return left_out
+
+
+def _write_notes(survey: Survey, left_out: dict[int, str], names: list[str]) -> list[str]:
+    notes = []
+    for reason, why in _WHY_LEFT_OUT.items():
+        if columns := [names[i] for i in left_out if left_out[i] == reason]:
+            notes.append(f"Left out {why}: {quoted(columns, _MAX_NAMES_SHOWN)}.")
+    notes += [f"Column {names[i]!r} {r}." for i, r in survey.remarks.items() if i not in left_out]
+    if columns := [names[i] for i in sorted(survey.infinite) if i not in left_out]:
+        notes.append(f"Infinite values count as missing in {quoted(columns, _MAX_NAMES_SHOWN)}.")
+    return notes

@@ -1,0 +1,87 @@
+"""Numbers as people write them: with separators, currency, a unit or a bound, or as a time."""
+
+import re
+from typing import NamedTuple
+
+#: The unit of times of day and durations, whose values are seconds.
+TIME = "time"
+CURRENCY = r"(?:US|R|A|C|NZ|HK)?\$|[€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|Rs\.?"
+
+_LONGEST = 64
+_BOOLEANS = {"true": 1, "false": 0}
+_PLAIN = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+_CLOCK = re.compile(
+    r"(?:(?P<days>-?\d+) days?,? \+?)?(?P<hours>\d{1,3}):(?P<minutes>[0-5]\d)"
+    r"(?::(?P<seconds>[0-5]\d(?:\.\d+)?))? ?(?P<half>[AP]M)?",
+    re.IGNORECASE,
+)
+
+
+def _written_number(decimal: str, thousands: str) -> re.Pattern[str]:
+    separator = rf"[{thousands}\s'\u2019]"
+    grouped = rf"[1-9]\d{{0,2}}(?:{separator}\d{{2,3}})*{separator}\d{{3}}"
+    return re.compile(
+        rf"(?P<bound>[<>≤≥~]=?\s?)?(?P<bracket>\()?(?P<sign>[-+−])?"
+        rf"(?:(?P<currency>{CURRENCY})\s?(?P<late_sign>-)?)?"
+        rf"(?=[{decimal}]?\d)(?P<whole>{grouped}|\d*)(?:[{decimal}](?P<fraction>\d+))?"
+        r"(?P<exponent>[eE][-+]?\d+)?(?P<plus>\+)?"
+        r"\s?(?P<unit>(?:[^\W\d_]|[%‰°$€£¥₹₩₽])[^\d()]{0,11}[23]?)?(?(bracket)\))"
+    )
+
+
+_WRITTEN = {".": _written_number(".", ","), ",": _written_number(",", ".")}
+
+
+class Quantity(NamedTuple):
+    value: float
+    unit: str = ""
+    #: Written as "<5" or "90+".
+    is_bound: bool = False
+
+
+def plain_number(text: str) -> int | float | None:
+    """What a CSV reader would make of the text, if that is a number or a boolean."""
+    text = text.strip()
+    if len(text) > _LONGEST:
+        return None
+    if _PLAIN.fullmatch(text):
+        return int(text) if text.lstrip("+-").isdigit() else float(text)
+    return _BOOLEANS.get(text.lower())
+
+
+def parse_clock(text: str) -> float | None:
+    """The seconds in "14:30", "2:30:05 PM" or "3 days 04:00:00"."""
+    if not (found := _CLOCK.fullmatch(text)):
+        return None
+    hours = int(found["hours"])
+    if found["half"]:
+        hours = hours % 12 + 12 * (found["half"].upper() == "PM")
+    hours += 24 * int(found["days"] or 0)
+    return 3600 * hours + 60 * int(found["minutes"]) + float(found["seconds"] or 0)
+
+
+def parse_quantity(text: str, decimal: str) -> Quantity | None:
+    text = text.strip()
+    if len(text) > _LONGEST:
+        return None
+    # Where the decimal mark is a comma, "1.234" is over a thousand.
+    if decimal == "." and _PLAIN.fullmatch(text):
+        return Quantity(float(text))
+    if found := _WRITTEN[decimal].fullmatch(text):
+        whole = re.sub(r"\D", "", found["whole"])
+        value = float(f"0{whole}.{found['fraction'] or 0}{found['exponent'] or ''}")
+        is_negative = found["bracket"] or found["late_sign"] or found["sign"] in ("-", "−")
+        unit = (found["currency"] or "") + _singular(found["unit"] or "")
+        return Quantity(
+            -value if is_negative else value, unit, bool(found["bound"] or found["plus"])
+        )
+    if (seconds := parse_clock(text)) is not None:
+        return Quantity(seconds, TIME)
+    return Quantity(_BOOLEANS[text.lower()]) if text.lower() in _BOOLEANS else None
+
+
+def _singular(unit: str) -> str:
+    if re.fullmatch(CURRENCY, unit):
+        return unit
+    unit = unit.lower().rstrip(". ")
+    return unit.removesuffix("s") if len(unit) > 2 and "/" not in unit else unit

@@ -1,0 +1,185 @@
+"""Columns of numbers, times of day and durations."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pyeoc._saved import require, saved_as
+from pyeoc.preprocessing.cells import Cell, are_few_strays, is_placeholder, quoted, spread_sample
+from pyeoc.preprocessing.number_text import CURRENCY, TIME, Quantity, parse_quantity, plain_number
+from pyeoc.preprocessing.tables import Column
+
+_MAX_LEVELS_OF_A_SCALE = 20
+_MULTIPLIERS = {"k", "m", "b", "bn"}
+_MEASURES = _MULTIPLIERS | {
+    *("", "%", "mg", "g", "kg", "t", "oz", "lb", "mm", "cm", "km", "in", "ft", "mi", "mile"),
+    *("ml", "l", "ms", "s", "sec", "min", "h", "hr", "hour", "day", "week", "month", "year"),
+    *("kb", "mb", "gb", "tb", "w", "kw", "hp", "mph", "km/h", "°c", "°f"),
+}
+
+
+@dataclass(frozen=True)
+class NumberEncoding:
+    """How `ColumnEncoder` reads text in a column of numbers. A number is always itself.
+
+    Parameters
+    ----------
+    decimal : {".", ","}, default="."
+        The decimal mark. The other one, a space or an apostrophe may part thousands.
+    unit : str, default=""
+        The currency or unit that may stand beside a number, and is ignored. "time" marks times of
+        day and durations, which become seconds.
+    allows_strays : bool, default=False
+        Whether other text is a gap, as it is if the training rows had some. If not, it is an error.
+
+    Examples
+    --------
+    >>> from pyeoc.preprocessing import ColumnEncoder
+    >>> ColumnEncoder().fit([["1.250,50 €"], ["80 €"]]).encodings_[0]
+    NumberEncoding(decimal=',', unit='€', allows_strays=False)
+    """
+
+    decimal: str = "."
+    unit: str = ""
+    allows_strays: bool = False
+
+    _saved: ClassVar[dict[str, str]] = saved_as()
+
+    def encode(self, column: Column) -> NDArray[np.float64]:
+        """The column as a matrix with one column."""
+        if isinstance(column.values, pd.TimedeltaIndex):
+            microseconds = column.values.to_numpy().astype("m8[us]")
+            numbers = microseconds / np.timedelta64(1, "s")
+        else:
+            numbers = np.array([self._read(cell) for cell in column.values], np.float64)
+        return numbers[column.codes, None]
+
+    def _read(self, cell: Cell) -> float:
+        quantity = _as_quantity(cell, self.decimal)
+        if quantity and quantity.unit in ("", self.unit):
+            return quantity.value
+        if isinstance(cell, str) and (number := plain_number(cell)) is not None:
+            return number
+        if cell is None or cell is pd.NaT or self.allows_strays or is_placeholder(cell):
+            return np.nan
+        raise ValueError(f"held numbers in training, and now holds {quoted([cell])}.")
+
+    def _check_state(self) -> None:
+        require(self.decimal in (".", ",") and isinstance(self.unit, str), "no such number format")
+
+
+def learn_numbers(column: Column) -> tuple[NumberEncoding | None, str]:
+    """The encoding if the column holds numbers, and what there is to say about it."""
+    if isinstance(column.values, pd.TimedeltaIndex):
+        return NumberEncoding(unit=TIME), ""
+    cells = [cell for cell in column.values if cell is not None and not is_placeholder(cell)]
+    sample = spread_sample(cells)
+    if 2 * sum(map(_is_number_somehow, sample)) <= len(sample) or _are_padded_codes(cells):
+        return None, ""
+    decimal, quantities = _read_with_best_decimal_mark(cells)
+    units = Counter(quantity.unit for quantity in quantities if quantity)
+    unit = _main_unit(units)
+    strays = [
+        c for c, q in zip(cells, quantities, strict=True) if not q or q.unit not in ("", unit)
+    ]
+
+    if len(cells) <= _MAX_LEVELS_OF_A_SCALE:
+        # Such as 0, 1, 2, 3+, or 2, 4, more.
+        has_bounds = any(quantity.is_bound for quantity in quantities if quantity)
+        has_words = bool(strays) or not _is_symbol(unit)
+        if has_bounds or (has_words and 2 * len(cells) <= len(column.codes)):
+            return None, ""
+    mixes_scales = unit in _MULTIPLIERS and units[""] > 1
+    if mixes_scales or not are_few_strays(len(strays), len(cells) - len(strays)):
+        if len(cells) <= _MAX_LEVELS_OF_A_SCALE:
+            return None, ""
+        _refuse_mixed_notation(cells, quantities, units)
+        return None, f"is read as a category: it has many numbers, but also {quoted(strays)}"
+    encoding = NumberEncoding(decimal, unit, bool(strays))
+    return encoding, _describe(
+        encoding, cells, strays + list(filter(is_placeholder, column.values))
+    )
+
+
+def _as_quantity(cell: Cell, decimal: str) -> Quantity | None:
+    if isinstance(cell, str):
+        return parse_quantity(cell, decimal)
+    if cell is None or isinstance(cell, datetime):
+        return None
+    if isinstance(cell, time):
+        seconds = 3600 * cell.hour + 60 * cell.minute + cell.second + cell.microsecond / 1e6
+        return Quantity(seconds, TIME)
+    if isinstance(cell, timedelta):
+        return Quantity(timedelta(cell.days, cell.seconds, cell.microseconds).total_seconds(), TIME)
+    return Quantity(cell)
+
+
+def _is_number_somehow(cell: Cell) -> bool:
+    return bool(_as_quantity(cell, ".") or _as_quantity(cell, ","))
+
+
+def _are_padded_codes(cells: list[Cell]) -> bool:
+    """Such as postcodes: digits of one length, some of which begin with a zero."""
+    texts = [cell for cell in cells if isinstance(cell, str) and cell.isdigit()]
+    are_alike = len(texts) == len(cells) and len(set(map(len, texts))) == 1
+    return are_alike and len(texts[0]) > 2 and any(text[0] == "0" for text in texts)
+
+
+def _read_with_best_decimal_mark(cells: list[Cell]) -> tuple[str, list[Quantity | None]]:
+    with_point = [_as_quantity(cell, ".") for cell in cells]
+    if None not in with_point:
+        return ".", with_point
+    with_comma = [_as_quantity(cell, ",") for cell in cells]
+    return (
+        (",", with_comma) if with_comma.count(None) < with_point.count(None) else (".", with_point)
+    )
+
+
+def _is_symbol(unit: str) -> bool:
+    return unit in ("", "%", TIME) or bool(re.fullmatch(CURRENCY, unit))
+
+
+def _main_unit(units: Counter[str]) -> str:
+    unit = max(sorted(units.keys() - {""}), key=units.__getitem__, default="")
+    is_stray = not _is_symbol(unit) and units[unit] <= min(5, units[""])
+    return "" if is_stray else unit
+
+
+def _refuse_mixed_notation(
+    cells: list[Cell], quantities: list[Quantity | None], units: Counter[str]
+) -> None:
+    """Measurements that cannot be put on one scale would be useless as a category."""
+    n_numbers = sum(map(_is_number_somehow, cells))
+    if not are_few_strays(len(cells) - n_numbers, n_numbers):
+        return
+    if len(units) > 1 and all(re.sub(CURRENCY, "", unit) in _MEASURES for unit in units):
+        examples = {q.unit: cell for cell, q in zip(cells, quantities, strict=True) if q}
+        raise ValueError(
+            f"mixes units, as in {quoted(list(examples.values()))}. Convert it to one unit, or "
+            "leave it out."
+        )
+    if len(units) == 1:
+        unread = [cell for cell, quantity in zip(cells, quantities, strict=True) if not quantity]
+        raise ValueError(
+            f"mixes decimal points and decimal commas: {quoted(unread)} disagree with the other "
+            "values. Write its numbers in one way, or leave it out."
+        )
+
+
+def _describe(encoding: NumberEncoding, cells: list[Cell], gaps: list[Cell]) -> str:
+    repairs = []
+    if encoding.decimal == ",":
+        repairs.append("with a decimal comma")
+    elif any(isinstance(cell, str) and "," in cell for cell in cells):
+        repairs.append("with commas between thousands")
+    if encoding.unit not in ("", TIME):
+        repairs.append(f"without the {encoding.unit!r}")
+    if gaps:
+        repairs.append(f"with {quoted(gaps)} as missing")
+    return f"is read as numbers, {', '.join(repairs)}" if repairs else ""

@@ -1,0 +1,95 @@
+"""One pass over a training table, which decides how each column is read."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyeoc.preprocessing.categories import CategoryEncoding, count_levels, rank_levels
+from pyeoc.preprocessing.cells import Cell
+from pyeoc.preprocessing.dates import DateEncoding, learn_dates
+from pyeoc.preprocessing.numeric import NumberEncoding, learn_numbers
+from pyeoc.preprocessing.screening import screen_levels, screen_numbers
+from pyeoc.preprocessing.tables import Column, Table, in_blocks
+
+Encoding: TypeAlias = NumberEncoding | CategoryEncoding | DateEncoding
+
+
+@dataclass
+class Survey:
+    """What was found, by column position. Plain numbers have no entry in `encodings`."""
+
+    encodings: dict[int, Encoding] = field(default_factory=dict)
+    remarks: dict[int, str] = field(default_factory=dict)
+    useless: dict[int, str] = field(default_factory=dict)
+    infinite: list[int] = field(default_factory=list)
+
+
+@contextmanager
+def naming_column(name: str) -> Iterator[None]:
+    """Complete the message of an error that was raised about an unnamed column."""
+    try:
+        yield
+    except ValueError as error:
+        kind = type(error) if isinstance(error, TypeError) else ValueError
+        raise kind(f"Column {name!r} {error}") from None
+
+
+def survey_table(table: Table, names: list[str], categorical: Collection[int]) -> Survey:
+    survey = Survey()
+    is_plain = table.is_numeric.copy()
+    is_plain[list(categorical)] = False
+    for block in in_blocks(np.flatnonzero(is_plain), table.shape[0]):
+        positions = block.tolist()
+        _screen(survey, table.numbers(block), positions, [names[i] for i in positions])
+    for position in np.flatnonzero(~is_plain).tolist():
+        with naming_column(names[position]):
+            column = table.column(position)
+            is_category = position in categorical or _is_category_of_integers(column)
+            _survey_column(survey, column, position, names[position], is_category)
+    return survey
+
+
+def _survey_column(
+    survey: Survey, column: Column, position: int, name: str, is_category: bool
+) -> None:
+    encoding: Encoding | None = None
+    for learn in () if is_category else (learn_dates, learn_numbers):
+        encoding, remark = learn(column)
+        if remark:
+            survey.remarks[position] = remark
+        if encoding or remark:
+            break
+    if encoding is None:
+        counts = count_levels(column)
+        if reason := screen_levels(counts):
+            survey.useless[position] = reason
+        survey.encodings[position] = rank_levels(counts)
+        return
+    may_be_key = isinstance(encoding, NumberEncoding) and not encoding.unit
+    _screen(survey, encoding.encode(column)[:, :1], [position], [name] if may_be_key else None)
+    if encoding != NumberEncoding():
+        survey.encodings[position] = encoding
+
+
+def _screen(
+    survey: Survey, block: NDArray[np.float64], positions: list[int], names: list[str] | None
+) -> None:
+    is_infinite = np.isinf(block)
+    block[is_infinite] = np.nan
+    survey.infinite += [positions[i] for i in np.flatnonzero(is_infinite.any(axis=0))]
+    reasons = screen_numbers(block, names)
+    survey.useless |= {positions[i]: reasons[i] for i in np.flatnonzero(reasons)}
+
+
+def _is_category_of_integers(column: Column) -> bool:
+    return column.is_declared_category and all(map(_is_integer_or_gap, column.values))
+
+
+def _is_integer_or_gap(cell: Cell) -> bool:
+    if isinstance(cell, str):
+        return cell.strip().removeprefix("-").isdigit()
+    return cell is None or type(cell) is int or (isinstance(cell, float) and cell.is_integer())
