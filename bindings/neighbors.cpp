@@ -1,6 +1,7 @@
 #include "eoc/neighbors.hpp"
 
 #include "arrays.hpp"
+#include "eoc/vote_search.hpp"
 
 namespace eoc::bindings {
 namespace {
@@ -62,12 +63,52 @@ Array<double> mean_probabilities(const NeighborPool& pool, const py::array& quer
   return result;
 }
 
+std::unique_ptr<NeighborSearch> make_search(const py::array& rows, Index n_neighbors) {
+  const auto view = as_features(rows);
+  return without_gil([&] { return std::make_unique<NeighborSearch>(view, n_neighbors); });
+}
+
+using Neighbors = std::pair<Array<double>, Array<std::int64_t>>;
+
+template <class Search, class Queries>
+Neighbors find(const Search& search, Queries queries, Index k, const Groups& groups) {
+  const auto left_out = as_left_out(groups);
+  auto distances = new_array<double>(queries.rows, k);
+  auto rows = new_array<std::int64_t>(queries.rows, k);
+  const auto distances_out = as_mutable_matrix(distances);
+  const auto rows_out = as_mutable_matrix(rows);
+  without_gil([&] { search.find(queries, left_out, rows_out, distances_out); });
+  return {distances, rows};
+}
+
+Neighbors find_rows(const NeighborSearch& search, const py::array& queries, const Groups& groups) {
+  return find(search, as_features(queries), search.k(), groups);
+}
+
+VoteSearch make_vote_search(const Array<ClassCode>& votes) { return VoteSearch(as_matrix(votes)); }
+
+Neighbors find_votes(const VoteSearch& search, const Array<ClassCode>& queries, Index n_neighbors,
+                     const Groups& groups) {
+  return find(search, as_matrix(queries), n_neighbors, groups);
+}
+
 }  // namespace
 
 void register_neighbors(py::module_& module) {
+  module.def("use_neighbor_engine", &use_neighbor_engine, "name"_a);
+  py::class_<NeighborSearch>(module, "NeighborSearch")
+      .def(py::init(&make_search), py::keep_alive<1, 2>(), "rows"_a, "n_neighbors"_a)
+      .def_property_readonly("n_neighbors", &NeighborSearch::k)
+      .def("last_engine", &NeighborSearch::last_engine)
+      .def("find", &find_rows, "queries"_a, "groups"_a);
+  py::class_<VoteSearch>(module, "VoteSearch")
+      .def(py::init(&make_vote_search), "votes"_a)
+      .def("find", &find_votes, "queries"_a, "n_neighbors"_a, "groups"_a)
+      .def_readonly_static("MAX_MEMBERS", &VoteSearch::kMaxMembers);
   py::class_<NeighborPool>(module, "NeighborPool")
       .def(py::init(&make_pool), py::keep_alive<1, 2>(), "rows"_a, "labels"_a, "weights"_a,
            "n_classes"_a, "features"_a, "n_neighbors"_a, "distance_weighted"_a)
+      .def("last_engines", &NeighborPool::last_engines)
       .def("votes", &votes, "queries"_a, "groups"_a)
       .def("probabilities", &probabilities<double>, "queries"_a, "groups"_a)
       .def("probabilities32", &probabilities<float>, "queries"_a, "groups"_a)

@@ -1,9 +1,11 @@
-// Nearest-neighbour members in subspaces. The neighbours are those of brute force in float64:
-// differences squared and added by ascending feature, ordered by (distance, training row).
+// Nearest neighbours, and classifiers that vote by them. The neighbours are those of brute force in
+// float64: differences squared and added by ascending feature, ordered by (distance, training row).
 #pragma once
 
 #include <memory>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "eoc/views.hpp"
@@ -22,6 +24,30 @@ struct LeftOutGroups {
   std::span<const std::int32_t> queries;
 };
 
+// For tests: searches made from now on use "tree", "short_scan" or "byte_scan" where the
+// instruction set has it, or choose for themselves again after "auto".
+void use_neighbor_engine(std::string_view name);
+
+// The k nearest rows in all features. All methods may be called from several threads at once.
+class NeighborSearch {
+ public:
+  // `rows` must outlive the search.
+  NeighborSearch(FeatureView rows, Index k);
+  ~NeighborSearch();
+
+  Index k() const;
+  // The name of the engine that answered the last call.
+  std::string last_engine() const;
+
+  // Each query's neighbours and their Euclidean distances, nearest first.
+  void find(FeatureView queries, LeftOutGroups left_out, MatrixView<std::int64_t> rows,
+            MatrixView<double> distances) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
 // Members with the same features share one search. Search structures are built on first use.
 // All methods may be called from several threads at once.
 class NeighborPool {
@@ -33,6 +59,8 @@ class NeighborPool {
 
   Index n_members() const;
   Index n_classes() const;
+  // For each distinct subspace, the name of the engine that answered the last call.
+  std::vector<std::string> last_engines() const;
 
   void vote(FeatureView queries, LeftOutGroups left_out, MatrixView<ClassCode> votes) const;
 

@@ -10,7 +10,7 @@ constexpr int kKeyLanes = kLanes<std::int32_t>;
 constexpr int kParts = kTreeFanout / kRealLanes;
 constexpr double kInfinity = __builtin_inf();
 // Ranking takes quadratic time but no branches, which wins up to about this length.
-constexpr Index kLongestRanked = 16 * kKeyLanes;
+constexpr Index kMaxRanked = 16 * kKeyLanes;
 
 EOC_INLINE std::int64_t bits_of(double value) { return __builtin_bit_cast(std::int64_t, value); }
 
@@ -28,11 +28,11 @@ void keep_first(Candidates list) {
 
 void keep_nearest(Candidates list, Index k) {
   if (k == 1) return keep_first(list);
-  if (list.count > kLongestRanked) return sort_nearest(list, k);
+  if (list.count > kMaxRanked) return sort_nearest(list, k);
   // Ranks by the high halves of the distances: non-negative doubles order as their bits do.
-  std::int32_t keys[kLongestRanked + kKeyLanes], rows[kLongestRanked + kKeyLanes];
-  std::int32_t ranks[kLongestRanked];
-  double distances[kLongestRanked];
+  std::int32_t keys[kMaxRanked + kKeyLanes], rows[kMaxRanked + kKeyLanes];
+  std::int32_t ranks[kMaxRanked];
+  double distances[kMaxRanked];
   store(keys + list.count, Vec<std::int32_t>{});
   store(rows + list.count, Vec<std::int32_t>{});
   for (Index i = 0; i < list.count; ++i) {

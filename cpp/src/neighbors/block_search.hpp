@@ -4,13 +4,16 @@
 // their distance by at most e + E. If k rows are within quantised distance r, no row beyond
 // r + 2 (e + E) can be among the k nearest. That 2 (e + E) is the query's margin.
 //
+// The blocks are dealt in turn into stripes, and each stripe keeps its best score. If k stripes
+// reach a score then k rows do, which gives r without sorting.
+//
 // Where some features vary much more than the rest, the scan may read those alone. Their part of
 // a distance is a lower bound on it, and r comes from scoring the most promising block in full.
 //
 // Where most blocks would have to be reopened, the scan keeps every row's score instead.
 #pragma once
 
-#include "kernels/sieve.hpp"
+#include "kernels/candidate_filter.hpp"
 #include "neighbors/quantized_rows.hpp"
 
 namespace eoc::neighbors {
@@ -42,15 +45,15 @@ class BlockSearch {
   void scan_chunks();
   void scan_tile(Index first_query, Index first_block, ScoreTable maxima, bool update);
   void update_cutoffs(Index first_query, const double* norms, std::int32_t* cutoffs) const;
-  ScoreTable leaders_of(Index first_query) const;
+  ScoreTable stripes_of(Index first_query) const;
 
   const QuantizedSubspace& packed_;
-  const SieveKernels& kernel_ = kernels<SieveKernels>();
+  const CandidateFilterKernels& kernel_ = kernels<CandidateFilterKernels>();
   Scratch& scratch_;
   Index k_;
   Index padded_;
   Index hits_per_block_;
-  Index n_leaders_;
+  Index n_stripes_;
   // A query with more hits than this has all its blocks reopened.
   Index capacity_;
   PackedRows rows_;

@@ -19,7 +19,7 @@ void sort_nearest(Candidates list, Index k) {
 namespace neighbors {
 
 const double* Scratch::point_of(const QueryBatch& batch, Index query, Index n_features) {
-  double* values = room(point, n_features);
+  double* values = ensure_size(point, n_features);
   for (Index f = 0; f < n_features; ++f) values[f] = batch.columns[f][query];
   return values;
 }
@@ -27,7 +27,7 @@ const double* Scratch::point_of(const QueryBatch& batch, Index query, Index n_fe
 Candidates Scratch::candidates(Index capacity) {
   // Lists are appended to without branches, which writes one place too far.
   ++capacity;
-  return {room(candidate_distances, capacity), room(candidate_rows, capacity), 0};
+  return {ensure_size(candidate_distances, capacity), ensure_size(candidate_rows, capacity), 0};
 }
 
 void Scratch::keep(Candidates nearest, Index query, Index k) {

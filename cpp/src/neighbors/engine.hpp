@@ -13,12 +13,22 @@
 
 namespace eoc::neighbors {
 
-// What the members of one subspace need from its search.
+// What the caller needs of the k neighbours. The less it needs, the fewer distances are computed.
+enum class Need {
+  // Their classes, in any order.
+  plain_vote,
+  // Their classes and distances, nearest first, unless they all have one class.
+  ranked_vote,
+  // The rows themselves and their distances, nearest first.
+  rows,
+};
+
 struct SearchSpec {
   std::vector<Index> features;
   Index k = 0;
-  // If not, the k neighbours may come in any order and without their distances.
-  bool ranked = false;
+  Need need = Need::plain_vote;
+
+  bool ranked() const { return need != Need::plain_vote; }
 };
 
 // Each training row's group, in the orders that the engines keep the rows in.
@@ -36,7 +46,7 @@ struct QueryBatch {
   const std::int32_t* groups;
 };
 
-// Most of a large scratch array is never touched, so zeroing it would outlast a small search.
+// Most of a large scratch array is never touched. Zeroing it would take longer than a small search.
 template <class T>
 struct UninitializedAllocator : CacheLineAllocator<T> {
   using CacheLineAllocator<T>::CacheLineAllocator;
@@ -44,24 +54,24 @@ struct UninitializedAllocator : CacheLineAllocator<T> {
 };
 
 template <class T>
-using Room = std::vector<T, UninitializedAllocator<T>>;
+using UninitializedBuffer = std::vector<T, UninitializedAllocator<T>>;
 
 // A thread's working memory.
 struct Scratch {
-  // The result, k to a query. Where all possible neighbours have one class, they may be replaced
-  // by any rows of that class at distance 0, which casts the same votes.
+  // The result, k to a query. If only a vote is needed and all possible neighbours have one class,
+  // they may be replaced by any rows of that class at distance 0, which casts the same vote.
   std::vector<double> distances;
   std::vector<std::int64_t> rows;
-  // After a scan with a budget: the median squared distance to the k-th neighbour, as a share of a
-  // typical row's.
-  double remoteness = 0;
+  // After a scan with a budget: the median squared distance to the k-th neighbour, as a fraction of
+  // the squared distance to a typical row.
+  double relative_distance = 0;
 
   Buffer<double> point, candidate_distances, squared_norms, leading_norms, margins, sums;
   Buffer<std::int64_t> candidate_rows;
   Buffer<std::int32_t> cutoffs, hit_counts;
-  Room<std::int32_t> words, maxima, leaders, positions, scores;
-  Room<BlockHit> hits, every_block;
-  Room<TileHit> tile_hits;
+  UninitializedBuffer<std::int32_t> words, maxima, stripes, positions, scores;
+  UninitializedBuffer<BlockHit> hits, every_block;
+  UninitializedBuffer<TileHit> tile_hits;
   std::vector<const double*> packed_columns;
 
   const double* point_of(const QueryBatch& batch, Index query, Index n_features);
@@ -69,9 +79,9 @@ struct Scratch {
   void keep(Candidates nearest, Index query, Index k);
 };
 
-// Room for n items, whose values are unspecified.
+// Grows the vector to at least n items, whose values are unspecified, and returns its data.
 template <class Vector>
-auto* room(Vector& vector, Index n) {
+auto* ensure_size(Vector& vector, Index n) {
   if (std::ssize(vector) < n) vector.resize(n);
   return vector.data();
 }
@@ -87,11 +97,11 @@ class Engine {
                         double budget = std::numeric_limits<double>::infinity()) const = 0;
 };
 
-// In cycles, roughly. `per_query` is a hope, to be replaced by a measurement.
+// In cycles, roughly. `per_query` is an optimistic estimate until a trial has measured it.
 struct EngineCost {
   double build;
   double per_query;
-  // The hope is a long shot, so the queries seen so far must already justify the build.
+  // The estimate is unlikely to hold, so the queries seen so far must already justify the build.
   bool speculative = false;
 };
 
@@ -103,8 +113,8 @@ struct ScanLayout {
   Index n_leading_words;
 };
 
-// The scans worth trying.
-std::vector<ScanLayout> scan_layouts(const TrainingSet&, const SearchSpec&);
+// The scans worth trying. `force_bytes` includes bytes even where they are too coarse to be quick.
+std::vector<ScanLayout> scan_layouts(const TrainingSet&, const SearchSpec&, bool force_bytes);
 
 // The training set and the spec must outlive the engine.
 std::unique_ptr<Engine> make_scan(const TrainingSet&, const SearchSpec&, const ScanLayout&);

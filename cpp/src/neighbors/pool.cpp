@@ -1,26 +1,16 @@
 #include <algorithm>
-#include <deque>
 #include <map>
-#include <numeric>
 
 #include "eoc/checks.hpp"
 #include "eoc/neighbors.hpp"
-#include "eoc/parallel.hpp"
-#include "neighbors/planner.hpp"
-#include "neighbors/queries.hpp"
 #include "neighbors/sinks.hpp"
+#include "neighbors/subspace_searches.hpp"
 
 namespace eoc {
 
 using namespace neighbors;
 
 namespace {
-
-constexpr Index kPilotQueries = 16;
-// Subspaces are searched a wave at a time, with about this much of their engines in use at once.
-constexpr double kWaveBytes = 256e6;
-// Engines are kept for later calls while they take less than this share of the memory.
-constexpr double kKeptShareOfMemory = 0.25;
 
 struct Voter {
   bool distance_weighted;
@@ -29,188 +19,123 @@ struct Voter {
   auto operator<=>(const Voter&) const = default;
 };
 
-struct Subspace {
-  Subspace(const TrainingSet& training, SearchSpec spec, std::vector<Voter> sorted_voters)
-      : planner(training, std::move(spec)), voters(std::move(sorted_voters)) {}
-
-  Planner planner;
-  std::vector<Voter> voters;
+// For each distinct set of features, the search and its members in ascending order.
+struct Subspaces {
+  std::vector<SearchSpec> specs;
+  std::vector<std::vector<Voter>> voters;
 };
 
-void check_member(const NeighborMember& member, const TrainingSet& training) {
-  const auto& features = member.features;
-  require(!features.empty() && features.front() >= 0 && features.back() < training.rows.cols &&
-              std::ranges::adjacent_find(features, std::greater_equal{}) == features.end(),
-          "A member's features must be ascending column numbers below ", training.rows.cols, ".");
-  require(member.k >= 1 && member.k <= training.size(), "n_neighbors must be between 1 and the ",
-          "n_samples=", training.size(), " training rows; got ", member.k, ".");
+Subspaces group_by_features(std::vector<NeighborMember> members, const TrainingSet& training) {
+  std::map<std::vector<Index>, std::vector<Voter>> shared;
+  for (Index m = 0; m < std::ssize(members); ++m) {
+    training.require_neighbors(members[m].k);
+    shared[std::move(members[m].features)].push_back(
+        {members[m].distance_weighted, members[m].k, m});
+  }
+  Subspaces subspaces;
+  for (auto& [features, voters] : shared) {
+    std::sort(voters.begin(), voters.end());
+    const Index k = std::ranges::max(voters, {}, &Voter::k).k;
+    const bool plain_count =
+        voters.front().k == k && !voters.back().distance_weighted && training.weights.empty();
+    subspaces.specs.push_back(
+        {features, k, k == 1 || plain_count ? Need::plain_vote : Need::ranked_vote});
+    subspaces.voters.push_back(std::move(voters));
+  }
+  return subspaces;
 }
 
 template <class Sink>
-struct Worker {
-  Sink sink;
-  Tally tally;
-  Scratch scratch = {};
-  QueryColumns queries = {};
-  std::vector<const double*> columns = {};
+class VoteHandler final : public ResultHandler {
+ public:
+  VoteHandler(const TrainingSet& training, const Subspaces& subspaces, Index n_classes, Sink sink)
+      : training_(training),
+        subspaces_(subspaces),
+        counter_(training, n_classes),
+        sink_(std::move(sink)) {}
 
-  void make_room(Index n_queries, Index k) {
-    room(scratch.rows, n_queries * k);
-    room(scratch.distances, n_queries * k);
+  void begin(Index first_query, Index n_queries) override {
+    first_ = first_query;
+    count_ = n_queries;
+    sink_.begin(first_, count_);
   }
 
-  void vote(const Subspace& subspace, const TrainingSet& training, Index first, Index count) {
-    const Index k = subspace.planner.spec().k;
-    const auto put_certain = [&](Index q, const Voter& voter) {
-      static constexpr double certain = 1;
-      const ClassCode* label = &training.labels[scratch.rows[q * k]];
-      sink.put(first + q, voter.member, {{label, 1}, {&certain, 1}});
-    };
+  void take(Index subspace, const Scratch& found) override {
+    const Index k = subspaces_.specs[subspace].k;
+    const auto& voters = subspaces_.voters[subspace];
     if (k == 1) {
-      for (const Voter& voter : subspace.voters) {
-        for (Index q = 0; q < count; ++q) put_certain(q, voter);
+      for (const Voter& voter : voters) {
+        for (Index q = 0; q < count_; ++q) put_unanimous(q, voter, found.rows[q]);
       }
       return;
     }
-    for (Index q = 0; q < count; ++q) {
-      if (training.have_one_class({&scratch.rows[q * k], std::size_t(k)})) {
-        for (const Voter& voter : subspace.voters) put_certain(q, voter);
+    for (Index q = 0; q < count_; ++q) {
+      const std::span rows(&found.rows[q * k], k);
+      if (training_.have_one_class(rows)) {
+        for (const Voter& voter : voters) put_unanimous(q, voter, rows.front());
         continue;
       }
       const Voter* previous = nullptr;
-      for (const Voter& voter : subspace.voters) {
+      for (const Voter& voter : voters) {
         if (!previous || previous->distance_weighted != voter.distance_weighted) {
-          tally.start(&scratch.rows[q * k], &scratch.distances[q * k], voter.distance_weighted);
+          counter_.start(rows.data(), &found.distances[q * k], voter.distance_weighted);
         }
-        sink.put(first + q, voter.member, tally.extend_to(voter.k));
+        sink_.put(first_ + q, voter.member, counter_.extend_to(voter.k));
         previous = &voter;
       }
     }
   }
+
+  void end() override { sink_.end(); }
+
+ private:
+  void put_unanimous(Index q, const Voter& voter, std::int64_t row) {
+    static constexpr double certain = 1;
+    sink_.put(first_ + q, voter.member, {{&training_.labels[row], 1}, {&certain, 1}});
+  }
+
+  const TrainingSet& training_;
+  const Subspaces& subspaces_;
+  VoteCounter counter_;
+  Sink sink_;
+  Index first_ = 0, count_ = 0;
 };
 
 }  // namespace
 
 struct NeighborPool::State {
-  TrainingSet training;
   Index n_classes;
   Index n_members;
-  Index largest_k = 1;
-  std::deque<Subspace> subspaces = {};
-  std::vector<Index> used_features = {};
-
-  void add_members(std::vector<NeighborMember> members) {
-    std::map<std::vector<Index>, std::vector<Voter>> shared;
-    for (Index m = 0; m < n_members; ++m) {
-      check_member(members[m], training);
-      shared[std::move(members[m].features)].push_back(
-          {members[m].distance_weighted, members[m].k, m});
-    }
-    std::vector<bool> used(training.rows.cols);
-    for (auto& [features, voters] : shared) {
-      std::sort(voters.begin(), voters.end());
-      const Index k = std::ranges::max(voters, {}, &Voter::k).k;
-      const bool plain_count =
-          voters.front().k == k && !voters.back().distance_weighted && training.weights.empty();
-      subspaces.emplace_back(training, SearchSpec{features, k, k > 1 && !plain_count}, voters);
-      largest_k = std::max(largest_k, k);
-      for (const Index f : features) used[f] = true;
-    }
-    for (Index f = 0; f < training.rows.cols; ++f) {
-      if (used[f]) used_features.push_back(f);
-    }
-  }
-
-  Index wave_end(Index begin) const {
-    Index end = begin;
-    for (double bytes = 0; end < std::ssize(subspaces); ++end) {
-      if (bytes > kWaveBytes && (end - begin) % max_threads() == 0) break;
-      bytes += training.size() * (8.0 + 2 * subspaces[end].planner.spec().features.size());
-    }
-    return end;
-  }
-
-  Index batch_size(Index n_queries, Index n_subspaces) const {
-    const Index per_query = std::max({std::ssize(used_features), 8 * largest_k, n_classes / 4});
-    const Index cached = std::clamp<Index>(80'000 / per_query, kTileQueries, 256);
-    const Index shared = ceil_div(n_queries * n_subspaces, 2 * max_threads());
-    return round_up(std::min(cached, shared), kTileQueries);
-  }
+  TrainingSet training;
+  std::vector<NeighborMember> members;
+  Subspaces subspaces = group_by_features(std::move(members), training);
+  SubspaceSearches searches{training, subspaces.specs};
 
   template <class Sink>
-  void run(FeatureView queries, LeftOutGroups left_out, const Sink& sink);
-};
-
-template <class Sink>
-void NeighborPool::State::run(FeatureView queries, LeftOutGroups left_out, const Sink& sink) {
-  require(queries.cols == training.rows.cols && queries.rows <= INT32_MAX, "Queries need ",
-          training.rows.cols, " features and at most ", INT32_MAX, " rows.");
-  const Index n = queries.rows;
-  const auto groups = arrange_groups(training, left_out, n, largest_k);
-  const RowGroups* row_groups = groups ? &*groups : nullptr;
-  if (n == 0) return;
-  const auto query_groups = groups ? left_out.queries : std::span<const std::int32_t>{};
-  std::vector<Worker<Sink>> workers(max_threads(), {sink, Tally(training, n_classes)});
-  QueryColumns pilot;
-  const Index n_pilot = std::min(n, kPilotQueries);
-  pilot.load(training, queries, query_groups, used_features, 0, n_pilot, n / n_pilot);
-
-  double engine_bytes = 0;
-  for (Index begin = 0, end; begin < std::ssize(subspaces); begin = end) {
-    end = wave_end(begin);
-    std::vector<std::shared_ptr<const Engine>> engines(end - begin);
-    parallel_for(end - begin, [&](Index i, int thread) {
-      auto& worker = workers[thread];
-      Planner& planner = subspaces[begin + i].planner;
-      worker.make_room(n_pilot, planner.spec().k);
-      const QueryBatch sample = pilot.batch(planner.spec(), row_groups, worker.columns);
-      engines[i] = planner.engine_for(sample, n, worker.scratch);
+  void run(FeatureView queries, LeftOutGroups left_out, const Sink& sink) {
+    searches.run(queries, left_out, n_classes, [&] {
+      return std::make_unique<VoteHandler<Sink>>(training, subspaces, n_classes, sink);
     });
-
-    // A task is a batch of queries and a run of subspaces: all of them, given batches enough.
-    const Index size = batch_size(n, end - begin), n_batches = ceil_div(n, size);
-    const Index run_length = ceil_div(end - begin, ceil_div(32 * max_threads(), n_batches));
-    parallel_for(n_batches * ceil_div(end - begin, run_length), [&](Index task, int thread) {
-      auto& worker = workers[thread];
-      const Index first = task % n_batches * size, count = std::min(size, n - first);
-      if (worker.queries.first() != first) {
-        worker.queries.load(training, queries, query_groups, used_features, first, count);
-      }
-      worker.make_room(count, largest_k);
-      worker.sink.begin(first, count);
-      const Index run = begin + task / n_batches * run_length;
-      for (Index s = run; s < std::min(run + run_length, end); ++s) {
-        if (s > run) poll_interrupt();
-        const SearchSpec& spec = subspaces[s].planner.spec();
-        engines[s - begin]->search(worker.queries.batch(spec, row_groups, worker.columns),
-                                   worker.scratch);
-        worker.vote(subspaces[s], training, first, count);
-      }
-      worker.sink.end();
-    });
-
-    for (Index s = begin; s < end; ++s) {
-      engine_bytes += engines[s - begin]->bytes();
-      // Rows are left out in order to choose members, after which most engines are never used.
-      const double kept_bytes = groups ? kWaveBytes / 16 : kKeptShareOfMemory * physical_memory();
-      if (engine_bytes > kept_bytes) subspaces[s].planner.drop_engine();
-    }
   }
-}
+};
 
 NeighborPool::NeighborPool(FeatureView rows, std::span<const ClassCode> labels,
                            std::span<const double> weights, Index n_classes,
                            std::vector<NeighborMember> members) {
   require_codes(labels, n_classes);
   require(!members.empty(), "A pool needs at least one member.");
-  state_.reset(new State{TrainingSet(rows, labels, weights), n_classes, std::ssize(members)});
-  state_->add_members(std::move(members));
+  state_.reset(new State{n_classes, std::ssize(members), TrainingSet(rows, labels, weights),
+                         std::move(members)});
 }
 
 NeighborPool::~NeighborPool() = default;
 
 Index NeighborPool::n_members() const { return state_->n_members; }
 Index NeighborPool::n_classes() const { return state_->n_classes; }
+
+std::vector<std::string> NeighborPool::last_engines() const {
+  return state_->searches.last_engines();
+}
 
 void NeighborPool::vote(FeatureView queries, LeftOutGroups left_out,
                         MatrixView<ClassCode> votes) const {

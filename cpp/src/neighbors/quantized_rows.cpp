@@ -24,10 +24,10 @@ double typical_radius(const TrainingSet& training, std::span<const Index> featur
   std::nth_element(norms.begin(), edge, norms.end());
   const auto middle = norms.begin() + (edge - norms.begin()) / 2;
   std::nth_element(norms.begin(), middle, edge);
-  const double most_rows = std::sqrt(*edge);
+  const double usual_radius = std::sqrt(*edge);
   // Among many features lengths vary less, and distances crowd together.
-  const double most_headroom = features.size() < 64 ? 4 : 2;
-  return std::clamp(64 * std::sqrt(*middle), 2 * most_rows, most_headroom * most_rows);
+  const double max_headroom = features.size() < 64 ? 4 : 2;
+  return std::clamp(64 * std::sqrt(*middle), 2 * usual_radius, max_headroom * usual_radius);
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ double typical_radius(const TrainingSet& training, std::span<const Index> featur
 QuantizedSubspace::QuantizedSubspace(const TrainingSet& training, const SearchSpec& spec,
                                      const ScanLayout& layout)
     : width(*layout.width),
-      by_class(spec.k == 1),
+      by_class(spec.k == 1 && spec.need != Need::rows),
       order(by_class ? training.by_class : training.interleaved),
       feature_order(layout.order),
       n_words(ceil_div(std::ssize(spec.features), width.per_word)),

@@ -25,7 +25,7 @@ struct QuantizedSubspace {
   static constexpr ClassCode kMixedBlock = kMaxClasses;
 
   struct Outlier {
-    double least_norm;
+    double min_norm;
     std::int32_t row;
     auto operator<=>(const Outlier&) const = default;
   };

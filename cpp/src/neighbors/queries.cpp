@@ -67,7 +67,7 @@ void QueryColumns::load(const TrainingSet& training, FeatureView queries,
     rows_[i] = static_cast<std::int32_t>(first + i * step);
     if (!groups.empty()) groups_[i] = groups[rows_[i]];
   }
-  double* values = room(values_, stride * std::ssize(features));
+  double* values = ensure_size(values_, stride * std::ssize(features));
   gather_columns(queries, rows_, features, values, stride);
   column_of_.resize(queries.cols);
   may_overflow_ = false;

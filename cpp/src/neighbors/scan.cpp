@@ -24,7 +24,7 @@ class BatchScan {
 
   double run(double budget) {
     cycles_ = found_.n_hits() * (packed_.scans_all_words() ? 10 : 16 + 2 * packed_.n_words);
-    if (std::isfinite(budget)) scratch_.remoteness = remoteness();
+    if (std::isfinite(budget)) scratch_.relative_distance = relative_distance();
     double polled = 0;
     for (Index q = 0; q < batch_.count && cycles_ <= budget; ++q) {
       resolve(q);
@@ -34,12 +34,12 @@ class BatchScan {
   }
 
  private:
-  double remoteness() const {
-    double shares[kTileQueries];
+  double relative_distance() const {
+    double ratios[kTileQueries];
     const Index n = std::min(batch_.count, kTileQueries);
-    for (Index q = 0; q < n; ++q) shares[q] = 0.5 - found_.cutoff(q) / (found_.squared_norm(q) + 1);
-    std::nth_element(shares, shares + n / 2, shares + n);
-    return shares[n / 2];
+    for (Index q = 0; q < n; ++q) ratios[q] = 0.5 - found_.cutoff(q) / (found_.squared_norm(q) + 1);
+    std::nth_element(ratios, ratios + n / 2, ratios + n);
+    return ratios[n / 2];
   }
 
   void resolve(Index q) {
@@ -49,13 +49,13 @@ class BatchScan {
     const bool may_settle = packed_.by_class && !hits.are_rows && outliers.empty();
     if (may_settle && settle_by_blocks(q, hits.blocks)) return;
 
-    const Index most = std::ssize(hits.blocks) * (hits.are_rows ? 1 : kBlockRows);
-    const ScoredRows scored{room(scratch_.positions, most),
-                            room(scratch_.scores, most + kBlockRows)};
+    const Index capacity = std::ssize(hits.blocks) * (hits.are_rows ? 1 : kBlockRows);
+    const ScoredRows scored{ensure_size(scratch_.positions, capacity),
+                            ensure_size(scratch_.scores, capacity + kBlockRows)};
     const Index n = open(q, hits, scored);
     cycles_ += 8 * n;
     Candidates list = scratch_.candidates(n + std::ssize(outliers));
-    const bool may_skip = outliers.empty() && !spec_.ranked;
+    const bool may_skip = outliers.empty() && !spec_.ranked();
     const Index n_certain = shortlist(q, scored, n, may_skip, list);
     for (const auto& outlier : outliers) add_if_allowed(q, outlier.row, list);
     finish(q, list, n_certain);
@@ -85,7 +85,7 @@ class BatchScan {
     if (all.empty() || found_.cutoff(q) == kNoScore + 1) return all;
     const double reach =
         std::sqrt(found_.squared_norm(q)) + quantized_distance(q, found_.cutoff(q));
-    return {all.begin(), std::ranges::find_if(all, [&](auto o) { return o.least_norm > reach; })};
+    return {all.begin(), std::ranges::find_if(all, [&](auto o) { return o.min_norm > reach; })};
   }
 
   bool settle_by_blocks(Index q, std::span<const BlockHit> blocks) {
@@ -135,13 +135,14 @@ class BatchScan {
     }
     const double cycles = cycles_;
     finish(q, list, 0);
-    // One such query in a trial is most likely chance, and would make the scan look dear.
+    // One such query in a trial is most likely chance, and would make the scan look slow.
     if (n_compared_++ == 0) cycles_ = cycles + (cycles_ - cycles) / 8;
   }
 
   void finish(Index q, Candidates list, Index n_certain) {
-    const bool one_class = training_.have_one_class({list.rows, list.rows + list.count});
-    if (one_class || (!spec_.ranked && list.count == spec_.k)) n_certain = spec_.k;
+    const bool one_class =
+        spec_.need != Need::rows && training_.have_one_class({list.rows, list.rows + list.count});
+    if (one_class || (!spec_.ranked() && list.count == spec_.k)) n_certain = spec_.k;
     std::fill_n(list.distances, n_certain, 0.0);
     if (n_certain < spec_.k) {
       const Index n_features = std::ssize(spec_.features);
@@ -161,7 +162,7 @@ class BatchScan {
   const QueryBatch& batch_;
   Scratch& scratch_;
   BlockSearch found_;
-  const SieveKernels& kernel_ = kernels<SieveKernels>();
+  const CandidateFilterKernels& kernel_ = kernels<CandidateFilterKernels>();
   const NearestKernels& nearest_ = kernels<NearestKernels>();
   double cycles_ = 0;
   Index n_compared_ = 0;
@@ -202,8 +203,8 @@ EngineCost scan_cost(const TrainingSet& training, const SearchSpec& spec,
                      const ScanLayout& layout) {
   const auto& width = *layout.width;
   const Index n_features = std::ssize(spec.features);
-  const double per_neighbor =
-      20 + 2 * ceil_div(n_features, width.per_word) + (spec.ranked ? exact_cycles(n_features) : 0);
+  const double per_neighbor = 20 + 2 * ceil_div(n_features, width.per_word) +
+                              (spec.ranked() ? exact_cycles(n_features) : 0);
   // Coarse rounding leaves many rows in doubt where distances crowd together, as with many
   // features.
   const double doubtful =

@@ -8,17 +8,17 @@ namespace eoc::neighbors {
 namespace {
 
 // Keeps byte scores within 32 bits.
-constexpr Index kMostByteFeatures = 30'000;
-// Leading features with this share of the variance rule out nearly all blocks by themselves.
-constexpr double kLeadingShare = 0.98;
+constexpr Index kMaxByteFeatures = 30'000;
+// Leading features with this fraction of the variance rule out nearly all blocks by themselves.
+constexpr double kLeadingVariance = 0.98;
 
-// How many of these descending spreads hold kLeadingShare of the variance.
+// How many of these descending spreads hold kLeadingVariance of the variance.
 Index count_leading(std::span<const double> spreads) {
   if (!(spreads.front() > 0)) return std::ssize(spreads);
   std::vector<double> variances;
   for (const double spread : spreads) variances.push_back(std::pow(spread / spreads.front(), 2));
   std::partial_sum(variances.begin(), variances.end(), variances.begin());
-  return 1 + std::ranges::lower_bound(variances, kLeadingShare * variances.back()) -
+  return 1 + std::ranges::lower_bound(variances, kLeadingVariance * variances.back()) -
          variances.begin();
 }
 
@@ -37,7 +37,8 @@ bool bytes_resolve(const TrainingSet& training, std::span<const Index> features,
 
 }  // namespace
 
-std::vector<ScanLayout> scan_layouts(const TrainingSet& training, const SearchSpec& spec) {
+std::vector<ScanLayout> scan_layouts(const TrainingSet& training, const SearchSpec& spec,
+                                     bool force_bytes) {
   const Index n_features = std::ssize(spec.features);
   const auto spread = [&](Index position) {
     return training.features[spec.features[position]].spread;
@@ -57,8 +58,8 @@ std::vector<ScanLayout> scan_layouts(const TrainingSet& training, const SearchSp
     if (8 * leading_words <= 7 * n_words) layouts.push_back({width, order, leading_words});
   };
   const auto& kernel = kernels<ScanKernels>();
-  if (kernel.bytes && n_features > 2 && n_features <= kMostByteFeatures &&
-      bytes_resolve(training, spec.features, *kernel.bytes)) {
+  if (kernel.bytes && n_features <= kMaxByteFeatures &&
+      (force_bytes || (n_features > 2 && bytes_resolve(training, spec.features, *kernel.bytes)))) {
     offer(kernel.bytes);
   }
   offer(kernel.shorts);

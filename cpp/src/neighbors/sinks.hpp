@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-#include "neighbors/tally.hpp"
+#include "neighbors/vote_counter.hpp"
 
 namespace eoc::neighbors {
 

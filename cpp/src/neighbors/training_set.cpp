@@ -30,8 +30,8 @@ void with_real(FeatureView view, Action action) {
   view.item_size == sizeof(float) ? action(float{}) : action(double{});
 }
 
-// Calls visit(first, count, starts) on several rows at a time, since one row alone leaves the CPU
-// waiting. The last row fills any places that are left.
+// Calls visit(first, count, starts) on several rows at a time, so that their loads from memory
+// overlap. The last row fills any places that are left.
 template <Index size, class Row, class Visit>
 void in_sets(FeatureView from, std::span<const Row> rows, Visit visit) {
   const Index n = std::ssize(rows);
@@ -46,7 +46,7 @@ template <class Real>
 void find_ranges(FeatureView rows, std::span<FeatureSummary> features) {
   constexpr Real infinity = std::numeric_limits<Real>::infinity();
   struct Ranges {
-    std::vector<Real> low, high, poison;
+    std::vector<Real> low, high, nan_check;
   };
   const Index n = rows.cols;
   std::vector<Ranges> ranges(
@@ -54,13 +54,13 @@ void find_ranges(FeatureView rows, std::span<FeatureSummary> features) {
   parallel_ranges(rows.rows, (1 << 18) / n, [&](Index begin, Index end, int thread) {
     Real* __restrict low = ranges[thread].low.data();
     Real* __restrict high = ranges[thread].high.data();
-    Real* __restrict poison = ranges[thread].poison.data();
+    Real* __restrict nan_check = ranges[thread].nan_check.data();
     const auto widen = [&](const std::byte* row, Index stride) {
       for (Index f = 0; f < n; ++f) {
         const Real value = read<Real>(row + f * stride);
         low[f] = std::min(low[f], value);
         high[f] = std::max(high[f], value);
-        poison[f] += value * 0;
+        nan_check[f] += value * 0;
       }
     };
     for (Index r = begin; r < end; ++r) {
@@ -72,7 +72,7 @@ void find_ranges(FeatureView rows, std::span<FeatureSummary> features) {
   for (Index f = 0; f < n; ++f) {
     features[f] = {infinity, -infinity, 0, 0};
     for (const Ranges& range : ranges) {
-      require(range.poison[f] == 0, "Feature ", f, " contains NaN or infinity.");
+      require(range.nan_check[f] == 0, "Feature ", f, " contains NaN or infinity.");
       features[f].low = std::min<double>(features[f].low, range.low[f]);
       features[f].high = std::max<double>(features[f].high, range.high[f]);
     }
@@ -88,9 +88,9 @@ void summarise_sample(TrainingSet& training) {
     gather_columns(training.rows, rows, {&f, 1}, sample.data(), n_sampled);
     std::nth_element(sample.begin(), sample.begin() + kMedianSample / 2,
                      sample.begin() + kMedianSample);
-    const double median = sample[kMedianSample / 2], share = 1.0 / n_sampled;
+    const double median = sample[kMedianSample / 2], weight = 1.0 / n_sampled;
     double spread = 0;
-    for (const double value : sample) spread += std::abs(value * share - median * share);
+    for (const double value : sample) spread += std::abs(value * weight - median * weight);
     training.features[f].median = median;
     training.features[f].spread = spread;
   }
@@ -123,9 +123,9 @@ TrainingSet::TrainingSet(FeatureView view, std::span<const ClassCode> row_labels
       labels(row_labels.begin(), row_labels.end()),
       weights(row_weights.begin(), row_weights.end()),
       features(view.cols) {
-  constexpr Index kMostRows = Index{1} << 30;
-  require(rows.rows >= 1 && rows.rows <= kMostRows && rows.cols >= 1, "A pool needs 1 to ",
-          kMostRows, " training rows and at least one feature.");
+  constexpr Index kMaxRows = Index{1} << 30;
+  require(rows.rows >= 1 && rows.rows <= kMaxRows && rows.cols >= 1, "A pool needs 1 to ", kMaxRows,
+          " training rows and at least one feature.");
   require(std::ssize(labels) == rows.rows, "There must be one label for each training row.");
   require_weights(weights, rows.rows);
   const double heaviest = weights.empty() ? 1 : std::ranges::max(weights);
@@ -139,6 +139,11 @@ TrainingSet::TrainingSet(FeatureView view, std::span<const ClassCode> row_labels
 
   with_real(rows, [&]<class Real>(Real) { find_ranges<Real>(rows, features); });
   summarise_sample(*this);
+}
+
+void TrainingSet::require_neighbors(Index k) const {
+  require(k >= 1 && k <= size(), "n_neighbors must be between 1 and the n_samples=", size(),
+          " training rows; got ", k, ".");
 }
 
 std::int32_t TrainingSet::sampled_row(Index i) const { return by_class[Random(i).below(size())]; }

@@ -22,6 +22,7 @@ struct TrainingSet {
 
   Index size() const { return std::ssize(by_class); }
 
+  void require_neighbors(Index k) const;
   bool is_usable(Index row) const { return weights.empty() || weights[row] > 0; }
   // Row i of a fixed pseudo-random sample, with replacement.
   std::int32_t sampled_row(Index i) const;

@@ -230,17 +230,18 @@ std::unique_ptr<Engine> make_tree(const TrainingSet& training, const SearchSpec&
 }
 
 EngineCost tree_cost(const TrainingSet& training, const SearchSpec& spec) {
-  // Correlated features can matter less than they seem to. So a wide subspace is still hoped to
-  // be this narrow, as a long shot.
-  constexpr double kHopedFeatures = 6;
+  // Correlated features can matter less than they seem to. So a wide subspace is estimated as if
+  // it were this narrow, and the estimate is marked as speculative.
+  constexpr double kAssumedFeatures = 6;
   const Index n_features = std::ssize(spec.features), n = training.size();
   const double effective = effective_features(training, spec.features);
   const double depth = std::log2(1 + n / double{kLeafRows});
   const double leaves =
-      std::pow(1.3 + 0.06 * std::sqrt(spec.k), std::min(effective, kHopedFeatures)) + spec.k / 12.0;
-  const TreeWork hoped{Index(1 + depth / 3 + leaves / 3), Index(1 + leaves), 3 * spec.k};
+      std::pow(1.3 + 0.06 * std::sqrt(spec.k), std::min(effective, kAssumedFeatures)) +
+      spec.k / 12.0;
+  const TreeWork estimate{Index(1 + depth / 3 + leaves / 3), Index(1 + leaves), 3 * spec.k};
   const double build = n * (30 + 10 * depth + 10.0 * n_features);
-  return {build, walk_cycles(hoped, n, n_features) / 2, effective > kHopedFeatures + 2};
+  return {build, walk_cycles(estimate, n, n_features) / 2, effective > kAssumedFeatures + 2};
 }
 
 }  // namespace eoc::neighbors

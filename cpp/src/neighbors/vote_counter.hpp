@@ -27,14 +27,14 @@ struct SparseProbabilities {
   }
 };
 
-class Tally {
+class VoteCounter {
  public:
-  Tally(const TrainingSet& training, Index n_classes)
+  VoteCounter(const TrainingSet& training, Index n_classes)
       : training_(training),
         slots_(n_classes, -1),
         classes_(n_classes + 1),
         totals_(n_classes),
-        shares_(n_classes) {}
+        probabilities_(n_classes) {}
 
   void start(const std::int64_t* rows, const double* distances, bool distance_weighted) {
     for (Index i = 0; i < n_voted_; ++i) slots_[classes_[i]] = -1, totals_[i] = 0;
@@ -58,21 +58,21 @@ class Tally {
     }
     n_voted_ = n_voted;
     n_counted_ = k;
-    const std::span shares(shares_.data(), n_voted);
+    const std::span probabilities(probabilities_.data(), n_voted);
     if (n_voted == 1) {
-      shares[0] = 1;
+      probabilities[0] = 1;
     } else {
-      std::copy_n(totals_.begin(), n_voted, shares.begin());
-      normalize_scores(shares);
+      std::copy_n(totals_.begin(), n_voted, probabilities.begin());
+      normalize_scores(probabilities);
     }
-    return {{classes_.data(), shares.size()}, shares};
+    return {{classes_.data(), probabilities.size()}, probabilities};
   }
 
  private:
   double weight(Index i) const {
     const double own = training_.weights.empty() ? 1 : training_.weights[rows_[i]];
     if (!distance_weighted_) return own;
-    // Neighbours at distance 0 share the whole vote.
+    // Neighbours at distance 0 divide the whole vote.
     if (distances_[0] == 0) return distances_[i] == 0 ? own : 0;
     return own / std::sqrt(distances_[i]);
   }
@@ -80,7 +80,7 @@ class Tally {
   const TrainingSet& training_;
   std::vector<std::int32_t> slots_;
   std::vector<ClassCode> classes_;
-  std::vector<double> totals_, shares_;
+  std::vector<double> totals_, probabilities_;
   const std::int64_t* rows_ = nullptr;
   const double* distances_ = nullptr;
   bool distance_weighted_ = false;

@@ -1,4 +1,4 @@
-#include "kernels/sieve.hpp"
+#include "kernels/candidate_filter.hpp"
 
 #include "kernels/simd.hpp"
 
@@ -25,17 +25,17 @@ void best_blocks(ScoreTable maxima, Index first_block, TileHit* hits) {
   for (std::int32_t q = 0; q < kTileQueries; ++q) hits[q] = {{blocks[q], 0}, q};
 }
 
-void fold(ScoreTable maxima, Index first_block, ScoreTable leaders) {
-  for (Index b = 0; b < min(leaders.rows, maxima.rows); ++b) {
-    std::int32_t* leader = leaders.row((first_block + b) % leaders.rows);
+void fold(ScoreTable maxima, Index first_block, ScoreTable stripes) {
+  for (Index b = 0; b < min(stripes.rows, maxima.rows); ++b) {
+    std::int32_t* stripe = stripes.row((first_block + b) % stripes.rows);
     Words best[kTileVectors];
-    for (int v = 0; v < kTileVectors; ++v) best[v] = load(leader + v * kWordLanes);
-    for (Index other = b; other < maxima.rows; other += leaders.rows) {
+    for (int v = 0; v < kTileVectors; ++v) best[v] = load(stripe + v * kWordLanes);
+    for (Index other = b; other < maxima.rows; other += stripes.rows) {
       for (int v = 0; v < kTileVectors; ++v) {
         best[v] = max(best[v], load(maxima.row(other) + v * kWordLanes));
       }
     }
-    for (int v = 0; v < kTileVectors; ++v) store(leader + v * kWordLanes, best[v]);
+    for (int v = 0; v < kTileVectors; ++v) store(stripe + v * kWordLanes, best[v]);
   }
 }
 
@@ -45,21 +45,21 @@ EOC_INLINE V midpoint(V low, V high) {
   return (low | high) - ((low ^ high) >> 1);
 }
 
-void kth_leader(ScoreTable leaders, Index n_queries, Index k, std::int32_t* scores) {
+void kth_stripe(ScoreTable stripes, Index n_queries, Index k, std::int32_t* scores) {
   const auto wanted = static_cast<std::int32_t>(k);
   for (Index query = 0; query < n_queries; query += kWordLanes) {
     Words low = splat(kNoScore), high = low;
-    for (Index g = 0; g < leaders.rows; ++g) high = max(high, load(leaders.row(g) + query));
+    for (Index g = 0; g < stripes.rows; ++g) high = max(high, load(stripes.row(g) + query));
     if (k == 1) low = high;
-    if (k > 1 && k <= leaders.rows) {
+    if (k > 1 && k <= stripes.rows) {
       low = high;
-      for (Index g = 0; g < k; ++g) low = min(low, load(leaders.row(g) + query));
+      for (Index g = 0; g < k; ++g) low = min(low, load(stripes.row(g) + query));
     }
-    // Bisection keeps `low` reached by at least k leaders; one or two more do no harm.
-    while (k <= leaders.rows && lane_bits(low < high)) {
+    // Bisection keeps `low` reached by at least k stripes; one or two more do no harm.
+    while (k <= stripes.rows && lane_bits(low < high)) {
       const Words middle = midpoint(low, high);
       Words count{};
-      for (Index g = 0; g < leaders.rows; ++g) count -= load(leaders.row(g) + query) >= middle;
+      for (Index g = 0; g < stripes.rows; ++g) count -= load(stripes.row(g) + query) >= middle;
       low = count >= wanted ? middle : low;
       high = count >= wanted ? high : max(middle, low + 1) - 1;
       high = (count >= wanted) & (count <= wanted + 1 + wanted / 16) ? low : high;
@@ -68,8 +68,8 @@ void kth_leader(ScoreTable leaders, Index n_queries, Index k, std::int32_t* scor
   }
 }
 
-void loosen(const double* squared_norms, const double* leading_norms, const double* margins,
-            std::int32_t* scores) {
+void to_cutoffs(const double* squared_norms, const double* leading_norms, const double* margins,
+                std::int32_t* scores) {
   for (Index q = 0; q < kTileQueries; ++q) {
     const double reach = __builtin_sqrt(max(squared_norms[q] - 2.0 * scores[q], 0.0)) + margins[q];
     const double lowest = (leading_norms[q] - reach * reach) / 2 - 1.5;
@@ -138,8 +138,9 @@ std::int32_t split(std::int32_t* scores, Index n, Index k) {
 }  // namespace
 
 template <>
-const SieveKernels& compiled_kernels<SieveKernels, kTarget>() {
-  static constexpr SieveKernels table{fold, best_blocks, kth_leader, loosen, collect, split};
+const CandidateFilterKernels& compiled_kernels<CandidateFilterKernels, kTarget>() {
+  static constexpr CandidateFilterKernels table{fold,       best_blocks, kth_stripe,
+                                                to_cutoffs, collect,     split};
   return table;
 }
 
