@@ -1,22 +1,16 @@
 #include "fusion.hpp"
 
 #include "eoc/fusion/behavior.hpp"
-#include "eoc/fusion/combinations.hpp"
 #include "eoc/fusion/confusions.hpp"
 #include "eoc/fusion/fixed_rules.hpp"
 #include "eoc/fusion/majority.hpp"
 #include "eoc/fusion/pairwise.hpp"
 #include "eoc/fusion/templates.hpp"
-#include "labels.hpp"
 
 namespace eoc::bindings {
 namespace {
 
 using namespace fusion;
-
-RowCheck check_if(bool unchecked, const py::array& probabilities) {
-  return unchecked ? probability_check(as_probabilities(probabilities)) : RowCheck{};
-}
 
 // Class codes are votes for `classes` classes. Floats are plain features, on one or two axes.
 Features as_linear_features(const py::array& array, Index classes) {
@@ -50,16 +44,19 @@ struct HeldBehaviorSpace {
   BehaviorSpace space;
 };
 
-std::optional<py::array> vote_on_labels(const py::array& labels, const py::array& classes,
-                                        bool proba) {
-  const auto positions = plain_codes(labels, classes);
-  if (!positions) return std::nullopt;
-  const StridedView view = as_strided(labels);
-  const LabelKeys keys = as_keys(classes, *positions);
-  bool known = false;
-  const auto answers = decide(view.rows, classes.size(), proba,
-                              [&](Decisions out) { known = majority_vote(view, keys, out); });
-  return known ? std::optional(answers) : std::nullopt;
+// `answers` holds class codes or probabilities, and is changed in place.
+py::array overrule(const HeldBehaviorSpace& held, const Codes& votes, py::array answers) {
+  const bool proba = answers.ndim() == 2;
+  require((proba ? holds<double>(answers) : answers.ndim() == 1 && holds<ClassCode>(answers)) &&
+              (answers.flags() & py::array::c_style) && (answers.flags() & kAligned),
+          "Answers must be contiguous class codes or float64 probabilities.");
+  void* data = answers.mutable_data();
+  const Decisions out{answers.shape(0), proba ? answers.shape(1) : held.space.n_classes(),
+                      proba ? nullptr : static_cast<ClassCode*>(data),
+                      proba ? static_cast<double*>(data) : nullptr};
+  const auto view = as_matrix(votes);
+  without_gil([&] { held.space.overrule(view, out); });
+  return answers;
 }
 
 void register_untrained_rules(py::module_& module) {
@@ -73,24 +70,29 @@ void register_untrained_rules(py::module_& module) {
       "majority_vote",
       [](const Codes& votes, const Weights& weights, Index classes, bool proba) {
         const auto view = as_matrix(votes);
-        const auto shares = as_span(weights);
+        const auto factors = as_span(weights);
         return decide(view.rows, classes, proba,
-                      [&](Decisions out) { majority_vote(view, shares, out); });
+                      [&](Decisions out) { majority_vote(view, factors, out); });
       },
       "votes"_a, "member_weights"_a, "n_classes"_a, "proba"_a);
-  module.def("vote_on_labels", &vote_on_labels, "labels"_a, "classes"_a, "proba"_a,
-             "The unweighted vote; None unless all labels are in `classes`, byte for byte.");
+  module.def(
+      "most_reliable_vote",
+      [](const Codes& votes, const Array<double>& reliability, bool proba) {
+        const auto view = as_matrix(votes);
+        const auto table = as_matrix(reliability);
+        return decide(view.rows, table.cols, proba,
+                      [&](Decisions out) { most_reliable_vote(view, table, out); });
+      },
+      "votes"_a, "reliability"_a, "proba"_a);
   module.def(
       "apply_fixed_rule",
-      [](FixedRule rule, const py::array& probabilities, const Weights& weights, bool proba,
-         bool unchecked) {
+      [](FixedRule rule, const py::array& probabilities, const Weights& weights, bool proba) {
         const auto view = as_probabilities(probabilities);
-        const RowCheck check = check_if(unchecked, probabilities);
-        const auto shares = as_span(weights);
+        const auto factors = as_span(weights);
         return decide(probabilities.shape(0), probabilities.shape(2), proba,
-                      [&](Decisions out) { apply_fixed_rule(rule, view, shares, out, check); });
+                      [&](Decisions out) { apply_fixed_rule(rule, view, factors, out); });
       },
-      "rule"_a, "probabilities"_a, "member_weights"_a, "proba"_a, "unchecked"_a);
+      "rule"_a, "probabilities"_a, "member_weights"_a, "proba"_a);
 }
 
 void register_vote_tables(py::module_& module) {
@@ -102,66 +104,41 @@ void register_vote_tables(py::module_& module) {
           "predict",
           [](const VoteTable& table, const Codes& votes, bool proba) {
             const auto view = as_matrix(votes);
-            return decide(view.rows, table.grouping().classes, proba,
+            return decide(view.rows, table.layout().classes, proba,
                           [&](Decisions out) { table.predict(view, out); });
           },
           "votes"_a, "proba"_a);
   module.def(
       "pairwise_confusion",
-      [](const Codes& votes, const Codes& target, const Weights& weights, Index classes,
-         PairRule rule, int order) {
-        const auto training = as_training(votes, target, weights, classes);
+      [](const Codes& votes, const TrainingTruth& truth, int order, PairRule rule) {
+        const auto training = as_training(votes, truth);
         return without_gil([&] { return pairwise_confusion(training, rule, order); });
       },
-      "votes"_a, "target"_a, "weights"_a, "n_classes"_a, "rule"_a, "order"_a);
+      "votes"_a, "truth"_a, "order"_a, "rule"_a);
   module.def(
       "count_confusions",
-      [](const Codes& votes, const Codes& target, const Weights& weights, Index classes) {
-        const auto training = as_training(votes, target, weights, classes);
+      [](const Codes& votes, const TrainingTruth& truth) {
+        const auto training = as_training(votes, truth);
         auto counts = without_gil([&] { return count_confusions(training); });
         return std::pair(to_array(std::move(counts.positions)),
                          to_array(std::move(counts.weights)));
       },
-      "votes"_a, "target"_a, "weights"_a, "n_classes"_a);
+      "votes"_a, "truth"_a);
   define_on_confusions(module, "naive_bayes", naive_bayes);
   define_on_confusions(module, "vote_templates", decision_templates);
-}
-
-void register_combinations(py::module_& module) {
-  module.attr("MAX_COMBINATIONS") = kMaxCombinations;
-  module.def(
-      "tabulate_combinations",
-      [](const Codes& votes, const Codes& target, const Weights& weights, Index classes) {
-        const auto training = as_training(votes, target, weights, classes);
-        return to_array(without_gil([&] { return tabulate_combinations(training); }));
-      },
-      "votes"_a, "target"_a, "weights"_a, "n_classes"_a);
-  module.def(
-      "look_up_combinations",
-      [](const Codes& votes, Index classes, const Array<std::uint8_t>& answers) {
-        const auto view = as_matrix(votes);
-        const auto table = as_matrix(answers);
-        const MatrixView<const std::byte> items{reinterpret_cast<const std::byte*>(table.data),
-                                                table.rows, table.cols};
-        auto result = new_array<std::uint8_t>(view.rows, table.cols);
-        auto* out = reinterpret_cast<std::byte*>(result.mutable_data());
-        without_gil([&] { look_up_combinations(view, classes, items, out); });
-        return result;
-      },
-      "votes"_a, "n_classes"_a, "answers"_a);
 }
 
 void register_behaviors(py::module_& module) {
   module.def(
       "count_behaviors",
-      [](const Codes& votes, const Codes& target, const Weights& weights, Index classes) {
-        const auto training = as_training(votes, target, weights, classes);
+      [](const Codes& votes, const TrainingTruth& truth) {
+        const auto training = as_training(votes, truth);
         auto counts = without_gil([&] { return count_behaviors(training); });
         return std::tuple(to_array(std::move(counts.first_rows)),
                           to_array(std::move(counts.starts)), to_array(std::move(counts.labels)),
                           to_array(std::move(counts.weights)));
       },
-      "votes"_a, "target"_a, "weights"_a, "n_classes"_a);
+      "votes"_a, "truth"_a);
   module.def(
       "vote_reliability",
       [](const Codes& combinations, const Array<std::int64_t>& starts, const Codes& labels,
@@ -175,26 +152,14 @@ void register_behaviors(py::module_& module) {
   py::class_<HeldBehaviorSpace>(module, "BehaviorSpace")
       .def(py::init([](const Codes& combinations, const Array<std::int64_t>& starts,
                        const Codes& labels, const Array<double>& weights, Index classes,
-                       const Weights& reliability) {
+                       bool cautious) {
              const BehaviorView cells{as_matrix(combinations), as_span(starts), as_span(labels),
                                       as_span(weights), classes};
-             const auto shares =
-                 reliability ? std::optional(as_matrix(*reliability)) : std::nullopt;
-             return HeldBehaviorSpace{
-                 py::make_tuple(combinations, starts, labels, weights, reliability),
-                 without_gil([&] {
-                   return shares ? BehaviorSpace(cells, *shares) : BehaviorSpace(cells);
-                 })};
+             return HeldBehaviorSpace{py::make_tuple(combinations, starts, labels, weights),
+                                      without_gil([&] { return BehaviorSpace(cells, cautious); })};
            }),
-           "combinations"_a, "starts"_a, "labels"_a, "weights"_a, "n_classes"_a, "reliability"_a)
-      .def(
-          "predict",
-          [](const HeldBehaviorSpace& held, const Codes& votes, bool proba) {
-            const auto view = as_matrix(votes);
-            return decide(view.rows, held.space.n_classes(), proba,
-                          [&](Decisions out) { held.space.predict(view, out); });
-          },
-          "votes"_a, "proba"_a);
+           "combinations"_a, "starts"_a, "labels"_a, "weights"_a, "n_classes"_a, "cautious"_a)
+      .def("overrule", &overrule, "votes"_a, "answers"_a);
 }
 
 void register_linear_models(py::module_& module) {
@@ -205,13 +170,12 @@ void register_linear_models(py::module_& module) {
            "coefficients"_a, "intercepts"_a)
       .def(
           "predict",
-          [](const LinearModel& model, const py::array& features, bool proba, bool unchecked) {
-            const RowCheck check = check_if(unchecked, features);
+          [](const LinearModel& model, const py::array& features, bool proba) {
             const auto view = as_linear_features(features, model.n_classes());
             return decide(features.shape(0), model.n_classes(), proba,
-                          [&](Decisions out) { model.predict(view, out, check); });
+                          [&](Decisions out) { model.predict(view, out); });
           },
-          "features"_a, "proba"_a, "unchecked"_a = false);
+          "features"_a, "proba"_a);
   module.def(
       "fit_logistic",
       [](const py::array& features, const Codes& target, const Weights& weights, Index classes,
@@ -230,19 +194,17 @@ void register_linear_models(py::module_& module) {
       "features"_a, "target"_a, "weights"_a, "n_classes"_a, "C"_a, "period"_a);
   module.def(
       "mean_outputs",
-      [](const py::array& probabilities, const Codes& target, const Weights& weights,
-         bool unchecked) {
+      [](const py::array& probabilities, const Codes& target, const Weights& weights) {
         const auto view = as_probabilities(probabilities);
         const auto labels = as_span(target);
-        const auto shares = as_span(weights);
-        const RowCheck check = check_if(unchecked, probabilities);
+        const auto factors = as_span(weights);
         const Index members = probabilities.shape(1), classes = probabilities.shape(2);
         auto means = new_array<double>(classes, members, classes);
         const MatrixView<double> out{means.mutable_data(), classes, members * classes};
-        auto totals = without_gil([&] { return mean_outputs(view, labels, shares, out, check); });
+        auto totals = without_gil([&] { return mean_outputs(view, labels, factors, out); });
         return std::tuple(means, to_array(std::move(totals.class_weights)), totals.mean_square);
       },
-      "probabilities"_a, "target"_a, "weights"_a, "unchecked"_a);
+      "probabilities"_a, "target"_a, "weights"_a);
   module.def(
       "probability_templates",
       [](const Array<double>& templates, const Array<double>& class_weights, double mean_square) {
@@ -258,7 +220,6 @@ void register_fusion(py::module_& module) {
   register_vote_tables(module);
   register_behaviors(module);
   register_linear_models(module);
-  register_combinations(module);
   register_pair_fusion(module);
 }
 

@@ -22,8 +22,11 @@ py::array decide(Index rows, Index classes, bool proba, Rule rule) {
                : run(new_array<ClassCode>(rows), out.labels);
 }
 
-inline fusion::TrainingVotes as_training(const Codes& votes, const Codes& target,
-                                         const Weights& weights, Index classes) {
+// The labels' codes, the number of classes and the sample weights.
+using TrainingTruth = std::tuple<Codes, Index, Weights>;
+
+inline fusion::TrainingVotes as_training(const Codes& votes, const TrainingTruth& truth) {
+  const auto& [target, classes, weights] = truth;
   return {as_matrix(votes), as_span(target), as_span(weights), classes};
 }
 

@@ -8,89 +8,86 @@ namespace {
 
 using namespace fusion;
 
-template <class Groups>
-py::class_<Groups> define_groups(py::module_& module, const char* name) {
-  return py::class_<Groups>(module, name)
-      .def(py::init([](const Codes& votes, const Codes& target, const Weights& weights,
-                       Index classes, int order) {
-             const auto training = as_training(votes, target, weights, classes);
-             return without_gil([&] { return Groups(training, order); });
+template <class Tuples>
+py::class_<Tuples> define_tuples(py::module_& module, const char* name) {
+  return py::class_<Tuples>(module, name)
+      .def(py::init([](const Codes& votes, const TrainingTruth& truth, int order) {
+             const auto training = as_training(votes, truth);
+             return without_gil([&] { return Tuples(training, order); });
            }),
-           "votes"_a, "target"_a, "weights"_a, "n_classes"_a, "order"_a);
+           "votes"_a, "truth"_a, "order"_a);
 }
 
 void register_rules_on_pairs(py::module_& module) {
   static constexpr auto output = [](bool on_votes) {
-    return on_votes ? GroupOutput::vote : GroupOutput::probabilities;
+    return on_votes ? TupleOutput::vote : TupleOutput::probabilities;
   };
   module.def(
-      "cross_fit_groups",
-      [](const std::vector<std::tuple<Codes, Codes, Weights, Index>>& folds, int order,
-         bool on_votes) {
+      "cross_fit_tuples",
+      [](const std::vector<std::tuple<Codes, TrainingTruth>>& folds, int order, bool on_votes) {
         std::vector<TrainingVotes> views;
         for (const auto& fold : folds) views.push_back(std::apply(as_training, fold));
-        auto found = without_gil([&] { return cross_fit_groups(views, order, output(on_votes)); });
+        auto found = without_gil([&] { return cross_fit_tuples(views, order, output(on_votes)); });
         return std::tuple(to_array(std::move(found.sums.positions)),
                           to_array(std::move(found.sums.weights)), found.squares);
       },
       "folds"_a, "order"_a, "on_votes"_a);
   module.def(
       "fold_rule",
-      [](const Codes& votes, const Codes& target, const Weights& weights, Index classes, int order,
-         bool on_votes, std::variant<const VoteTable*, const LinearModel*> rule) {
+      [](const Codes& votes, const TrainingTruth& truth, int order, bool on_votes,
+         std::variant<const VoteTable*, const LinearModel*> rule) {
         require(std::visit([](auto* model) { return model != nullptr; }, rule), "Expected a rule.");
-        const auto training = as_training(votes, target, weights, classes);
+        const auto training = as_training(votes, truth);
         return without_gil([&] {
           return rule.index() == 0
                      ? fold_rule(training, order, *std::get<0>(rule))
                      : fold_rule(training, order, output(on_votes), *std::get<1>(rule));
         });
       },
-      "votes"_a, "target"_a, "weights"_a, "n_classes"_a, "order"_a, "on_votes"_a, "rule"_a);
+      "votes"_a, "truth"_a, "order"_a, "on_votes"_a, "rule"_a);
   module.def(
       "fold_product",
-      [](const Codes& votes, const Codes& target, const Weights& weights, Index classes,
-         int order) {
-        const auto training = as_training(votes, target, weights, classes);
+      [](const Codes& votes, const TrainingTruth& truth, int order) {
+        const auto training = as_training(votes, truth);
         return without_gil([&] { return fold_product(training, order); });
       },
-      "votes"_a, "target"_a, "weights"_a, "n_classes"_a, "order"_a);
+      "votes"_a, "truth"_a, "order"_a);
 }
 
-void register_groups(py::module_& module) {
+void register_tuples(py::module_& module) {
   module.def(
-      "require_groups",
+      "require_tuples",
       [](Index members, int order) {
-        Grouping(members, 1, static_cast<int>(std::min<Index>(order, members)));
+        TupleLayout(members, 1, static_cast<int>(std::min<Index>(order, members)));
       },
       "n_members"_a, "order"_a);
-  define_groups<GroupVotes>(module, "GroupVotes")
+  define_tuples<TupleVotes>(module, "TupleVotes")
       .def(
           "transform",
-          [](const GroupVotes& self, const Codes& votes) {
+          [](const TupleVotes& self, const Codes& votes) {
             const auto view = as_matrix(votes);
-            auto result = new_array<ClassCode>(view.rows, self.grouping().groups);
+            auto result = new_array<ClassCode>(view.rows, self.layout().tuples);
             const auto out = as_mutable_matrix(result);
             without_gil([&] { self.transform(view, out); });
             return result;
           },
           "votes"_a);
-  define_groups<GroupProbabilities>(module, "GroupProbabilities")
+  define_tuples<TupleProbabilities>(module, "TupleProbabilities")
       .def(
           "apply_extreme",
-          [](const GroupProbabilities& self, FixedRule rule, const Codes& votes, bool proba) {
+          [](const TupleProbabilities& self, FixedRule rule, const Codes& votes, bool proba) {
             const auto view = as_matrix(votes);
-            return decide(view.rows, self.grouping().classes, proba,
+            return decide(view.rows, self.layout().classes, proba,
                           [&](Decisions out) { self.apply_extreme(rule, view, out); });
           },
           "rule"_a, "votes"_a, "proba"_a)
       .def(
           "transform",
-          [](const GroupProbabilities& self, const Codes& votes) {
+          [](const TupleProbabilities& self, const Codes& votes) {
             const auto view = as_matrix(votes);
-            const Grouping& shape = self.grouping();
-            auto result = new_array<double>(view.rows, shape.groups, shape.classes);
-            const CubeView<double> out{result.mutable_data(), view.rows, shape.groups,
+            const TupleLayout& shape = self.layout();
+            auto result = new_array<double>(view.rows, shape.tuples, shape.classes);
+            const CubeView<double> out{result.mutable_data(), view.rows, shape.tuples,
                                        shape.classes};
             without_gil([&] { self.transform(view, out); });
             return result;
@@ -101,7 +98,7 @@ void register_groups(py::module_& module) {
 }  // namespace
 
 void register_pair_fusion(py::module_& module) {
-  register_groups(module);
+  register_tuples(module);
   register_rules_on_pairs(module);
 }
 

@@ -1,16 +1,13 @@
 #include "eoc/encoding.hpp"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
-#include <cstring>
 #include <mutex>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
 
 #include "eoc/checks.hpp"
-#include "eoc/large_array.hpp"
 #include "eoc/parallel.hpp"
 #include "kernels/encoding.hpp"
 
@@ -24,41 +21,12 @@ constexpr Index kStripRows = 512;
 
 Index rows_per_task(StridedView labels) {
   const bool by_column = std::abs(labels.col_stride) > std::abs(labels.row_stride);
-  const Index most =
+  const Index max_rows =
       std::max(kItemsPerTask / std::max<Index>(labels.cols, 1), by_column ? kStripRows : 1);
-  if (labels.rows <= most) return most;
+  if (labels.rows <= max_rows) return max_rows;
   // When tasks are few, an odd one out would leave the other threads idle for much of the time.
-  return ceil_div(labels.rows, round_up(ceil_div(labels.rows, most), max_threads()));
+  return ceil_div(labels.rows, round_up(ceil_div(labels.rows, max_rows), max_threads()));
 }
-
-// Most unknown items repeat one that was just seen, and need not reach the shared map.
-class RecentItems {
- public:
-  // Whether the item is remembered already.
-  bool note(std::string_view item) {
-    if (item.size() == 8) return note(item, 8);
-    return item.size() == 4 ? note(item, 4) : note(item, item.size());
-  }
-
- private:
-  // A constant size turns these loops into a few instructions.
-  EOC_INLINE bool note(std::string_view item, std::size_t size) {
-    std::uint64_t sum = 0;
-    constexpr std::uint64_t kFactor = 0x9e3779b97f4a7c15;
-    std::size_t i = 0;
-    for (std::uint32_t piece; i + sizeof piece <= size; i += sizeof piece) {
-      std::memcpy(&piece, item.data() + i, sizeof piece);
-      sum = sum * 33 + piece;
-    }
-    for (; i < size; ++i) sum = sum * 33 + static_cast<unsigned char>(item[i]);
-    const char*& other = items_[sum * kFactor >> 56];
-    if (other != nullptr && std::memcmp(other, item.data(), size) == 0) return true;
-    other = item.data();
-    return false;
-  }
-
-  std::array<const char*, 256> items_{};
-};
 
 class LabelEncoder {
  public:
@@ -94,14 +62,12 @@ std::vector<Index> encode_labels(StridedView labels, LabelKeys keys, MatrixView<
   parallel_ranges(labels.rows, rows_per_task(labels), [&](Index begin, Index end, int) {
     if (too_many) return;
     if (encoder.encode(labels, begin, end, codes.row(begin))) return;
-    RecentItems recent;
     const std::lock_guard lock(unknown_mutex);
     for (Index r = begin; r < end && !too_many; ++r) {
       for (Index c = 0; c < labels.cols; ++c) {
         if (codes(r, c) != kUnknownLabel) continue;
         const std::string_view item(reinterpret_cast<const char*>(labels.item(r, c)),
                                     labels.item_size);
-        if (recent.note(item)) continue;
         Index& first = unknown.try_emplace(item, r * labels.cols + c).first->second;
         first = std::min(first, r * labels.cols + c);
       }
@@ -112,21 +78,6 @@ std::vector<Index> encode_labels(StridedView labels, LabelKeys keys, MatrixView<
   for (const auto& entry : unknown) positions.push_back(entry.second);
   std::ranges::sort(positions);
   return positions;
-}
-
-bool visit_encoded(StridedView labels, LabelKeys keys,
-                   const std::function<void(Index, VoteView)>& visit) {
-  const LabelEncoder encoder(keys, labels.item_size);
-  std::atomic<bool> known = true;
-  parallel_ranges(labels.rows, rows_per_task(labels), [&](Index begin, Index end, int) {
-    const auto codes = make_large_array<ClassCode>((end - begin) * labels.cols);
-    if (known && encoder.encode(labels, begin, end, codes.get())) {
-      visit(begin, {codes.get(), end - begin, labels.cols});
-    } else {
-      known = false;
-    }
-  });
-  return known;
 }
 
 void decode_labels(VoteView codes, MatrixView<const std::byte> items, std::byte* labels) {

@@ -3,17 +3,21 @@
 from pyeoc.fusion.base import FusionRule
 from pyeoc.fusion.behavior import BehaviorKnowledgeSpace, Wernecke
 from pyeoc.fusion.calibrated import CalibratedAverage
+from pyeoc.fusion.contract import Rule, capability, fit_rule
 from pyeoc.fusion.fixed import FixedRule
 from pyeoc.fusion.majority import MajorityVote
+from pyeoc.fusion.mean import member_mean
 from pyeoc.fusion.naive_bayes import NaiveBayes
 from pyeoc.fusion.pair_fusion import PairFusion
 from pyeoc.fusion.pairwise import PairwiseConfusion
 from pyeoc.fusion.stacking import Stacking
+from pyeoc.fusion.summaries import ClassSums, Reduction
 from pyeoc.fusion.templates import DecisionTemplates
 
 __all__ = [
     "BehaviorKnowledgeSpace",
     "CalibratedAverage",
+    "ClassSums",
     "DecisionTemplates",
     "FixedRule",
     "FusionRule",
@@ -21,6 +25,11 @@ __all__ = [
     "NaiveBayes",
     "PairFusion",
     "PairwiseConfusion",
+    "Reduction",
+    "Rule",
     "Stacking",
     "Wernecke",
+    "capability",
+    "fit_rule",
+    "member_mean",
 ]

@@ -1,81 +1,149 @@
 """Rules that look up the whole combination of votes."""
 
-from typing import Any
+from typing import Any, ClassVar
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
 from pyeoc._native import NativeEstimator
+from pyeoc._saved import require, saved_as
 from pyeoc.fusion.base import FusionRule
-from pyeoc.fusion.training import Training
-from pyeoc.outputs import Outputs
+from pyeoc.fusion.mean import falls_back_on_mean, member_mean
+from pyeoc.outputs import Kind, LabelledOutputs, Outputs
 
 
 class BehaviorKnowledgeSpace(FusionRule, NativeEstimator):
-    """The class most often seen with this combination of votes (Huang and Suen, 1995).
+    """The class most often seen with this combination of votes.
 
-    A combination that was never seen, or whose leading classes tie, gets the plurality vote.
+    Each combination is a cell, whose probabilities are the classes' shares of its training rows.
+    The rule suits a handful of members and classes, and many rows.
 
     Parameters
     ----------
-    classes : labels or None
+    fallback : {"mean", "paper"}, default="mean"
+        What decides in a cell that was never seen, or whose leading classes tie: the members'
+        weighted mean probability, or the unweighted plurality vote.
+    classes : array-like, default=None
         All classes, in order. None is the sorted union of `y` and the votes.
 
     Attributes
     ----------
-    combinations_ : the combinations seen, as class codes of shape (cells, members).
-    starts_, labels_, counts_ : cell i's true classes and their summed sample weights lie from
-        `starts_[i]` up to `starts_[i + 1]` in `labels_` and `counts_`.
+    combinations_ : ndarray of shape (n_cells, n_members)
+        The combinations seen, as class codes. `FusionRule` lists the attributes of every rule.
+    starts_ : ndarray of shape (n_cells + 1,)
+        Cell i's entries in `labels_` and `counts_` lie from `starts_[i]` up to `starts_[i + 1]`.
+    labels_ : ndarray
+        The codes of the true classes that each cell has seen.
+    counts_ : ndarray
+        Their summed sample weights.
+
+    References
+    ----------
+    Y. Huang and C. Suen, "A method of combining multiple experts for the recognition of
+    unconstrained handwritten numerals", IEEE Transactions on Pattern Analysis and Machine
+    Intelligence 17(1), 1995.
+
+    Examples
+    --------
+    >>> from pyeoc.fusion import BehaviorKnowledgeSpace
+    >>> rule = BehaviorKnowledgeSpace().fit([["a", "b"], ["a", "a"]], ["c", "a"])
+    >>> rule.predict([["a", "b"], ["b", "b"]]).tolist()
+    ['c', 'b']
     """
 
-    def __init__(self, *, classes: ArrayLike | None = None) -> None:
+    _saved: ClassVar[dict[str, str]] = saved_as("combinations_", "starts_", "labels_", "counts_")
+    _cautious: ClassVar[bool] = False
+    pairs_as_votes = True
+    # A subclass's constructor need not set it.
+    fallback = "mean"
+
+    def __init__(self, *, fallback: str = "mean", classes: ArrayLike | None = None) -> None:
+        self.fallback = fallback
         self.classes = classes
 
-    def _learn(self, training: Training) -> None:
-        self._count(training.merged())
-        self._attach_native()
+    @property
+    def input_kind(self) -> Kind:  # type: ignore[override]
+        """Cells are made of votes, but the members' mean makes use of probabilities."""
+        return "probabilities" if self.fallback == "mean" else "votes"
 
-    def _count(self, training: Training) -> None:
-        votes = training.outputs.votes
+    def _learn(self, training: LabelledOutputs) -> None:
+        falls_back_on_mean(self.fallback)
         rows, self.starts_, self.labels_, self.counts_ = _core.count_behaviors(
-            *training.arguments()
+            training.outputs.votes, training.truth
         )
-        self.combinations_ = votes if len(rows) == len(votes) else votes.take(rows, axis=0)
+        self.combinations_ = training.outputs.votes.take(rows, axis=0)
+        self._attach_native()
 
     def _cells(self) -> tuple[Any, Any, Any, Any, int]:
         return self.combinations_, self.starts_, self.labels_, self.counts_, len(self.classes_)
 
-    def _fallback_reliability(self) -> NDArray[np.float64] | None:
-        return None
-
     def _build_native(self) -> _core.BehaviorSpace:
-        return _core.BehaviorSpace(*self._cells(), self._fallback_reliability())
+        return _core.BehaviorSpace(*self._cells(), self._cautious)
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
-        return self._native.predict(outputs.votes, proba)
+        if falls_back_on_mean(self.fallback):
+            answers = member_mean(outputs, self.member_weight_, proba)
+        else:
+            answers = self._paper_fallback(outputs, proba)
+        return self._native.overrule(outputs.votes, answers)
+
+    def _paper_fallback(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
+        return _core.majority_vote(outputs.votes, None, outputs.n_classes, proba)
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        falls_back_on_mean(self.fallback)
+        require(self.combinations_.shape[1] == self._n_kept(), "its cells are of other members")
+
+    @classmethod
+    def _upgrade(cls, state: dict[str, Any]) -> dict[str, Any]:
+        state = super()._upgrade(state)
+        return {"fallback": "paper"} | state if "classes_" in state else state
 
 
 class Wernecke(BehaviorKnowledgeSpace):
-    """The behaviour-knowledge space, trusted only where its counts are clear (Wernecke, 1992).
+    """The behaviour-knowledge space, trusted only where its counts are clear.
 
-    A combination decides if its leading class's 95% Wilson interval is clear of the others'.
-    Elsewhere the member decides that is least often wrong when it gives the label that it gave.
+    A cell decides if the 95% Wilson interval of its leading class lies above those of the others.
 
     Parameters
     ----------
-    classes : labels or None
+    fallback : {"mean", "paper"}, default="mean"
+        What decides elsewhere: the members' weighted mean probability, or the one member that is
+        least often wrong when it gives the label that it gave.
+    classes : array-like, default=None
         All classes, in order. None is the sorted union of `y` and the votes.
 
     Attributes
     ----------
-    combinations_, starts_, labels_, counts_ : as in `BehaviorKnowledgeSpace`.
-    reliability_ : (members, classes), how often each member's vote for each class was right.
+    reliability_ : ndarray of shape (n_members, n_classes)
+        How often each member's vote for each class was right. `BehaviorKnowledgeSpace` lists the
+        other attributes.
+
+    References
+    ----------
+    K.-D. Wernecke, "A coupling procedure for the discrimination of mixed data", Biometrics 48(2),
+    1992.
+
+    Examples
+    --------
+    >>> from pyeoc.fusion import Wernecke
+    >>> votes, y = [["a", "b", "a"]] * 4 + [["b", "b", "a"]], ["b"] * 4 + ["a"]
+    >>> Wernecke().fit(votes, y).predict([["a", "b", "a"], ["b", "b", "a"]]).tolist()
+    ['b', 'b']
     """
 
-    def _count(self, training: Training) -> None:
-        super()._count(training)
+    _saved: ClassVar[dict[str, str]] = saved_as("reliability_")
+    _cautious = True
+
+    def _learn(self, training: LabelledOutputs) -> None:
+        super()._learn(training)
         self.reliability_ = _core.vote_reliability(*self._cells())
 
-    def _fallback_reliability(self) -> NDArray[np.float64]:
-        return self.reliability_
+    def _paper_fallback(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
+        return _core.most_reliable_vote(outputs.votes, self.reliability_, proba)
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        shape = self._n_kept(), len(self.classes_)
+        require(self.reliability_.shape == shape, "reliability_ is of other members or classes")

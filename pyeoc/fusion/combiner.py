@@ -1,7 +1,7 @@
 """The learner that is trained on other classifiers' outputs."""
 
 import warnings
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from pyeoc import _core
 from pyeoc._checks import check_number
 from pyeoc._estimators import weight_keyword
 from pyeoc._native import NativeEstimator
+from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Outputs
 
 
@@ -31,11 +32,18 @@ class Combiner(NativeEstimator):
     Attributes
     ----------
     n_classes_ : int
-    seen_ : the codes that had weight in training. The others get probability 0.
-    estimator_ : the fitted copy of `estimator`, or None.
-    coef_, intercept_, n_iter_ : without an `estimator_`: (features, classes), (classes,) and the
-        iterations that they took.
+    seen_ : ndarray
+        The codes that had weight in training. The others get probability 0.
+    estimator_ : scikit-learn classifier or None
+        The fitted copy of `estimator`. The attributes below exist only if it is None.
+    coef_ : ndarray of shape (n_features, n_classes)
+    intercept_ : ndarray of shape (n_classes,)
+    n_iter_ : int
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as(
+        "n_classes_", "seen_", "estimator_", "coef_", "intercept_", "n_iter_"
+    )
 
     def __init__(self, estimator: Any = None, C: float = 1.0) -> None:
         self.estimator = estimator
@@ -76,6 +84,22 @@ class Combiner(NativeEstimator):
         if self.estimator_ is None:
             return self._native.predict(_native_features(features), False)
         return self.predict_proba(features).argmax(axis=1)
+
+    def count_features(self) -> int | None:
+        """None if the estimator does not tell."""
+        if self.estimator_ is None:
+            return len(self.coef_)
+        return getattr(self.estimator_, "n_features_in_", None)
+
+    def _check_state(self) -> None:
+        seen = self.seen_
+        are_codes = seen.ndim == 1 and seen.dtype.kind in "iu" and len(seen) > 0
+        require(are_codes and 0 <= seen.min() <= seen.max() < self.n_classes_, "seen_ is invalid")
+        if self.estimator_ is None:
+            require(len(self.intercept_) == self.n_classes_, "it has other classes")
+        else:
+            fitted = getattr(self.estimator_, "classes_", ())
+            require(len(fitted) == len(seen), "its estimator has other classes")
 
     def _build_native(self) -> _core.LinearModel | None:
         return _core.LinearModel(self.coef_, self.intercept_) if self.estimator_ is None else None

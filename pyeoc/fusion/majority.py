@@ -1,47 +1,51 @@
 """The plurality vote."""
 
-from typing import Any
+from typing import Any, ClassVar
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
+from pyeoc._saved import saved_as
 from pyeoc.fusion.base import FusionRule
-from pyeoc.fusion.training import Training
-from pyeoc.outputs import Outputs, decode_labels
+from pyeoc.fusion.summaries import Reduction
+from pyeoc.outputs import LabelledOutputs, Outputs
 
 
 class MajorityVote(FusionRule):
-    """The class with the most votes, or the most member weight. Probabilities are its shares.
+    """The class with the most votes, or the most member weight.
+
+    A class's probability is its share of the vote. The rule learns nothing from the rows, and has
+    only the attributes that `FusionRule` lists.
 
     Parameters
     ----------
-    classes : labels or None
+    classes : array-like, default=None
         All classes, in order. None is the sorted union of `y` and the votes.
 
-    Attributes
+    References
     ----------
-    member_weight_ : the weights of the members in `support_`, or None if all count alike.
+    L. Kuncheva, Combining Pattern Classifiers: Methods and Algorithms, Wiley, 2004.
+
+    Examples
+    --------
+    >>> from pyeoc.fusion import MajorityVote
+    >>> votes = {"tree": ["cat", "dog"], "svm": ["cat", "cat"], "knn": ["dog", "dog"]}
+    >>> MajorityVote().fit(votes, ["cat", "dog"]).predict(votes).tolist()
+    ['cat', 'dog']
     """
 
+    _saved: ClassVar[dict[str, str]] = saved_as()
     trainable = False
 
     def __init__(self, *, classes: ArrayLike | None = None) -> None:
         self.classes = classes
 
-    def _learn(self, training: Training) -> None:
-        self.member_weight_ = training.member_weight
+    def reduction(self) -> Reduction:
+        """The name under which `PairFusion` knows this rule."""
+        return Reduction("majority")
 
-    def _answer(self, X: Any, proba: bool) -> NDArray[Any]:
-        # Storing the votes' codes would take as long as counting them.
-        if (
-            type(X) is np.ndarray
-            and getattr(self, "member_weight_", False) is None
-            and X.shape[1:] == (self.n_features_in_,)
-            and (answers := _core.vote_on_labels(X, self.classes_, proba)) is not None
-        ):
-            return answers if proba else decode_labels(answers, self.classes_)
-        return super()._answer(X, proba)
+    def _learn(self, training: LabelledOutputs) -> None:
+        """The classes and the members' weights are all that a vote needs."""
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
-        return _core.majority_vote(outputs.votes, self.member_weight_, len(self.classes_), proba)
+        return _core.majority_vote(outputs.votes, self.member_weight_, outputs.n_classes, proba)

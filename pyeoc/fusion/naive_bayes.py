@@ -1,15 +1,15 @@
 """Naive Bayes on the members' confusion matrices."""
 
-from typing import Any
+from typing import Any, ClassVar, Self
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
 from pyeoc._native import NativeEstimator
+from pyeoc._saved import saved_as
 from pyeoc.fusion.base import FusionRule
-from pyeoc.fusion.training import Training
-from pyeoc.outputs import Outputs
+from pyeoc.fusion.summaries import ClassSums
+from pyeoc.outputs import LabelledOutputs, Outputs
 
 
 class NaiveBayes(FusionRule, NativeEstimator):
@@ -20,30 +20,53 @@ class NaiveBayes(FusionRule, NativeEstimator):
 
     Parameters
     ----------
-    classes : labels or None
+    classes : array-like, default=None
         All classes, in order. None is the sorted union of `y` and the votes.
 
     Attributes
     ----------
-    positions_, counts_ : the non-zero entries of the (members, votes, true classes) confusion
-        array, as flat positions and summed sample weights.
+    positions_ : ndarray
+        The flat positions of the non-zero entries of the confusion counts, whose shape is
+        (n_members, voted classes, true classes). `FusionRule` lists the attributes of every rule.
+    counts_ : ndarray
+        Those entries, as summed sample weights.
+
+    References
+    ----------
+    L. Xu, A. Krzyzak and C. Suen, "Methods of combining multiple classifiers and their applications
+    to handwriting recognition", IEEE Transactions on Systems, Man, and Cybernetics 22(3), 1992.
+
+    Examples
+    --------
+    >>> from pyeoc.fusion import NaiveBayes
+    >>> always_wrong = [["cat", "cat"], ["dog", "dog"]]
+    >>> NaiveBayes().fit(always_wrong, ["dog", "cat"]).predict(always_wrong).tolist()
+    ['dog', 'cat']
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as("positions_", "counts_")
 
     def __init__(self, *, classes: ArrayLike | None = None) -> None:
         self.classes = classes
 
-    def _learn(self, training: Training) -> None:
-        self.positions_, self.counts_ = _core.count_confusions(*training.merged().arguments())
+    def fit_class_sums(self, sums: ClassSums) -> Self:
+        """Fit from the members' votes, summed by true class."""
+        self._record_members(sums.layout)
+        self.positions_, self.counts_ = sums.positions, sums.sums
         self._attach_native()
+        return self
 
-    def _learn_sums(self, positions: NDArray[np.int64], sums: NDArray[Any], squares: float) -> None:
-        """Learn from the members' outputs, summed by true class."""
-        self.positions_, self.counts_ = positions, sums
+    def as_linear_model(self) -> _core.VoteTable:
+        """What each member's vote adds to each class's log-probability."""
+        return self._native
+
+    def _learn(self, training: LabelledOutputs) -> None:
+        votes = training.outputs.votes
+        self.positions_, self.counts_ = _core.count_confusions(votes, training.truth)
         self._attach_native()
 
     def _build_native(self) -> _core.VoteTable:
-        n_members = self._n_supported()
-        return _core.naive_bayes(self.positions_, self.counts_, n_members, len(self.classes_))
+        return _core.naive_bayes(self.positions_, self.counts_, self._n_kept(), len(self.classes_))
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
         return self._native.predict(outputs.votes, proba)

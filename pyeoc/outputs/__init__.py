@@ -1,5 +1,6 @@
 """Members' outputs, in every form that users hold them, as class codes for the stages."""
 
+from pyeoc.outputs.alignment import align_rows
 from pyeoc.outputs.encoded import Kind, Outputs
 from pyeoc.outputs.encoding import encode_fitted, encode_outputs
 from pyeoc.outputs.labelled import LabelledOutputs
@@ -10,6 +11,7 @@ __all__ = [
     "Kind",
     "LabelledOutputs",
     "Outputs",
+    "align_rows",
     "decode_labels",
     "encode_fitted",
     "encode_known",

@@ -7,28 +7,33 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pyeoc.outputs.alignment import Ids, align_members
+from pyeoc.outputs.encoded import numbered_names
 from pyeoc.outputs.labels import as_label_array, show_labels
+from pyeoc.outputs.members import RawOutputs, stack_members
 
 
-class RawOutputs(NamedTuple):
-    """`values` is samples first. `class_axis` holds the column labels of probability frames."""
+class Expected(NamedTuple):
+    """What is known of the outputs before they are read: from `y`, or from an earlier fit."""
 
-    values: NDArray[Any]
-    names: tuple[str, ...] | None = None
-    class_axis: NDArray[Any] | None = None
+    classes: NDArray[Any]
+    n_samples: int | None = None
+    ids: Ids | None = None
+    n_members: int | None = None
+    names: ArrayLike | None = None
 
 
-def unpack(X: Any, classes: NDArray[Any], wanted: ArrayLike | None = None) -> RawOutputs:
-    """Of named members, only those `wanted` are read, in that order."""
+def unpack(X: Any, expected: Expected) -> RawOutputs:
+    """Of named members, only the expected ones are read, in their order."""
     plain = type(X) is np.ndarray
-    raw = RawOutputs(as_label_array(X)) if plain else _unpack_container(X, classes, wanted)
+    raw = RawOutputs(as_label_array(X)) if plain else _unpack_container(X, expected)
     _check_shape(raw.values.shape)
     return raw
 
 
 def find_members(names: Sequence[str], wanted: ArrayLike | None) -> list[int]:
     """The position of each `wanted` name, or all positions."""
-    if wanted is None:
+    if wanted is None or (_are_numbered(wanted) and set(names).isdisjoint(np.asarray(wanted))):
         return list(range(len(names)))
     position, listed = {name: i for i, name in enumerate(names)}, np.asarray(wanted).tolist()
     if missing := [name for name in listed if name not in position]:
@@ -36,26 +41,49 @@ def find_members(names: Sequence[str], wanted: ArrayLike | None) -> list[int]:
     return [position[name] for name in listed]
 
 
-def _unpack_container(X: Any, classes: NDArray[Any], wanted: ArrayLike | None) -> RawOutputs:
+def _unpack_container(X: Any, expected: Expected) -> RawOutputs:
     if hasattr(X, "tocsr"):
         raise ValueError("Sparse outputs are not supported; pass a dense array.")
+    if getattr(getattr(X, "columns", None), "nlevels", 1) == 2:
+        X = {member: X[member] for member in X.columns.unique(0)}
     if isinstance(X, Mapping):
-        keys, names = _pick_keys(list(X), wanted)
-        return _stack_members([X[key] for key in keys], names, classes)
-    if _is_frame(X) and any(isinstance(column, str) for column in X.columns):
-        columns = list(X.columns)
-        keys, names = _pick_keys(columns, wanted)
-        return RawOutputs(as_label_array(X if keys == columns else X[keys]), names)
-    if isinstance(X, list | tuple) and X and all(getattr(x, "ndim", 0) == 2 for x in X):
-        return _stack_members(list(X), None, classes)
+        keys, names = _pick_keys(list(X), expected.names)
+        picked = set(keys)
+        members = align_members({key: X[key] for key in X if key in picked}, expected.ids)
+        return stack_members([members[key] for key in keys], names, expected.classes)
+    if isinstance(X, list | tuple):
+        if _lists_members(X, expected):
+            # These names tell a later square list that its columns are members too.
+            by_column = any(np.ndim(member) == 1 for member in X)
+            numbered = numbered_names(len(X)) if by_column else None
+            return stack_members(align_members(X, expected.ids), numbered, expected.classes)
+    elif hasattr(X, "columns"):
+        X, columns = align_members(X, expected.ids), list(X.columns)
+        if any(isinstance(column, str) for column in columns):
+            keys, names = _pick_keys(columns, expected.names)
+            return RawOutputs(as_label_array(X if keys == columns else X[keys]), names)
     try:
         return RawOutputs(as_label_array(X))
     except ValueError:
         raise ValueError("Every sample needs one output from each member.") from None
 
 
-def _is_frame(value: Any) -> bool:
-    return hasattr(value, "columns")
+def _lists_members(X: Sequence[Any], expected: Expected) -> bool:
+    """Whether a list has an item for each member, and not for each sample."""
+    arrays = [item for item in X if getattr(item, "shape", ())]
+    if not arrays:
+        return False
+    if any(len(array.shape) == 2 for array in arrays):
+        return True
+    if expected.n_samples is not None:
+        return len(X) != expected.n_samples and len(arrays[0]) == expected.n_samples
+    if len(arrays[0]) != expected.n_members:
+        return len(X) == expected.n_members
+    return len(X) == expected.n_members and _are_numbered(expected.names)
+
+
+def _are_numbered(names: ArrayLike | None) -> bool:
+    return names is not None and tuple(np.asarray(names)) == numbered_names(np.size(names))
 
 
 def _pick_keys(keys: list[Any], wanted: ArrayLike | None) -> tuple[list[Any], tuple[str, ...]]:
@@ -78,55 +106,3 @@ def _check_shape(shape: tuple[int, ...]) -> None:
         raise ValueError(
             f"The outputs are empty: 0 feature(s) (shape={shape}) while a minimum of 1 is required."
         )
-
-
-def _stack_members(
-    members: list[Any], names: tuple[str, ...] | None, classes: NDArray[Any]
-) -> RawOutputs:
-    if not members:
-        raise ValueError("The outputs are empty: there are no members.")
-    arrays, class_axis = [as_label_array(member) for member in members], None
-    headers = [_header(member) for member in members]
-    if any(headers):
-        arrays, class_axis = _align_columns(arrays, [h or classes.tolist() for h in headers])
-    for i, array in enumerate(arrays):
-        if array.shape != arrays[0].shape or array.ndim not in (1, 2):
-            raise ValueError(
-                f"Member {names[i] if names else i} has outputs of shape {array.shape}; each needs "
-                f"(samples,) or (samples, classes), and the first has {arrays[0].shape}."
-            )
-    if arrays[0].ndim == 2:
-        return RawOutputs(np.stack(arrays, axis=1), names, class_axis)
-    # NumPy would silently turn numbers that stand beside strings into strings.
-    mixed = len({array.dtype.kind in "US" for array in arrays}) > 1
-    return RawOutputs(np.stack(arrays, dtype=object if mixed else None).T, names)
-
-
-def _header(member: Any) -> list[Any] | None:
-    """A frame's column labels, unless pandas merely numbered them."""
-    if not _is_frame(member):
-        return None
-    numbered = type(member.columns).__name__ == "RangeIndex" and member.columns.start == 0
-    return None if numbered else list(member.columns)
-
-
-def _align_columns(
-    tables: list[NDArray[Any]], headers: list[list[Any]]
-) -> tuple[list[NDArray[Any]], NDArray[Any]]:
-    """The tables on the union of their headers, with zeros for what one lacks, and that union."""
-    union = list(dict.fromkeys(label for header in headers for label in header))
-    position = {label: i for i, label in enumerate(union)}
-
-    def align(table: NDArray[Any], header: list[Any]) -> NDArray[Any]:
-        if table.shape[1:] != (len(set(header)),):
-            raise ValueError(
-                f"A member's outputs of shape {table.shape} need one column for each of the "
-                f"classes {show_labels(list(dict.fromkeys(header)))}."
-            )
-        if header == union:
-            return table
-        aligned = np.zeros((len(table), len(union)), dtype=table.dtype)
-        aligned[:, [position[label] for label in header]] = table
-        return aligned
-
-    return list(map(align, tables, headers)), np.array(union, dtype=object)

@@ -1,6 +1,6 @@
 """The form in which the stages pass outputs among themselves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -13,23 +13,54 @@ from pyeoc.outputs.labels import Codes, decode_labels, show_labels
 Kind = Literal["votes", "probabilities"]
 
 
+def numbered_names(n_members: int) -> tuple[str, ...]:
+    return tuple(f"member_{i}" for i in range(n_members))
+
+
 @dataclass(eq=False, slots=True)
 class Outputs:
-    """Checked outputs. Every stage takes one as `X` and does not encode it again.
+    """Members' votes or probabilities, checked and encoded.
 
-    `values` is contiguous: uint16 class codes of shape (samples, members), or float32 or float64
-    probabilities of shape (samples, members, classes). `names` is None for unnamed members.
-    `unchecked` probabilities are for a reader that checks them as it goes, to save a pass.
+    Every stage takes one as `X` and does not encode it again. Make one with `encode_outputs`.
+
+    Parameters
+    ----------
+    values : ndarray
+        Contiguous: uint16 class codes of shape (n_samples, n_members), or float32 or float64
+        probabilities of shape (n_samples, n_members, n_classes).
+    classes : ndarray of shape (n_classes,)
+        The labels. A class's code is its position here.
+    names : tuple of str, default=None
+        The members' names, or None if they have none.
+
+    Examples
+    --------
+    >>> from pyeoc.outputs import encode_outputs
+    >>> outputs, _ = encode_outputs({"a": [0.2, 0.9], "b": [0.6, 0.7]}, ["no", "yes"])
+    >>> outputs.kind, outputs.member_names
+    ('probabilities', ['a', 'b'])
+    >>> outputs.votes.tolist()
+    [[0, 1], [1, 1]]
     """
 
     values: NDArray[Any]
     classes: NDArray[Any]
     names: tuple[str, ...] | None = None
-    unchecked: bool = False
     _other_kind: NDArray[Any] | None = field(default=None, init=False, repr=False)
+
+    @classmethod
+    def empty(cls, kind: Kind, classes: NDArray[Any], members: Sequence[str] | int) -> "Outputs":
+        """Outputs with no rows, for members with these names, or for this many."""
+        n_members, names = (
+            (len(members), tuple(members)) if isinstance(members, Sized) else (members, None)
+        )
+        if kind == "votes":
+            return cls(np.empty((0, n_members), np.uint16), classes, names)
+        return cls(np.empty((0, n_members, len(classes))), classes, names)
 
     @property
     def kind(self) -> Kind:
+        """Whether `values` holds "votes" or "probabilities"."""
         return "votes" if self.values.ndim == 2 else "probabilities"
 
     @property
@@ -46,7 +77,8 @@ class Outputs:
 
     @property
     def member_names(self) -> list[str]:
-        return list(self.names or (f"member_{i}" for i in range(self.n_members)))
+        """The names; unnamed members are called member_0, member_1 and so on."""
+        return list(self.names or numbered_names(self.n_members))
 
     @property
     def votes(self) -> Codes:
@@ -68,26 +100,6 @@ class Outputs:
             np.put_along_axis(certain, self.values[:, :, None], 1, axis=2)
             self._other_kind = certain
         return self._other_kind
-
-    def checked(self) -> "Outputs":
-        """These outputs, or a ValueError that names a member with improper probabilities."""
-        if not self.unchecked:
-            return self
-        position = _core.find_improper_probabilities(self.values, _core.SUM_TOLERANCE)
-        if position is None:
-            return Outputs(self.values, self.classes, self.names)
-        sample, member = divmod(position, self.n_members)
-        row = self.values[sample, member]
-        if not np.isfinite(row).all():
-            problem = "contain NaN or infinity"
-        elif row.min() < 0:
-            problem = "are negative or above 1"
-        else:
-            problem = f"sum to {row.sum():.4g}, not 1"
-        name = self.names[member] if self.names else member
-        raise ValueError(
-            f"The probabilities of member {name} {problem} at sample {sample}."
-        ) from None
 
     def decoded(self) -> NDArray[Any]:
         """What a user gets: votes in their own labels, or the probabilities."""
@@ -114,11 +126,13 @@ class Outputs:
         return [by_name[name] for name in self.member_names]
 
     def take_members(self, indices: Sequence[int] | NDArray[np.integer]) -> "Outputs":
+        """The outputs of the members at these positions."""
         names = self.names and tuple(self.names[i] for i in indices)
-        return Outputs(self.checked().values.take(indices, axis=1), self.classes, names)
+        return Outputs(self.values.take(indices, axis=1), self.classes, names)
 
     def take_samples(self, rows: slice | NDArray[Any]) -> "Outputs":
-        values = self.checked().values
+        """The outputs for these rows: a slice, positions or a mask."""
+        values = self.values
         listed = isinstance(rows, np.ndarray) and rows.dtype.kind == "i"
         taken = (
             values.take(np.asarray(rows), axis=0) if listed else np.ascontiguousarray(values[rows])

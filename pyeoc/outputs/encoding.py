@@ -1,14 +1,15 @@
 """What a user's outputs mean: votes or probabilities, and of which classes."""
 
 import warnings
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
-from pyeoc.outputs.containers import RawOutputs, find_members, unpack
+from pyeoc._errors import ParameterError
+from pyeoc.outputs.alignment import row_ids
+from pyeoc.outputs.containers import Expected, find_members, unpack
 from pyeoc.outputs.encoded import Kind, Outputs
 from pyeoc.outputs.labels import (
     Codes,
@@ -21,17 +22,38 @@ from pyeoc.outputs.labels import (
     show_labels,
     sorted_classes,
 )
+from pyeoc.outputs.members import RawOutputs, as_floats, holds_fractions, with_complement
 
-_ITEMS_PER_SCAN = 1 << 14
 _FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 
 
 def encode_outputs(
-    X: Any, y: ArrayLike | None, classes: ArrayLike | None = None, *, check: bool = True
+    X: Any, y: ArrayLike | None, classes: ArrayLike | None = None
 ) -> tuple[Outputs, Codes]:
     """Outputs and their true labels, encoded on the same classes.
 
-    Without `check`, probabilities may come back `unchecked`.
+    Parameters
+    ----------
+    X : array-like, DataFrame, dict, list or Outputs
+        The members' votes or probabilities, in any form that :doc:`/api/outputs` lists.
+    y : array-like of shape (n_samples,)
+        The true labels. If `X` and `y` are indexed by the same ids, the rows follow `y`.
+    classes : array-like, default=None
+        All classes, in the order of the probabilities' last axis. None is the sorted union of `y`
+        and the votes.
+
+    Returns
+    -------
+    outputs : Outputs
+    codes : ndarray of shape (n_samples,)
+        The position of each label of `y` in `outputs.classes`, as uint16.
+
+    Examples
+    --------
+    >>> from pyeoc.outputs import encode_outputs
+    >>> outputs, codes = encode_outputs([["no", "yes"], ["yes", "yes"]], ["no", "yes"])
+    >>> outputs.votes.tolist(), codes.tolist()
+    ([[0, 1], [1, 1]], [0, 1])
     """
     if isinstance(X, Outputs):
         if classes is None:
@@ -42,14 +64,14 @@ def encode_outputs(
         return _on_classes(X, named), target
 
     target, known = encode_target(y, classes)
-    raw = unpack(X, known)
+    raw = unpack(X, Expected(known, len(target), row_ids(y)))
     _check_lengths(len(raw.values), target)
     if _holds_probabilities(raw.values):
         named = known if classes is not None else _with_column_labels(known, raw.class_axis)
         outputs = _encode_probabilities(raw, named)
         if named is not known:
             target = recode(target, known.tolist(), named)
-        return outputs.checked() if check else outputs, target
+        return outputs, target
     if classes is not None:
         return Outputs(encode_known(raw.values, known, "X"), known, raw.names), target
 
@@ -72,19 +94,38 @@ def encode_fitted(
     *,
     kind: Kind = "votes",
     owner: str = "The fitted model",
-    check: bool = True,
 ) -> Outputs:
     """New outputs for a stage that was fitted on outputs of this `kind`.
 
-    Named members are matched by name. A label outside `classes` is an error. Without `check`,
-    probabilities may come back `unchecked`.
+    Parameters
+    ----------
+    X : array-like, DataFrame, dict, list or Outputs
+        Members that are indexed by the same ids are put in the order of the first.
+    classes : ndarray of shape (n_classes,)
+        A label outside these is an error.
+    n_members : int
+    names : array-like of str, default=None
+        The fitted members' names. If `X` has names too, members are matched by name.
+    kind : {"votes", "probabilities"}, default="votes"
+        After a fit on probabilities, a table of floats that are all 0 or 1 holds probabilities.
+    owner : str, default="The fitted model"
+        What an error message calls the stage.
+
+    Returns
+    -------
+    Outputs
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from pyeoc.outputs import encode_fitted
+    >>> encode_fitted({"b": [3], "a": [11]}, np.array([3, 11]), 2, ["a", "b"]).votes.tolist()
+    [[1, 0]]
     """
-    if plain := encode_plain(X, classes, n_members, check):
-        return plain
     if isinstance(X, Outputs):
         outputs = _on_classes(_match_members(X, names), classes)
     else:
-        raw = unpack(X, classes, names)
+        raw = unpack(X, Expected(classes, n_members=n_members, names=names))
         if _holds_probabilities(raw.values) or (
             kind == "probabilities" and _all_certain(raw.values, classes)
         ):
@@ -96,31 +137,12 @@ def encode_fitted(
             f"X has {outputs.n_members} features, but {owner} is expecting {n_members} features "
             "as input, one for each member."
         )
-    return outputs.checked() if check else outputs
-
-
-def encode_plain(X: Any, classes: NDArray[Any], n_members: int, check: bool) -> Outputs | None:
-    """`encode_fitted` for the two commonest inputs, or None: the general route costs more than a
-    one-row prediction."""
-    if type(X) is not np.ndarray:
-        return None
-    if (shape := X.shape[1:]) == (n_members,):
-        votes = _core.encode_plain_labels(X, classes)
-        return None if votes is None else Outputs(votes, classes)
-    if shape == (n_members, len(classes)) and _is_native(X):
-        outputs = Outputs(X, classes, None, True)
-        return outputs.checked() if check else outputs
-    return None
+    return outputs
 
 
 def _is_native(probabilities: NDArray[Any]) -> bool:
     flags = probabilities.flags
-    return (
-        probabilities.dtype in _FLOATS
-        and flags.c_contiguous
-        and flags.aligned
-        and len(probabilities) > 0
-    )
+    return probabilities.dtype in _FLOATS and flags.c_contiguous and flags.aligned
 
 
 def _check_lengths(n_samples: int, target: Codes) -> None:
@@ -151,15 +173,7 @@ def _on_classes(outputs: Outputs, classes: NDArray[Any]) -> Outputs:
 
 
 def _holds_probabilities(values: NDArray[Any]) -> bool:
-    if values.ndim == 3:
-        return True
-    if (kind := values.dtype.kind) == "O" and not isinstance(values.flat[0], str | bytes):
-        values = _as_floats(values)
-    elif kind != "f":
-        return False
-    step = max(1, _ITEMS_PER_SCAN // values.shape[1])
-    parts = (values[start : start + step] for start in range(0, len(values), step))
-    return any((np.floor(part) < part).any() for part in parts)
+    return values.ndim == 3 or holds_fractions(values)
 
 
 def _all_certain(values: NDArray[Any], classes: NDArray[Any]) -> bool:
@@ -185,9 +199,9 @@ def _check_strangers(votes: Codes, labels: list[Any], known: NDArray[Any]) -> No
                 stacklevel=4,
             )
         return
-    raise ValueError(
-        f"The votes ({show_labels(voted)}) {problem}; y has {show_labels(known)}. Give votes in "
-        "y's labels or, if these are real labels, list every class in classes=."
+    raise ParameterError(
+        f"The votes ({show_labels(voted)}) {problem}; y has {show_labels(known)}.",
+        "Give votes in y's labels or, if these are real labels, list every class in {classes}.",
     )
 
 
@@ -201,40 +215,42 @@ def _align_class_axis(raw: RawOutputs, classes: NDArray[Any]) -> NDArray[Any]:
     axis = raw.class_axis
     if axis is None or axis.tolist() == classes.tolist():
         return raw.values
-    # Column labels read from a text file are strings even where the classes are numbers.
-    spelled = classes.astype(str)
-    known = spelled if set(axis.tolist()) <= set(spelled.tolist()) else classes
     aligned = np.zeros((*raw.values.shape[:2], len(classes)), dtype=raw.values.dtype)
-    aligned[:, :, encode_known(axis, known, "The probabilities' header")] = raw.values
+    aligned[:, :, encode_known(axis, classes, "The probabilities' header")] = raw.values
     return aligned
-
-
-def _as_floats(objects: NDArray[Any]) -> NDArray[np.float64]:
-    """What is no number becomes NaN, so that the usual check names its member."""
-    try:
-        return objects.astype(np.float64)
-    except (TypeError, ValueError):
-        return np.vectorize(lambda item: item if isinstance(item, Real) else np.nan, "d")(objects)
 
 
 def _encode_probabilities(raw: RawOutputs, classes: NDArray[Any]) -> Outputs:
     values = _align_class_axis(raw, classes)
     if values.dtype.kind == "O":
-        values = _as_floats(values)
+        values = as_floats(values)
     if values.dtype.kind not in "biuf":
         raise ValueError(f"Probabilities must be real numbers; got {values.dtype}.")
-    if values.ndim == 2:
-        if len(classes) != 2:
-            raise ValueError(
-                "X holds fractions, which are never votes. A 2-D table of probabilities needs two "
-                f"classes, and there are {len(classes)}; pass (samples, members, classes)."
-            )
-        values = np.stack([1 - values, values], axis=2)
+    if values.ndim == 2 or (values.shape[2], len(classes)) == (1, 2):
+        values = with_complement(values.reshape(values.shape[:2]), classes)
     if values.shape[2] != len(classes):
-        raise ValueError(
+        raise ParameterError(
             f"The probabilities have {values.shape[2]} columns for {len(classes)} classes "
-            f"({show_labels(classes)}). Name the class axis with classes=."
+            f"({show_labels(classes)}).",
+            "Name the class axis with {classes}.",
         )
     if type(values) is not np.ndarray or not _is_native(values):
         values = np.array(values, np.float32 if values.dtype.char == "f" else np.float64, order="C")
-    return Outputs(values, classes, raw.names, unchecked=True)
+    _check_probabilities(values, raw.names)
+    return Outputs(values, classes, raw.names)
+
+
+def _check_probabilities(values: NDArray[Any], names: tuple[str, ...] | None) -> None:
+    position = _core.find_improper_probabilities(values, _core.SUM_TOLERANCE)
+    if position is None:
+        return
+    sample, member = divmod(position, values.shape[1])
+    row = values[sample, member]
+    if not np.isfinite(row).all():
+        problem = "contain NaN or infinity"
+    elif row.min() < 0:
+        problem = "are negative or above 1"
+    else:
+        problem = f"sum to {row.sum():.4g}, not 1"
+    name = names[member] if names else member
+    raise ValueError(f"The probabilities of member {name} {problem} at sample {sample}.")

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
+from pyeoc._errors import ParameterError
 
 Codes = NDArray[np.uint16]
 
@@ -136,7 +137,27 @@ def check_classes(classes: ArrayLike) -> NDArray[Any]:
 
 
 def encode_known(labels: ArrayLike, classes: NDArray[Any], what: str) -> Codes:
-    """Codes of a vector or table of labels, each of which must be in `classes`."""
+    """Codes of a vector or table of labels, each of which must be in `classes`.
+
+    Parameters
+    ----------
+    labels : array-like
+    classes : ndarray of shape (n_classes,)
+    what : str
+        What an error message calls the labels.
+
+    Returns
+    -------
+    ndarray of uint16
+        Each label's position in `classes`, in the shape of `labels`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from pyeoc.outputs import encode_known
+    >>> encode_known(["b", "a"], np.array(["a", "b"]), "y").tolist()
+    [1, 0]
+    """
     values = as_label_array(labels)
     if (plain := _core.encode_plain_labels(values, classes)) is not None:
         return plain
@@ -145,9 +166,10 @@ def encode_known(labels: ArrayLike, classes: NDArray[Any], what: str) -> Codes:
     )
     if unknown := found[len(classes) :]:
         check_labels(unknown, what)
-        raise ValueError(
+        raise ParameterError(
             f"{what} contains labels that are not among the classes: {show_labels(unknown)}. "
-            f"The classes are {show_labels(classes)}; name all of them with classes=."
+            f"The classes are {show_labels(classes)}.",
+            "Name all of them with {classes}.",
         )
     return codes.reshape(values.shape)
 
@@ -170,7 +192,28 @@ def as_target(y: ArrayLike | None) -> NDArray[Any]:
 def encode_target(
     y: ArrayLike | None, classes: ArrayLike | None = None
 ) -> tuple[Codes, NDArray[Any]]:
-    """The codes of `y`, and its classes: `classes` if given, else the sorted labels."""
+    """The codes of `y`, and its classes.
+
+    Parameters
+    ----------
+    y : array-like of shape (n_samples,)
+        Whole numbers, strings or booleans, with no missing value.
+    classes : array-like, default=None
+        All classes, in order. None is the sorted labels of `y`.
+
+    Returns
+    -------
+    codes : ndarray of shape (n_samples,)
+        Each label's position in `classes`, as uint16.
+    classes : ndarray of shape (n_classes,)
+
+    Examples
+    --------
+    >>> from pyeoc.outputs import encode_target
+    >>> codes, classes = encode_target([11, 3, 11])
+    >>> codes.tolist(), classes.tolist()
+    ([1, 0, 1], [3, 11])
+    """
     values = as_target(y)
     if classes is not None:
         named = check_classes(classes)
@@ -190,6 +233,24 @@ def encode_target(
 
 
 def decode_labels(codes: NDArray[Any], classes: NDArray[Any]) -> NDArray[Any]:
-    """`classes[codes]`, faster."""
+    """The labels that these codes stand for: `classes[codes]`, faster.
+
+    Parameters
+    ----------
+    codes : ndarray of int
+    classes : ndarray of shape (n_classes,)
+
+    Returns
+    -------
+    ndarray
+        Labels, in the shape of `codes`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from pyeoc.outputs import decode_labels
+    >>> decode_labels(np.array([1, 0]), np.array(["no", "yes"])).tolist()
+    ['yes', 'no']
+    """
     decoded = _core.decode_labels(codes, classes)
     return classes.take(codes) if decoded is None else decoded

@@ -11,6 +11,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from threadpoolctl import threadpool_limits
 
+import pyeoc
 from pyeoc import _core
 from pyeoc.fusion import (
     CalibratedAverage,
@@ -20,7 +21,7 @@ from pyeoc.fusion import (
     PairFusion,
     PairwiseConfusion,
     Stacking,
-    combinations,
+    Wernecke,
 )
 from tests.fusion.cases import RULES
 from tests.support import LABEL_KINDS, layouts, random_probabilities, random_votes
@@ -116,26 +117,8 @@ def test_member_weights_are_matched_by_name(container):
         rule.fit(votes, y, member_weight=container({"a": 3, "b": 1, "c": 1}))
 
 
-@pytest.mark.parametrize("weighted", [False, True])
-def test_merging_repeated_combinations_changes_nothing(rule, weighted, monkeypatch):
-    votes, y = random_votes(20_000, 4, 3)
-    weights = np.arange(len(y)) % 3 if weighted else None
-    merged = rule.fit(votes, y, weights).predict_proba(votes)
-    assert_array_equal(rule.predict(votes), merged.argmax(axis=1))
-    monkeypatch.setattr(combinations, "_FEWEST_ROWS", len(y) + 1)
-    assert_allclose(rule.fit(votes, y, weights).predict_proba(votes), merged, atol=1e-9)
-
-
-@pytest.mark.parametrize("relabel", LABEL_KINDS.values(), ids=LABEL_KINDS)
-def test_looked_up_combinations_come_in_the_users_labels(relabel):
-    votes, y = random_votes(20_000, 1, 3)
-    predicted = MajorityVote().fit(relabel(votes), relabel(y)).predict(relabel(votes))
-    assert_array_equal(predicted, relabel(votes[:, 0]), strict=True)
-
-
 @pytest.mark.parametrize("n_agreeing", [256, 65_536])
-def test_counts_past_eight_and_sixteen_bits(rule, n_agreeing, monkeypatch):
-    monkeypatch.setattr(combinations, "_FEWEST_ROWS", np.inf)
+def test_counts_past_eight_and_sixteen_bits(rule, n_agreeing):
     y = np.repeat([1, 0, 0], [n_agreeing + 10, 40, n_agreeing])
     votes = np.repeat([[1, 1, 1], [0, 0, 0]], [n_agreeing + 50, n_agreeing], axis=0)
     assert rule.fit(votes, y).predict(votes[[0, -1]]).tolist() == [1, 0]
@@ -177,6 +160,8 @@ def test_bad_input_names_the_cause(rule):
     ("rule", "cause"),
     [
         (FixedRule("mean"), "valid names are: sum, product"),
+        (FixedRule(fallback="first"), "valid names are: mean, paper"),
+        (Wernecke(fallback=None), "valid names are: mean, paper"),
         (PairwiseConfusion("product"), "valid names are: majority, sum"),
         (PairwiseConfusion(order=4), "order must be an integer between 1 and 3"),
         (PairFusion("sum"), "must be a fusion rule"),
@@ -193,15 +178,45 @@ def test_a_bad_parameter_names_the_cause_and_leaves_nothing_fitted(rule, cause):
 
 
 @each_input
-def test_damaged_state_never_crashes(rule, make):
+def test_saving_keeps_every_answer(rule, make, tmp_path):
     outputs, y = make(60, 4, 3)
-    state = rule.fit(outputs, y, np.ones(60)).__getstate__()
-    arrays = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
-    for name, array in arrays.items():
-        for damaged in (array[:0], array[1:], array[::-1], np.full_like(array, 999)):
-            try:
-                loaded = clone(rule)
-                loaded.__setstate__({**state, name: damaged})
-                assert len(loaded.predict_proba(outputs)) == len(y)
-            except ValueError:
-                continue
+    rule.fit(outputs, y, np.arange(60) % 3, member_weight=[1, 0, 2, 1])
+    pyeoc.save(rule, tmp_path / "rule.pyeoc")
+    loaded = pyeoc.load(tmp_path / "rule.pyeoc")
+    assert_array_equal(loaded.predict_proba(outputs), rule.predict_proba(outputs))
+    assert vars(loaded).keys() == vars(rule).keys()
+
+
+def load_with(rule, **changes):
+    loaded = clone(rule)
+    loaded.__setstate__(rule.__getstate__() | changes)
+    loaded._check_state()
+    return loaded
+
+
+@each_input
+def test_every_fitted_array_is_refused_if_it_is_cut_short(rule, make):
+    outputs, y = make(60, 4, 3)
+    rule.fit(outputs, y, np.ones(60), np.ones(4))
+    assert_array_equal(load_with(rule).predict(outputs), rule.predict(outputs))
+    for name, value in vars(rule).items():
+        if isinstance(value, np.ndarray) and name != "classes_":
+            for damaged in value[:0], value[1:]:
+                with pytest.raises(ValueError):
+                    load_with(rule, **{name: damaged})
+
+
+@pytest.mark.parametrize(
+    ("rule", "name", "cause"),
+    [
+        (PairwiseConfusion(), "votes_", "class code"),
+        (PairFusion(NaiveBayes()), "target_", "class code"),
+        (NaiveBayes(), "positions_", "ascending positions"),
+        (Wernecke(), "labels_", "class code"),
+        (Wernecke(), "starts_", "its own range"),
+    ],
+)
+def test_an_index_out_of_range_is_refused(rule, name, cause):
+    rule.fit(*random_votes(60, 4, 3))
+    with pytest.raises(ValueError, match=f"(?i){cause}"):
+        load_with(rule, **{name: np.full_like(getattr(rule, name), 999)})

@@ -1,9 +1,10 @@
 import numpy as np
+import pytest
 
 from pyeoc.fusion import BehaviorKnowledgeSpace, MajorityVote, Wernecke
 from tests.fusion.cases import assert_decides, each_shape, each_weighting, fitted, voting_case
 from tests.reference import fusion as reference
-from tests.support import random_votes
+from tests.support import random_probabilities, random_votes
 
 
 @each_shape
@@ -16,9 +17,27 @@ def test_bks_matches_the_reference(isa, shape, weighted):
 
 @each_shape
 @each_weighting
-def test_wernecke_matches_the_reference(shape, weighted):
+@pytest.mark.parametrize("fallback", ["mean", "paper"])
+def test_wernecke_matches_the_reference(shape, weighted, fallback):
     case = voting_case(shape, weighted)
-    assert_decides(fitted(Wernecke(), case), case[2], reference.wernecke(*case))
+    expected = reference.wernecke(*case, fallback)
+    assert_decides(fitted(Wernecke(fallback=fallback), case), case[2], expected)
+
+
+@pytest.mark.parametrize("kind", [BehaviorKnowledgeSpace, Wernecke])
+def test_an_unseen_cell_gets_the_weighted_mean_probability(kind):
+    probabilities, y = random_probabilities(200, 30, 6, accuracy=0.3)
+    weights = np.arange(1, 31)
+    rule = kind().fit(probabilities[:100], y[:100], member_weight=weights)
+    new = probabilities[100:]
+    assert_decides(rule, new, np.average(new, axis=1, weights=weights))
+
+
+def test_the_papers_bks_falls_back_on_the_unweighted_vote():
+    rule = BehaviorKnowledgeSpace(fallback="paper")
+    rule.fit([[0.1, 0.1, 0.1], [0.9, 0.9, 0.9]], [0, 1], member_weight=[1, 1, 5])
+    assert_decides(rule, [[0.4, 0.4, 0.99]], [[2 / 3, 1 / 3]])
+    assert (rule.input_kind, BehaviorKnowledgeSpace().input_kind) == ("votes", "probabilities")
 
 
 def test_a_hundred_members_keep_only_what_was_seen():

@@ -27,10 +27,28 @@ def test_the_median_of_any_number_of_members():
 
 
 @each_rule
-def test_votes_count_as_certain(rule):
+@pytest.mark.parametrize("fallback", ["mean", "paper"])
+def test_votes_count_as_certain(rule, fallback):
     votes, y = random_votes(80, 5, 4)
-    expected = reference.fixed_rule(np.eye(4)[votes], rule)
-    assert_decides(FixedRule(rule).fit(votes, y), votes, expected)
+    expected = reference.fixed_rule(np.eye(4)[votes], rule, fallback=fallback)
+    assert_decides(FixedRule(rule, fallback=fallback).fit(votes, y), votes, expected)
+
+
+@pytest.mark.parametrize("rule", ["minimum", "maximum"])
+def test_on_certain_members_the_extremes_give_the_weighted_vote(rule):
+    votes, y = random_votes(200, 9, 4)
+    weights = np.arange(1, 10)
+    model = FixedRule(rule).fit(votes, y, member_weight=weights)
+    assert_decides(model, np.eye(4)[votes], reference.majority_vote(votes, 4, weights))
+
+
+def test_the_mean_chooses_only_among_the_classes_that_tie():
+    row = [[[0.6, 0, 0.4], [0, 0.6, 0.4], [0.2, 0.3, 0.5]]]
+    assert FixedRule("sum", classes=range(3)).fit(row, [0]).predict(row) == [2]
+    assert FixedRule("maximum", classes=range(3)).fit(row, [0]).predict(row) == [1]
+    assert FixedRule("maximum", fallback="paper", classes=range(3)).fit(row, [0]).predict(row) == [
+        0
+    ]
 
 
 def test_the_sum_is_weighted():

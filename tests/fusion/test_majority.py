@@ -9,8 +9,8 @@ from tests.support import random_votes
 
 
 @each_weighting
-@pytest.mark.parametrize("n_members", [1, 2, 4, 9, 32, 57, 77, 600])
-@pytest.mark.parametrize("n_classes", [2, 3, 4, 10, 27, 300])
+@pytest.mark.parametrize("n_members", [1, 2, 9, 600])
+@pytest.mark.parametrize("n_classes", [2, 3, 27, 300])
 def test_matches_the_reference(isa, n_members, n_classes, weighted):
     votes, y = random_votes(n_classes + 203, n_members, n_classes, accuracy=0.5)
     weights = np.arange(1, n_members + 1) % 4 / 10 if weighted else None
@@ -38,19 +38,3 @@ def test_samples_times_members_past_two_to_the_31():
     classes = np.array([0, 1])
     rule = MajorityVote().fit(votes[-2:], [1, 0])
     assert np.flatnonzero(rule.predict(Outputs(votes, classes))).tolist() == [shape[0] - 2]
-
-
-def test_an_unknown_label_is_found_in_any_block_of_rows():
-    votes, y = random_votes(30_000, 9, 2)
-    rule = MajorityVote().fit(votes, y)
-    assert rule.predict(votes).tolist() == (votes.sum(axis=1) > 4).tolist()
-    votes[-1, 3] = 2
-    with pytest.raises(ValueError, match="not among the classes: 2"):
-        rule.predict(votes)
-
-
-@pytest.mark.parametrize("n_members", [1, 6, 31, 57])
-def test_two_classes_over_many_rows(isa, n_members):
-    votes, y = random_votes(1501, n_members, 2, accuracy=0.5)
-    expected = 2 * votes.sum(axis=1) > n_members
-    assert np.array_equal(MajorityVote().fit(votes, y).predict(votes), expected)

@@ -16,6 +16,7 @@ from pyeoc.fusion import (
     Wernecke,
     base,
 )
+from pyeoc.outputs import LabelledOutputs, encode_outputs
 from tests.fusion.cases import assert_decides, each_weighting, fitted, voting_case
 from tests.reference import fusion as reference
 from tests.support import assert_interruptible, random_votes
@@ -37,6 +38,22 @@ def test_fixed_rules_reduce_the_pairs_probabilities(isa, shape, order, rule):
     case = voting_case(shape, weighted=True)
     expected = reference.fixed_rule(reference.group_probabilities(*case, order), rule)
     assert_decides(fitted(PairFusion(FixedRule(rule), order), case), case[2], expected)
+
+
+@pytest.mark.parametrize("rule", ["product", "minimum", "maximum", "median"])
+def test_the_papers_fixed_rules_leave_ties_to_the_first_class(rule):
+    case = voting_case((60, 4, 5, 0.5), weighted=False)
+    expected = reference.fixed_rule(reference.group_probabilities(*case), rule, fallback="paper")
+    assert_decides(fitted(PairFusion(FixedRule(rule, fallback="paper")), case), case[2], expected)
+
+
+def test_copies_of_a_row_are_cross_fitted_together():
+    votes, y = random_votes(300, 3, 30, accuracy=0.03)
+    groups = np.tile(np.arange(300, dtype=np.int32), 2)
+    rows = LabelledOutputs(*encode_outputs(votes[groups], y[groups]), groups=groups)
+    rule = PairFusion(NaiveBayes()).fit_labelled(rows).rule_
+    _, vote, label = np.unravel_index(rule.positions_, (3, 30, 30))
+    assert rule.counts_[vote == label].sum() < 0.1 * rule.counts_.sum()
 
 
 def test_the_vote_shares_a_pairs_ties():

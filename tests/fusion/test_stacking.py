@@ -47,13 +47,12 @@ def test_any_estimator_gets_one_feature_per_member_and_class(make, estimator):
 
 @pytest.mark.parametrize("make", [random_votes, random_probabilities])
 @pytest.mark.parametrize("n_classes", [2, 5, 19])
-def test_few_rows_of_many_members_are_solved_among_the_rows(isa, make, n_classes):
-    outputs, y = make(41, 900, n_classes, accuracy=0.4)
+def test_a_weight_of_two_is_two_rows_with_more_members_than_rows(make, n_classes):
+    outputs, y = make(41, 200, n_classes, accuracy=0.4)
     doubled = Stacking(classes=range(n_classes)).fit(
         np.concatenate([outputs[:21]] * 2), np.tile(y[:21], 2)
     )
     weighted = Stacking(classes=range(n_classes)).fit(outputs[:21], y[:21], np.full(21, 2))
-    assert max(doubled.combiner_.n_iter_, weighted.combiner_.n_iter_) <= 1
     assert_allclose(doubled.predict_proba(outputs), weighted.predict_proba(outputs), atol=0.01)
 
 

@@ -33,13 +33,3 @@ def test_votes_count_as_certain_in_fit_or_predict(shape, weighted):
 def test_perfect_members_give_finite_probabilities():
     votes = np.array([[0, 0], [1, 1]])
     assert_decides(DecisionTemplates().fit(votes, [0, 1]), [[0, 1], [1, 1]], [[0.5, 0.5], [0, 1]])
-
-
-@pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize("gap", [0, 1e-13, 1e-9, 1e-6, 1e-3])
-def test_labels_among_many_classes_follow_the_probabilities_in_near_ties(isa, gap, dtype):
-    probabilities, y = random_probabilities(400, 7, 40)
-    probabilities[y == 39] = (1 - gap) * probabilities[y == 0] + gap / 40
-    rule = DecisionTemplates().fit(probabilities, y)
-    queries = probabilities.astype(dtype)
-    assert rule.predict(queries).tolist() == rule.predict_proba(queries).argmax(axis=1).tolist()

@@ -55,24 +55,6 @@ void check_templates(Index n_classes) {
                "A mean");
 }
 
-// Rows enough for the pass in single precision, which cannot tell the last two classes apart.
-template <class Real>
-void check_rough_labels() {
-  const auto features = random_points(203, 300, 2, 1).table.as<Real>();
-  auto coefficients = random_points(300, 37, 2, 2).table;
-  for (Index f = 0; f < 300; ++f)
-    coefficients(f, 36) = coefficients(f, 35) + (f % 2 ? 1e-9 : -1e-9);
-  std::vector<ClassCode> labels(203);
-  fusion::LinearModel(coefficients.view(), std::vector<double>(37))
-      .predict(features.view(), {203, 37, labels.data()});
-  expect_equal(labels, winners(product(features, coefficients), 37), "A label");
-}
-
-EOC_TEST(single_precision_changes_no_label) {
-  check_rough_labels<float>();
-  check_rough_labels<double>();
-}
-
 EOC_TEST(linear_rules_are_matrix_products) {
   for (const Index n_classes : {2, 3, 10, 37}) {
     check_linear_model<float>(n_classes);

@@ -64,7 +64,16 @@ def naive_bayes(votes, y, queries, n_classes, weights):
     return softmax(logs)
 
 
-def fixed_rule(probabilities, rule, member_weight=None):
+def fixed_rule(probabilities, rule, member_weight=None, fallback="mean"):
+    results = reduced(probabilities, rule, member_weight)
+    if fallback == "mean":
+        means = reduced(probabilities, "sum", member_weight)
+        for result, mean, tied in zip(results, means, leaders(results), strict=True):
+            result[tied] = result[tied].sum() * mean[tied] / mean[tied].sum()
+    return results
+
+
+def reduced(probabilities, rule, member_weight):
     probabilities = probabilities.astype(float)
     if rule == "product":
         return softmax(np.log(np.maximum(probabilities, 1e-300)).sum(axis=1))
@@ -88,7 +97,7 @@ def wilson_interval(count, total, z=1.959963984540054):
     return (share + z**2 / (2 * total) + np.array([-reach, reach])) / (1 + z**2 / total)
 
 
-def wernecke(votes, y, queries, n_classes, weights):
+def wernecke(votes, y, queries, n_classes, weights, fallback="mean"):
     counts = cell_counts(votes, y, n_classes, weights)
     scores = np.zeros((len(queries), n_classes))
     for row, score in zip(queries.tolist(), scores, strict=True):
@@ -98,6 +107,9 @@ def wernecke(votes, y, queries, n_classes, weights):
             if low[cell.argmax()] > np.delete(high, cell.argmax()).max():
                 score[:] = cell
                 continue
+        if fallback == "mean":
+            score[:] = np.bincount(row, minlength=n_classes)
+            continue
         for member, vote in enumerate(row):
             gave = weights * (votes[:, member] == vote)
             right = gave[y == vote].sum() / gave.sum() if gave.any() else 0

@@ -1,7 +1,6 @@
 // Users' labels and probabilities to the form that the stages read.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -21,11 +20,6 @@ struct LabelKeys {
 // in ascending order; `codes` is complete only if there are none. Gives up once it has found more
 // than kMaxClasses of them.
 std::vector<Index> encode_labels(StridedView labels, LabelKeys keys, MatrixView<ClassCode> codes);
-
-// Calls visit(first row, codes) for blocks of rows, from any thread, so that a reader of the codes
-// finds them in cache. Gives up and returns false on meeting an unknown label.
-bool visit_encoded(StridedView labels, LabelKeys keys,
-                   const std::function<void(Index, VoteView)>& visit);
 
 // Writes items[code] for each code.
 void decode_labels(VoteView codes, MatrixView<const std::byte> items, std::byte* labels);

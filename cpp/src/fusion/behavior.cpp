@@ -10,16 +10,14 @@
 #include "eoc/checks.hpp"
 #include "eoc/grouped.hpp"
 #include "eoc/parallel.hpp"
+#include "eoc/scores.hpp"
 #include "fusion/row_index.hpp"
-#include "fusion/tally.hpp"
 
 namespace eoc::fusion {
 namespace {
 
 constexpr Index kLookAhead = 16;
 constexpr ClassCode kUndecided = kMaxClasses;
-// A vote that was never right still beats a class that nobody named.
-constexpr double kLeastReliability = 1e-12;
 
 Index rows_per_task(VoteView votes) { return ceil_div(1 << 16, votes.cols + 16); }
 
@@ -90,14 +88,6 @@ BehaviorCounts count_behaviors(TrainingVotes training) {
   BehaviorCounts counts;
   const auto cells = number_cells(training.votes, counts.first_rows);
   const Index n_cells = std::ssize(counts.first_rows);
-  if (n_cells == training.votes.rows) {
-    counts.starts.resize(n_cells + 1);
-    std::iota(counts.starts.begin(), counts.starts.end(), 0);
-    counts.labels.assign(training.target.begin(), training.target.end());
-    counts.weights.assign(training.weights.begin(), training.weights.end());
-    counts.weights.resize(n_cells, 1);
-    return counts;
-  }
   std::vector<std::uint32_t> starts, rows(cells.size());
   const auto cell_of = [&](std::uint32_t row) { return cells[row]; };
   sort_by_key(std::views::iota(0U, std::uint32_t(cells.size())), n_cells, cell_of, starts,
@@ -145,33 +135,21 @@ std::vector<double> vote_reliability(BehaviorView cells) {
       }
       if (cell % 65536 == 65535) poll_interrupt();
     }
-    double* share = &reliability[begin * cells.classes];
+    double* fraction = &reliability[begin * cells.classes];
     for (const auto& [wrong, right] : wrong_and_right)
-      *share++ = right > 0 ? right / (wrong + right) : 0;
+      *fraction++ = right > 0 ? right / (wrong + right) : 0;
   });
   return reliability;
 }
 
-BehaviorSpace::BehaviorSpace(BehaviorView cells) : cells_(cells) { index_decisive_cells(); }
-
-BehaviorSpace::BehaviorSpace(BehaviorView cells, MatrixView<const double> reliability)
-    : cells_(cells), reliability_(reliability) {
-  require(reliability.rows == cells.combinations.cols && reliability.cols == cells.classes,
-          "Expected one reliability for each member and class.");
-  require(std::all_of(reliability.data, reliability.data + reliability.size(),
-                      [](double share) { return share >= 0 && share <= 1; }),
-          "Reliabilities must be between 0 and 1.");
-  index_decisive_cells();
-}
-
-void BehaviorSpace::index_decisive_cells() {
+BehaviorSpace::BehaviorSpace(BehaviorView cells, bool cautious) : cells_(cells) {
   check(cells_);
   const VoteView votes = cells_.combinations;
   leaders_.resize(votes.rows);
   std::vector<std::uint32_t> hashes(votes.rows + kLookAhead);
   parallel_ranges(votes.rows, rows_per_task(votes), [&](Index begin, Index end, int) {
     for (Index cell = begin; cell < end; ++cell) {
-      leaders_[cell] = cell_leader(cells_, cell, reliability_.data != nullptr);
+      leaders_[cell] = cell_leader(cells_, cell, cautious);
       if (leaders_[cell] != kUndecided) hashes[cell] = hash_row(votes.row(cell), votes.cols);
     }
   });
@@ -185,41 +163,31 @@ void BehaviorSpace::index_decisive_cells() {
   index_ = index;
 }
 
-void BehaviorSpace::fall_back(VoteView votes, std::span<const Index> rows, Decisions out) const {
-  if (reliability_.data == nullptr) return tally_plurality(votes, rows, out);
-  tally_rows(votes, rows, out,
-             [reliability = reliability_](double best, Index member, ClassCode vote) {
-               return std::max(best, reliability(member, vote) + kLeastReliability);
-             });
+void BehaviorSpace::write_cell(Index cell, Index row, Decisions out) const {
+  if (out.labels != nullptr) {
+    out.labels[row] = leaders_[cell];
+    return;
+  }
+  const Index begin = cells_.starts[cell];
+  const auto weights = cells_.weights.subspan(begin, cells_.starts[cell + 1] - begin);
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  double* probabilities = out.probabilities + row * out.classes;
+  std::fill_n(probabilities, out.classes, 0.0);
+  const ClassCode* label = &cells_.labels[begin];
+  for (const double weight : weights) probabilities[*label++] = weight / total;
 }
 
-void BehaviorSpace::predict(VoteView votes, Decisions out) const {
+void BehaviorSpace::overrule(VoteView votes, Decisions out) const {
   require_votes(votes, cells_.combinations.cols, cells_.classes);
   out.require_shape(votes.rows, cells_.classes);
-  const Index row_cost = votes.cols + 16 + (out.labels ? 0 : out.classes);
-  parallel_ranges(votes.rows, round_up(ceil_div(1 << 16, row_cost), 8),
-                  [&](Index begin, Index end, int) {
-                    const auto hashes = hash_rows({votes.row(begin), end - begin, votes.cols});
-                    std::vector<Index> open;
-                    for (Index r = begin; r < end; ++r) {
-                      index_->prefetch(hashes[r - begin + kLookAhead]);
-                      const Index cell = index_->find(votes.row(r), hashes[r - begin]);
-                      if (cell == RowIndex::kAbsent) {
-                        open.push_back(r);
-                      } else if (out.labels != nullptr) {
-                        out.labels[r] = leaders_[cell];
-                      } else {
-                        const auto weights = cells_.weights.subspan(
-                            cells_.starts[cell], cells_.starts[cell + 1] - cells_.starts[cell]);
-                        const ClassCode* label = &cells_.labels[cells_.starts[cell]];
-                        const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-                        double* shares = out.probabilities + r * out.classes;
-                        std::fill_n(shares, out.classes, 0.0);
-                        for (const double weight : weights) shares[*label++] = weight / total;
-                      }
-                    }
-                    fall_back(votes, open, out);
-                  });
+  parallel_ranges(votes.rows, rows_per_task(votes), [&](Index begin, Index end, int) {
+    const auto hashes = hash_rows({votes.row(begin), end - begin, votes.cols});
+    for (Index r = begin; r < end; ++r) {
+      index_->prefetch(hashes[r - begin + kLookAhead]);
+      const Index cell = index_->find(votes.row(r), hashes[r - begin]);
+      if (cell != RowIndex::kAbsent) write_cell(cell, r, out);
+    }
+  });
 }
 
 }  // namespace eoc::fusion

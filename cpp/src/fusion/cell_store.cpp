@@ -13,42 +13,42 @@ constexpr double kRunBytes = 1 << 17;
 constexpr double kDenseBudget = 1 << 28;
 
 // Enough runs to keep several threads building, unless the work is too little to share.
-Index choose_run_length(const TableRecipe& recipe, double bytes_per_group) {
-  const Index groups = recipe.grouping.groups;
-  const bool little = groups * (recipe.steps_per_group + bytes_per_group / 8) < 1 << 12;
-  const auto cached = static_cast<Index>(std::max(kRunBytes / bytes_per_group, 4.0));
-  return std::min({cached, CellStore::kMaxRun, little ? groups : std::max<Index>(groups / 4, 1)});
+Index choose_run_length(const TableRecipe& recipe, double bytes_per_tuple) {
+  const Index tuples = recipe.layout.tuples;
+  const bool little = tuples * (recipe.steps_per_tuple + bytes_per_tuple / 8) < 1 << 12;
+  const auto cached = static_cast<Index>(std::max(kRunBytes / bytes_per_tuple, 4.0));
+  return std::min({cached, CellStore::kMaxRun, little ? tuples : std::max<Index>(tuples / 4, 1)});
 }
 
 }  // namespace
 
-CellStore::CellStore(const TableRecipe& recipe, double bytes_per_group)
-    : grouping_(recipe.grouping),
+CellStore::CellStore(const TableRecipe& recipe, double bytes_per_tuple)
+    : layout_(recipe.layout),
       unseen_(recipe.unseen),
-      run_length_(choose_run_length(recipe, bytes_per_group)),
+      run_length_(choose_run_length(recipe, bytes_per_tuple)),
       highest_(unseen_ == UnseenCell::nothing ? 0 : 1) {
-  require_memory(2 * bytes_per_group * grouping_.groups,
-                 "The confusion matrices of " + std::to_string(grouping_.groups) +
-                     " groups of members, with as much again to work in,");
-  Group group = grouping_.group(0);
-  for (Index i = 0; i < grouping_.groups; i += run_length_) {
-    run_starts_.push_back(group);
-    for (Index step = 0; step < run_length_; ++step) grouping_.advance(group);
+  require_memory(2 * bytes_per_tuple * layout_.tuples,
+                 "The confusion matrices of " + std::to_string(layout_.tuples) +
+                     " tuples of members, with as much again to work in,");
+  MemberTuple tuple = layout_.tuple(0);
+  for (Index i = 0; i < layout_.tuples; i += run_length_) {
+    run_starts_.push_back(tuple);
+    for (Index step = 0; step < run_length_; ++step) layout_.advance(tuple);
   }
 }
 
-CellStore::Run CellStore::run(Index index, std::span<Group, kMaxRun> room) const {
+CellStore::Run CellStore::run(Index index, std::span<MemberTuple, kMaxRun> buffer) const {
   const Index first = index * run_length_;
-  const auto groups = room.first(std::min(run_length_, grouping_.groups - first));
-  Group group = run_starts_[index];
-  for (Group& slot : groups) {
-    slot = group;
-    grouping_.advance(group);
+  const auto tuples = buffer.first(std::min(run_length_, layout_.tuples - first));
+  MemberTuple tuple = run_starts_[index];
+  for (MemberTuple& slot : tuples) {
+    slot = tuple;
+    layout_.advance(tuple);
   }
-  return {index, first, groups};
+  return {index, first, tuples};
 }
 
-void CellStore::build(const TableRecipe& recipe, const AddGroup& add_group) {
+void CellStore::build(const TableRecipe& recipe, const AddTuple& add_tuple) {
   struct alignas(64) Worker {
     CellScratch scratch;
     double lowest = 0;
@@ -57,15 +57,15 @@ void CellStore::build(const TableRecipe& recipe, const AddGroup& add_group) {
   std::vector<Worker> workers(max_threads());
   parallel_for(n_runs(), [&](Index index, int thread) {
     Worker& worker = workers[thread];
-    Group room[kMaxRun];
-    const Run part = run(index, room);
-    for (Index i = 0; i < std::ssize(part.groups); ++i) {
-      const auto entries = recipe.entries(part.groups[i], worker.scratch);
+    MemberTuple buffer[kMaxRun];
+    const Run part = run(index, buffer);
+    for (Index i = 0; i < std::ssize(part.tuples); ++i) {
+      const auto entries = recipe.entries(part.tuples[i], worker.scratch);
       for (const CellEntry& entry : entries) {
         if (entry.value < worker.lowest) worker.lowest = entry.value;
         if (entry.value > worker.highest) worker.highest = entry.value;
       }
-      add_group(part, i, entries, thread);
+      add_tuple(part, i, entries, thread);
       if (i % 8 == 7) poll_interrupt();
     }
   });
@@ -77,9 +77,9 @@ void CellStore::build(const TableRecipe& recipe, const AddGroup& add_group) {
 
 void CellStore::add_values(std::span<const ClassCode* const> rows,
                            MatrixView<double> scores) const {
-  Group room[kMaxRun];
+  MemberTuple buffer[kMaxRun];
   for (Index index = 0; index < n_runs(); ++index) {
-    add_run(run(index, room), rows, scores);
+    add_run(run(index, buffer), rows, scores);
     if (index % 16 == 15) poll_interrupt();
   }
 }
@@ -89,9 +89,9 @@ void CellStore::for_each_tile(Index rows, Index values_per_cell,
   const Index tile_rows = ceil_div(1 << 15, run_length_ * values_per_cell);
   const Index tiles_per_run = ceil_div(rows, tile_rows);
   parallel_for(tiles_per_run * n_runs(), [&](Index tile, int) {
-    Group room[kMaxRun];
+    MemberTuple buffer[kMaxRun];
     const Index begin = tile % tiles_per_run * tile_rows;
-    task(run(tile / tiles_per_run, room), begin, std::min(begin + tile_rows, rows));
+    task(run(tile / tiles_per_run, buffer), begin, std::min(begin + tile_rows, rows));
   });
 }
 
@@ -104,39 +104,39 @@ void CellStore::write_values(VoteView votes, CubeView<double> out) const {
 
 void CellStore::visit_values(
     VoteView votes, const std::function<void(Index, CubeView<const double>)>& visit) const {
-  const Index classes = grouping_.classes;
+  const Index classes = layout_.classes;
   const Index step = std::min(round_up(ceil_div(1 << 12, run_length_ * classes), 8), votes.rows);
   const auto values = make_large_array<double>(step * run_length_ * classes);
-  Group room[kMaxRun];
+  MemberTuple buffer[kMaxRun];
   for (Index index = 0; index < n_runs(); ++index) {
-    const Run part = run(index, room);
+    const Run part = run(index, buffer);
     for (Index first = 0; first < votes.rows; first += step) {
       const Index n = std::min(step, votes.rows - first);
       write_run(part, {votes.row(first), n, votes.cols},
-                {values.get(), n, std::ssize(part.groups), classes});
-      visit(first, {values.get(), n, std::ssize(part.groups), classes});
+                {values.get(), n, std::ssize(part.tuples), classes});
+      visit(first, {values.get(), n, std::ssize(part.tuples), classes});
     }
     poll_interrupt();
   }
 }
 
-Index rows_per_block(Index rows, const Grouping& grouping) {
+Index rows_per_block(Index rows, const TupleLayout& layout) {
   const Index row_bytes =
-      8 * padded_width(grouping.classes) + 2 * std::min<Index>(grouping.members, 64);
+      8 * padded_width(layout.classes) + 2 * std::min<Index>(layout.members, 64);
   const Index cached = std::clamp<Index>((1 << 19) / row_bytes, 8, 2048);
-  const Index worth_a_thread = ceil_div(1 << 14, grouping.groups + grouping.classes);
+  const Index worth_a_thread = ceil_div(1 << 14, layout.tuples + layout.classes);
   const Index rounds = std::max<Index>(ceil_div(rows, cached * max_threads()), 1);
   return std::max(ceil_div(rows, rounds * max_threads()), std::min(worth_a_thread, cached));
 }
 
 Occupancy sample_occupancy(const TableRecipe& recipe) {
-  const Index groups = recipe.grouping.groups;
-  const Index samples = std::clamp<Index>(groups / 64, 1, 32);
+  const Index tuples = recipe.layout.tuples;
+  const Index samples = std::clamp<Index>(tuples / 64, 1, 32);
   CellScratch scratch;
   Occupancy total;
   for (Index i = 0; i < samples; ++i) {
-    const Group group = recipe.grouping.group((2 * i + 1) * groups / (2 * samples));
-    for_each_cell(recipe.entries(group, scratch), [&](std::span<const CellEntry> cell) {
+    const MemberTuple tuple = recipe.layout.tuple((2 * i + 1) * tuples / (2 * samples));
+    for_each_cell(recipe.entries(tuple, scratch), [&](std::span<const CellEntry> cell) {
       total.cells += 1;
       total.entries += static_cast<double>(cell.size());
       total.mixed_cells += !is_certain(cell);
@@ -147,16 +147,16 @@ Occupancy sample_occupancy(const TableRecipe& recipe) {
 }
 
 std::unique_ptr<CellStore> make_store(const TableRecipe& recipe) {
-  const Grouping& grouping = recipe.grouping;
+  const TupleLayout& layout = recipe.layout;
   const Occupancy occupancy = sample_occupancy(recipe);
-  const double dense = dense_bytes_per_group(grouping);
-  const double sparse = sparse_bytes_per_group(grouping, occupancy);
+  const double dense = dense_bytes_per_tuple(layout);
+  const double sparse = sparse_bytes_per_tuple(layout, occupancy);
   // Adding one listed entry costs about as much as adding a whole vector of classes, while those
   // are in cache.
   const double values_per_entry = dense <= kRunBytes ? 8 : 3;
-  const bool quick = grouping.classes <= 16 ||
-                     values_per_entry * occupancy.entries >= occupancy.cells * grouping.classes;
-  const double allowance = dense * grouping.groups <= kDenseBudget ? 32 : 2;
+  const bool quick = layout.classes <= 16 ||
+                     values_per_entry * occupancy.entries >= occupancy.cells * layout.classes;
+  const double allowance = dense * layout.tuples <= kDenseBudget ? 32 : 2;
   if (quick && dense <= allowance * sparse) return make_dense_store(recipe);
   return std::make_unique<SparseStore>(recipe, occupancy);
 }

@@ -13,8 +13,8 @@ namespace {
 using Rows = std::vector<std::uint32_t>;
 
 // A counter for every cell and label beats sorting the rows while it is cheap to scan.
-bool counts_in_place(const Grouping& grouping, Index rows) {
-  const double counters = static_cast<double>(grouping.cells_per_group()) * grouping.classes;
+bool counts_in_place(const TupleLayout& layout, Index rows) {
+  const double counters = static_cast<double>(layout.cells_per_tuple()) * layout.classes;
   return counters <= std::min(8.0 * rows + 256, 0x1p22);
 }
 
@@ -43,15 +43,15 @@ std::span<CellEntry> occupied_entries(const std::vector<Count>& counts, Index cl
 }
 
 // Adds the rows that were left out of `counts`, given one member's counts over all rows.
-void add_rows_with_right_leaders(const std::uint32_t* single, const Grouping& grouping,
+void add_rows_with_right_leaders(const std::uint32_t* single, const TupleLayout& layout,
                                  Rows& missing, Rows& counts) {
-  const Index classes = grouping.classes;
+  const Index classes = layout.classes;
   const Index plane = classes * classes;
   missing.assign(single, single + plane);
   for (Index first = 0; first < std::ssize(counts); first += plane) {
     for (Index i = 0; i < plane; ++i) missing[i] -= counts[first + i];
   }
-  const Index diagonal_step = plane * (grouping.order == 2 ? 1 : classes + 1);
+  const Index diagonal_step = plane * (layout.order == 2 ? 1 : classes + 1);
   for (Index label = 0; label < classes; ++label) {
     for (Index i = label; i < plane; i += classes) counts[label * diagonal_step + i] = missing[i];
   }
@@ -59,12 +59,12 @@ void add_rows_with_right_leaders(const std::uint32_t* single, const Grouping& gr
 
 }  // namespace
 
-CellCounter::CellCounter(TrainingVotes training, Grouping grouping)
+CellCounter::CellCounter(TrainingVotes training, TupleLayout layout)
     : training_(training),
-      grouping_(grouping),
+      layout_(layout),
       rows_(training.votes.rows),
       columns_(make_large_array<ClassCode>(training.votes.size())),
-      in_place_(counts_in_place(grouping, rows_)) {
+      in_place_(counts_in_place(layout, rows_)) {
   const VoteView votes = training.votes;
   const auto& kernel = kernels<VoteKernels>();
   parallel_ranges(rows_, round_up(1 + (1 << 16) / votes.cols, 256),
@@ -75,16 +75,16 @@ CellCounter::CellCounter(TrainingVotes training, Grouping grouping)
   if (!in_place_) {
     Rows rows(rows_), starts;
     std::iota(rows.begin(), rows.end(), 0);
-    sort_stably(rows, training.target.data(), grouping.classes, starts, rows_by_label_);
-  } else if (grouping.order > 1 && training.weights.empty()) {
+    sort_stably(rows, training.target.data(), layout.classes, starts, rows_by_label_);
+  } else if (layout.order > 1 && training.weights.empty()) {
     count_single_members();
   }
 }
 
 void CellCounter::count_single_members() {
-  const Index classes = grouping_.classes;
-  single_counts_.resize(grouping_.members * classes * classes);
-  parallel_ranges(grouping_.members, (1 << 15) / rows_, [&](Index begin, Index end, int) {
+  const Index classes = layout_.classes;
+  single_counts_.resize(layout_.members * classes * classes);
+  parallel_ranges(layout_.members, (1 << 15) / rows_, [&](Index begin, Index end, int) {
     for (Index member = begin; member < end; ++member) {
       std::uint32_t* counts = &single_counts_[member * classes * classes];
       const ClassCode* votes = column(member);
@@ -93,25 +93,25 @@ void CellCounter::count_single_members() {
   });
 }
 
-std::span<CellEntry> CellCounter::count(const Group& group, CellScratch& scratch) const {
-  return in_place_ ? count_in_place(group, scratch) : count_by_sorting(group, scratch);
+std::span<CellEntry> CellCounter::count(const MemberTuple& tuple, CellScratch& scratch) const {
+  return in_place_ ? count_in_place(tuple, scratch) : count_by_sorting(tuple, scratch);
 }
 
 // Lists the rows to count, each with its counter's position but for the last member's vote.
-void CellCounter::prepare_leaders(const Group& group, CellScratch& scratch) const {
-  const int leaders = grouping_.order - 1;
+void CellCounter::prepare_leaders(const MemberTuple& tuple, CellScratch& scratch) const {
+  const int leaders = layout_.order - 1;
   if (scratch.prepared[0] >= 0 &&
-      std::equal(group.begin(), group.begin() + leaders, scratch.prepared.begin())) {
+      std::equal(tuple.begin(), tuple.begin() + leaders, scratch.prepared.begin())) {
     return;
   }
-  scratch.prepared = group;
+  scratch.prepared = tuple;
   scratch.rows.resize(rows_);
   scratch.offsets.resize(rows_);
-  const auto classes = static_cast<std::uint32_t>(grouping_.classes);
+  const auto classes = static_cast<std::uint32_t>(layout_.classes);
   const std::uint32_t first_step = leaders == 2 ? classes * classes * classes : 0;
   const std::uint32_t last_step = leaders >= 1 ? classes * classes : 0;
-  const ClassCode* first = column(group[0]);
-  const ClassCode* last = column(group[std::max(leaders - 1, 0)]);
+  const ClassCode* first = column(tuple[0]);
+  const ClassCode* last = column(tuple[std::max(leaders - 1, 0)]);
   const bool every_row = single_counts_.empty();
   Index kept = 0;
   for (Index r = 0; r < rows_; ++r) {
@@ -123,34 +123,36 @@ void CellCounter::prepare_leaders(const Group& group, CellScratch& scratch) cons
   scratch.rows.resize(kept);
 }
 
-std::span<CellEntry> CellCounter::count_in_place(const Group& group, CellScratch& scratch) const {
-  prepare_leaders(group, scratch);
-  const Index classes = grouping_.classes;
-  const Index member = group[grouping_.order - 1];
+std::span<CellEntry> CellCounter::count_in_place(const MemberTuple& tuple,
+                                                 CellScratch& scratch) const {
+  prepare_leaders(tuple, scratch);
+  const Index classes = layout_.classes;
+  const Index member = tuple[layout_.order - 1];
   const ClassCode* votes = column(member);
   const std::uint32_t* offsets = scratch.offsets.data();
   if (!training_.weights.empty()) {
-    scratch.sums.assign(grouping_.cells_per_group() * classes, 0);
+    scratch.sums.assign(layout_.cells_per_tuple() * classes, 0);
     for (Index r = 0; r < rows_; ++r) {
       scratch.sums[offsets[r] + votes[r] * classes] += training_.weights[r];
     }
     return occupied_entries(scratch.sums, classes, rows_, scratch.entries);
   }
-  scratch.counts.assign(grouping_.cells_per_group() * classes, 0);
+  scratch.counts.assign(layout_.cells_per_tuple() * classes, 0);
   for (const std::uint32_t row : scratch.rows) ++scratch.counts[*offsets++ + votes[row] * classes];
   if (!single_counts_.empty()) {
-    add_rows_with_right_leaders(&single_counts_[member * classes * classes], grouping_,
-                                scratch.spare, scratch.counts);
+    add_rows_with_right_leaders(&single_counts_[member * classes * classes], layout_, scratch.spare,
+                                scratch.counts);
   }
   return occupied_entries(scratch.counts, classes, rows_, scratch.entries);
 }
 
-std::span<CellEntry> CellCounter::count_by_sorting(const Group& group, CellScratch& scratch) const {
-  const Index classes = grouping_.classes;
+std::span<CellEntry> CellCounter::count_by_sorting(const MemberTuple& tuple,
+                                                   CellScratch& scratch) const {
+  const Index classes = layout_.classes;
   const Rows* rows = &rows_by_label_;
-  for (int k = grouping_.order - 1; k >= 0; --k) {
+  for (int k = layout_.order - 1; k >= 0; --k) {
     Rows& sorted = k % 2 ? scratch.spare : scratch.rows;
-    sort_stably(*rows, column(group[k]), classes, scratch.offsets, sorted);
+    sort_stably(*rows, column(tuple[k]), classes, scratch.offsets, sorted);
     rows = &sorted;
   }
   scratch.entries.resize(rows_ + 1);
@@ -161,7 +163,7 @@ std::span<CellEntry> CellCounter::count_by_sorting(const Group& group, CellScrat
     const double weight = training_.weight(row);
     if (weight == 0) continue;
     std::uint64_t cell = 0;
-    for (int k = 0; k < grouping_.order; ++k) cell = cell * classes + column(group[k])[row];
+    for (int k = 0; k < layout_.order; ++k) cell = cell * classes + column(tuple[k])[row];
     const ClassCode label = training_.target[row];
     const bool same = (cell == current.cell) & (label == current.label);
     current = {cell, current.value * same + weight, label};

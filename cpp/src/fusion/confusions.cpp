@@ -2,55 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
 
 #include "eoc/checks.hpp"
 #include "eoc/parallel.hpp"
-#include "kernels/few_classes.hpp"
 
 namespace eoc::fusion {
-namespace {
-
-Confusions count_few_classes(TrainingVotes training) {
-  const VoteView votes = training.votes;
-  const Index members = votes.cols, classes = training.classes;
-  // Members x votes x true classes. Each row starts as a vote for class 0 from every member.
-  std::vector<Index> totals(members * classes * classes), sizes(classes);
-  for (const ClassCode label : training.target) ++sizes[label];
-  for (Index m = 0; m < members; ++m) std::ranges::copy(sizes, &totals[m * classes * classes]);
-  std::mutex mutex;
-  const Index grain = std::clamp<Index>((1 << 17) / members, 512, kMostCountedRows);
-  parallel_ranges(votes.rows, grain, [&](Index begin, Index end, int) {
-    std::vector<std::uint16_t> room(classes * classes * (members + kSpareCounters));
-    const CubeView<std::uint16_t> counts{room.data(), classes, classes, members + kSpareCounters};
-    kernels<FewClassKernels>().count_confusions({votes.row(begin), end - begin, members},
-                                                &training.target[begin], counts);
-    const std::lock_guard lock(mutex);
-    for (Index m = 0; m < members; ++m) {
-      Index* own = &totals[m * classes * classes];
-      for (Index vote = 1; vote < classes; ++vote) {
-        for (Index label = 0; label < classes; ++label) {
-          own[vote * classes + label] += counts.at(label, vote)[m];
-          own[label] -= counts.at(label, vote)[m];
-        }
-      }
-    }
-  });
-  Confusions found{members, classes, {}, {}};
-  found.positions.reserve(totals.size());
-  found.weights.reserve(totals.size());
-  for (Index i = 0; i < std::ssize(totals); ++i) {
-    if (totals[i] == 0) continue;
-    found.positions.push_back(i);
-    found.weights.push_back(static_cast<double>(totals[i]));
-  }
-  return found;
-}
-
-}  // namespace
 
 void ConfusionView::check() const {
-  const Grouping grouping(members, classes, 1);
+  const TupleLayout layout(members, classes, 1);
   constexpr auto kMisplaced =
       "Confusion counts need one weight for each of their ascending positions.";
   require(!positions.empty() && positions.size() == weights.size() && positions.front() >= 0 &&
@@ -105,18 +64,16 @@ std::span<CellEntry> ConfusionView::entries(Index member, CellScratch& scratch) 
 
 Confusions count_confusions(TrainingVotes training) {
   training.check();
-  if (training.weights.empty() && training.classes <= kFewClasses)
-    return count_few_classes(training);
   const Index members = training.votes.cols;
   const Index classes = training.classes;
-  const CellCounter counter(training, Grouping(members, classes, 1));
+  const CellCounter counter(training, TupleLayout(members, classes, 1));
   const Index grain = ceil_div(1 << 15, training.votes.rows);
   std::vector<Confusions> parts(ceil_div(members, grain));
   std::vector<CellScratch> scratch(max_threads());
   parallel_ranges(members, grain, [&](Index begin, Index end, int thread) {
     Confusions part;
     for (Index member = begin; member < end; ++member) {
-      const Group alone{static_cast<std::int32_t>(member)};
+      const MemberTuple alone{static_cast<std::int32_t>(member)};
       const auto entries = counter.count(alone, scratch[thread]);
       std::size_t at = part.positions.size();
       part.positions.resize(at + entries.size());
@@ -138,19 +95,12 @@ VoteTable naive_bayes(ConfusionView confusions) {
   confusions.check();
   std::vector<double> bias = confusions.class_weights();
   for (double& size : bias) size = std::log(size) - confusions.members * std::log1p(size);
-  const auto term = [&](double count) { return std::log(1 + confusions.classes * count); };
-  // Most counts are small whole numbers.
-  std::vector<double> terms(std::clamp<Index>(std::ssize(confusions.weights) / 4, 1, 32));
-  for (std::size_t count = 0; count < terms.size(); ++count) terms[count] = term(count);
-  const auto entries = [&](const Group& member, CellScratch& scratch) {
+  const auto entries = [&](const MemberTuple& member, CellScratch& scratch) {
     const auto counts = confusions.entries(member[0], scratch);
-    for (CellEntry& entry : counts) {
-      const auto whole = static_cast<int>(std::min(entry.value, terms.size() - 1.0));
-      entry.value = whole == entry.value ? terms[whole] : term(entry.value);
-    }
+    for (CellEntry& entry : counts) entry.value = std::log(1 + confusions.classes * entry.value);
     return counts;
   };
-  return VoteTable({Grouping(confusions.members, confusions.classes, 1), entries,
+  return VoteTable({TupleLayout(confusions.members, confusions.classes, 1), entries,
                     confusions.entries_per_member(), UnseenCell::nothing, ScoreScale::logarithmic,
                     bias});
 }

@@ -5,7 +5,7 @@
 #include "eoc/checks.hpp"
 #include "eoc/fusion/pair_fusion.hpp"
 #include "eoc/parallel.hpp"
-#include "fusion/group_outputs.hpp"
+#include "fusion/tuple_outputs.hpp"
 
 namespace eoc::fusion {
 namespace {
@@ -48,19 +48,19 @@ class SparseSums {
 
 class CrossFitter {
  public:
-  CrossFitter(std::span<const CellCounter> counters, Grouping grouping, GroupOutput output)
+  CrossFitter(std::span<const CellCounter> counters, TupleLayout layout, TupleOutput output)
       : counters_(counters),
-        grouping_(grouping),
+        layout_(layout),
         output_(output),
         scratch_(counters.size()),
         waiting_(counters.size()),
         in_cell_(counters.size()),
-        by_label_(grouping.classes),
-        sums_(grouping.classes * grouping.classes) {}
+        by_label_(layout.classes),
+        sums_(layout.classes * layout.classes) {}
 
-  void add_group(const Group& group, CrossFitted& result) {
+  void add_tuple(const MemberTuple& tuple, CrossFitted& result) {
     for (std::size_t f = 0; f < counters_.size(); ++f)
-      waiting_[f] = counters_[f].count(group, scratch_[f]);
+      waiting_[f] = counters_[f].count(tuple, scratch_[f]);
     for (std::uint64_t cell = next_cell(); cell != kNoCell; cell = next_cell()) {
       labels_.clear();
       for (std::size_t f = 0; f < counters_.size(); ++f) {
@@ -73,7 +73,7 @@ class CrossFitter {
       for (const ClassCode label : labels_) by_label_[label] = 0;
       for (const auto& held_out : in_cell_) result.squares += add_held_out(cell, held_out);
     }
-    const Index start = grouping_.position(group) * grouping_.classes * grouping_.classes;
+    const Index start = layout_.position(tuple) * layout_.classes * layout_.classes;
     sums_.drain([&](Index key, double sum) {
       result.sums.positions.push_back(start + key);
       result.sums.weights.push_back(sum);
@@ -104,9 +104,9 @@ class CrossFitter {
       n_others += std::exchange(by_label_[label], 0) > 0;
     }
     double squares = 0, weight = 0;
-    give_output(grouping_, output_, cell, std::span(others_).first(n_others),
+    give_output(layout_, output_, cell, std::span(others_).first(n_others),
                 [&](Index said, double value) {
-                  sums_.add(said * grouping_.classes, held_out, value);
+                  sums_.add(said * layout_.classes, held_out, value);
                   squares += value * value;
                 });
     for (const CellEntry& entry : held_out) weight += entry.value;
@@ -114,8 +114,8 @@ class CrossFitter {
   }
 
   std::span<const CellCounter> counters_;
-  Grouping grouping_;
-  GroupOutput output_;
+  TupleLayout layout_;
+  TupleOutput output_;
   std::vector<CellScratch> scratch_;
   std::vector<std::span<CellEntry>> waiting_, in_cell_;
   std::vector<double> by_label_;
@@ -126,32 +126,32 @@ class CrossFitter {
 
 }  // namespace
 
-CrossFitted cross_fit_groups(std::span<const TrainingVotes> folds, int order, GroupOutput output) {
+CrossFitted cross_fit_tuples(std::span<const TrainingVotes> folds, int order, TupleOutput output) {
   require(!folds.empty(), "Cross-fitting needs at least one fold.");
-  const Grouping grouping = group_members(folds[0], order);
+  const TupleLayout layout = lay_out_tuples(folds[0], order);
   std::vector<CellCounter> counters;
   Index rows = 0;
   for (const TrainingVotes& fold : folds) {
     fold.check();
-    require(fold.votes.cols == grouping.members && fold.classes == grouping.classes,
+    require(fold.votes.cols == layout.members && fold.classes == layout.classes,
             "All folds need the same members and classes.");
-    counters.emplace_back(fold, grouping);
+    counters.emplace_back(fold, layout);
     rows += fold.votes.rows;
   }
-  require_memory(48.0 * grouping.groups * std::min(rows, grouping.classes * grouping.classes),
+  require_memory(48.0 * layout.tuples * std::min(rows, layout.classes * layout.classes),
                  "A rule on pairs");
   const Index grain = std::min<Index>(ceil_div(1 << 17, rows), 64);
-  std::vector<Confusions> sums(ceil_div(grouping.groups, grain));
+  std::vector<Confusions> sums(ceil_div(layout.tuples, grain));
   std::vector<double> squares(sums.size());
-  parallel_ranges(grouping.groups, grain, [&](Index begin, Index end, int) {
-    CrossFitter fitter(counters, grouping, output);
+  parallel_ranges(layout.tuples, grain, [&](Index begin, Index end, int) {
+    CrossFitter fitter(counters, layout, output);
     CrossFitted part;
-    Group group = grouping.group(begin);
-    for (Index i = begin; i < end; ++i, grouping.advance(group)) fitter.add_group(group, part);
+    MemberTuple tuple = layout.tuple(begin);
+    for (Index i = begin; i < end; ++i, layout.advance(tuple)) fitter.add_tuple(tuple, part);
     sums[begin / grain] = std::move(part.sums);
     squares[begin / grain] = part.squares;
   });
-  CrossFitted all{{grouping.groups, grouping.classes, {}, {}},
+  CrossFitted all{{layout.tuples, layout.classes, {}, {}},
                   std::accumulate(squares.begin(), squares.end(), 0.0)};
   all.sums.append(sums);
   return all;

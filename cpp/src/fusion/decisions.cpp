@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "eoc/checks.hpp"
-#include "eoc/encoding.hpp"
 #include "kernels/scores.hpp"
 
 namespace eoc::fusion {
@@ -23,8 +22,8 @@ void Decisions::write(Index first, MatrixView<const double> scores, ScoreScale s
 void Decisions::write(std::span<const Index> listed, MatrixView<const double> scores,
                       ScoreScale scale) const {
   if (listed.back() - listed.front() < scores.rows) return write(listed.front(), scores, scale);
-  constexpr Index kMostLabels = 64;
-  const Index step = labels != nullptr ? kMostLabels : 1;
+  constexpr Index kMaxLabels = 64;
+  const Index step = labels != nullptr ? kMaxLabels : 1;
   for (Index first = 0; first < scores.rows; first += step) {
     const MatrixView<const double> part{scores.row(first), std::min(step, scores.rows - first),
                                         scores.cols};
@@ -32,20 +31,10 @@ void Decisions::write(std::span<const Index> listed, MatrixView<const double> sc
       write(listed[first], part, scale);
       continue;
     }
-    ClassCode winners[kMostLabels];
+    ClassCode winners[kMaxLabels];
     Decisions{part.rows, classes, winners}.write(0, part, scale);
     for (Index i = 0; i < part.rows; ++i) labels[listed[first + i]] = winners[i];
   }
-}
-
-RowCheck probability_check(ProbabilityView probabilities) {
-  return [=](Index begin, Index end) {
-    const auto take_rows = [&](auto cube) -> ProbabilityView {
-      return decltype(cube){cube.at(begin), end - begin, cube.members, cube.classes};
-    };
-    require(!find_improper_probabilities(std::visit(take_rows, probabilities), kSumTolerance),
-            "Probabilities must not be negative, and must sum to 1.");
-  };
 }
 
 void fill_rows(MatrixView<double> scores, std::span<const double> values) {
@@ -55,16 +44,11 @@ void fill_rows(MatrixView<double> scores, std::span<const double> values) {
   }
 }
 
-Decisions Decisions::slice(Index begin, Index end) const {
-  return {end - begin, classes, labels ? labels + begin : nullptr,
-          probabilities ? probabilities + begin * classes : nullptr};
-}
-
 void Decisions::require_shape(Index n_rows, Index n_classes) const {
   require(n_classes >= 1 && n_classes <= kMaxClasses, "A rule needs between 1 and ", kMaxClasses,
           " classes; got ", n_classes, ".");
-  require(rows == n_rows && classes == n_classes, "Expected room for ", n_rows, " decisions among ",
-          n_classes, " classes; got ", rows, " among ", classes, ".");
+  require(rows == n_rows && classes == n_classes, "Expected space for ", n_rows,
+          " decisions among ", n_classes, " classes; got ", rows, " among ", classes, ".");
   require((labels == nullptr) != (probabilities == nullptr) || rows == 0,
           "Ask for either labels or probabilities.");
 }

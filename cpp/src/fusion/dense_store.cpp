@@ -2,7 +2,7 @@
 
 #include "eoc/large_array.hpp"
 #include "fusion/cell_store.hpp"
-#include "fusion/group_outputs.hpp"
+#include "fusion/tuple_outputs.hpp"
 #include "kernels/votes.hpp"
 
 namespace eoc::fusion {
@@ -11,14 +11,14 @@ namespace {
 class DenseStore final : public CellStore {
  public:
   explicit DenseStore(const TableRecipe& recipe)
-      : CellStore(recipe, dense_bytes_per_group(recipe.grouping)),
-        group_size_(grouping_.cells_per_group() * grouping_.classes),
-        values_(make_large_array<double>(group_size_ * grouping_.groups + kRowPadding)) {
-    std::fill_n(values_.get() + group_size_ * grouping_.groups, kRowPadding, 0.0);
+      : CellStore(recipe, dense_bytes_per_tuple(recipe.layout)),
+        tuple_size_(layout_.cells_per_tuple() * layout_.classes),
+        values_(make_large_array<double>(tuple_size_ * layout_.tuples + kRowPadding)) {
+    std::fill_n(values_.get() + tuple_size_ * layout_.tuples, kRowPadding, 0.0);
     const std::vector<double> blank = unseen_values();
-    const Index classes = grouping_.classes;
+    const Index classes = layout_.classes;
     build(recipe, [&](const Run& run, Index i, std::span<const CellEntry> entries, int) {
-      double* values = values_.get() + (run.first + i) * group_size_;
+      double* values = values_.get() + (run.first + i) * tuple_size_;
       std::ranges::copy(blank, values);
       if (unseen_ != UnseenCell::nothing) {
         for (const CellEntry& entry : entries) {
@@ -33,25 +33,25 @@ class DenseStore final : public CellStore {
   }
 
  private:
-  // One group's values if no cell had entries.
+  // One tuple's values if no cell had entries.
   std::vector<double> unseen_values() {
-    std::vector<double> values(group_size_);
-    votes_of_cell_.resize(grouping_.cells_per_group());
+    std::vector<double> values(tuple_size_);
+    votes_of_cell_.resize(layout_.cells_per_tuple());
     for (Index cell = 0; cell < std::ssize(votes_of_cell_); ++cell) {
-      const auto& votes = votes_of_cell_[cell] = votes_of_cell(grouping_, cell);
-      share_unseen(unseen_, grouping_.order, votes.data(), [&](ClassCode label, double value) {
-        values[cell * grouping_.classes + label] = value;
+      const auto& votes = votes_of_cell_[cell] = votes_of_cell(layout_, cell);
+      share_unseen(unseen_, layout_.order, votes.data(), [&](ClassCode label, double value) {
+        values[cell * layout_.classes + label] = value;
       });
     }
     return values;
   }
 
   DenseRun cells_of(const Run& run) const {
-    return {values_.get() + run.first * group_size_,
-            {run.groups[0].data(), std::ssize(run.groups), kMaxOrder},
-            grouping_.order,
-            grouping_.classes,
-            grouping_.classes};
+    return {values_.get() + run.first * tuple_size_,
+            {run.tuples[0].data(), std::ssize(run.tuples), kMaxOrder},
+            layout_.order,
+            layout_.classes,
+            layout_.classes};
   }
 
   void add_run(const Run& run, std::span<const ClassCode* const> rows,
@@ -63,15 +63,15 @@ class DenseStore final : public CellStore {
     kernels<VoteKernels>().copy_cells(cells_of(run), votes, out.data, out.members * out.classes);
   }
 
-  Index group_size_;
+  Index tuple_size_;
   LargeArray<double> values_;
   std::vector<std::array<ClassCode, kMaxOrder>> votes_of_cell_;
 };
 
 }  // namespace
 
-double dense_bytes_per_group(const Grouping& grouping) {
-  return static_cast<double>(grouping.cells_per_group()) * grouping.classes * sizeof(double);
+double dense_bytes_per_tuple(const TupleLayout& layout) {
+  return static_cast<double>(layout.cells_per_tuple()) * layout.classes * sizeof(double);
 }
 
 std::unique_ptr<CellStore> make_dense_store(const TableRecipe& recipe) {

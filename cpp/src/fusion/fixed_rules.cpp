@@ -13,7 +13,7 @@ namespace {
 
 template <class Real>
 void apply(FixedRule rule, CubeView<const Real> cube, std::span<const double> member_weights,
-           Decisions out, const RowCheck& check) {
+           Decisions out) {
   require(cube.members >= 1, "A rule needs at least one member.");
   require_weights(member_weights, cube.members);
   out.require_shape(cube.samples, cube.classes);
@@ -22,11 +22,11 @@ void apply(FixedRule rule, CubeView<const Real> cube, std::span<const double> me
   const auto& kernel = kernels<FixedRuleKernels<Real>>();
   const auto scale = rule == FixedRule::product ? ScoreScale::logarithmic : ScoreScale::linear;
   const Index width = cube.members * cube.classes;
-  // A block is checked, reduced and decided while it is in cache. It has enough rows to fill
+  // A block is reduced and decided while it is in cache. It has enough rows to fill
   // the vectors with classes, or fewer if long rows would push each other out.
-  const Index fewest_rows = ceil_div(width > 1 << 14 ? 8 : 32, cube.classes);
+  const Index min_rows = ceil_div(width > 1 << 14 ? 8 : 32, cube.classes);
   const Index block_rows =
-      std::min(round_up(ceil_div(1 << 13, width + 2 * cube.classes), fewest_rows), cube.samples);
+      std::min(round_up(ceil_div(1 << 13, width + 2 * cube.classes), min_rows), cube.samples);
   const Index blocks_per_task = std::clamp<Index>(cube.samples * width >> 18, 2, 16);
   parallel_ranges(cube.samples, blocks_per_task * block_rows, [&](Index begin, Index end, int) {
     const auto scores = make_large_array<double>(block_rows * cube.classes + kSpareScores);
@@ -34,7 +34,6 @@ void apply(FixedRule rule, CubeView<const Real> cube, std::span<const double> me
     for (Index first = begin; first < end; first += block_rows) {
       const CubeView<const Real> block{cube.at(first), std::min(block_rows, end - first),
                                        cube.members, cube.classes};
-      if (check) check(first, first + block.samples);
       if (rule == FixedRule::median) {
         kernel.median(block, tile.data(), scores.get());
       } else {
@@ -48,9 +47,8 @@ void apply(FixedRule rule, CubeView<const Real> cube, std::span<const double> me
 }  // namespace
 
 void apply_fixed_rule(FixedRule rule, ProbabilityView probabilities,
-                      std::span<const double> member_weights, Decisions out,
-                      const RowCheck& check) {
-  std::visit([&](auto cube) { apply(rule, cube, member_weights, out, check); }, probabilities);
+                      std::span<const double> member_weights, Decisions out) {
+  std::visit([&](auto cube) { apply(rule, cube, member_weights, out); }, probabilities);
 }
 
 }  // namespace eoc::fusion

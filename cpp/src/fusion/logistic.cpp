@@ -9,7 +9,6 @@
 #include "eoc/parallel.hpp"
 #include "fusion/features.hpp"
 #include "fusion/lbfgs.hpp"
-#include "fusion/row_space.hpp"
 #include "kernels/scores.hpp"
 #include "kernels/votes.hpp"
 
@@ -21,14 +20,14 @@ using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowM
 // Between alike features, on the hard rows that give the loss its curvature.
 constexpr double kAssumedCorrelation = 0.05;
 
-// Rows are split into shares that are summed apart, so that threads change no result. Each share
+// Rows are split into shards that are summed apart, so that threads change no result. Each shard
 // costs a gradient's worth of memory and time.
-Index count_shares(const Features& features, Index width) {
+Index count_shards(const Features& features, Index width) {
   const Index products = count_rows(features) * count_active_features(features);
   const Index size = count_features(features) * width;
-  const Index shares = std::min({products * width >> 17, products / (16 * count_features(features)),
+  const Index shards = std::min({products * width >> 17, products / (16 * count_features(features)),
                                  std::max<Index>((1 << 23) / size, 2)});
-  return std::bit_floor(static_cast<std::size_t>(std::clamp<Index>(shares, 1, 16)));
+  return std::bit_floor(static_cast<std::size_t>(std::clamp<Index>(shards, 1, 16)));
 }
 
 // A point is (features + 1) x classes: the coefficients, then what is added to the log priors.
@@ -40,13 +39,13 @@ class LogisticLoss {
         features_(count_features(problem.features)),
         classes_(problem.classes),
         width_(padded_width(problem.classes)),
-        shares_(count_shares(problem.features, width_)),
+        shards_(count_shards(problem.features, width_)),
         log_priors_(width_) {
     require_memory(
-        8.0 * size() * (kWorkingVectors + 1) + 8.0 * padded_size() * (std::ssize(shares_) + 1),
+        8.0 * size() * (kWorkingVectors + 1) + 8.0 * padded_size() * (std::ssize(shards_) + 1),
         "Logistic regression");
     padded_ = make_large_array<double>(padded_size());
-    for (Share& share : shares_) share.gradient = make_large_array<double>(padded_size());
+    for (Shard& shard : shards_) shard.gradient = make_large_array<double>(padded_size());
     for (Index r = 0; r < rows_; ++r) log_priors_[problem.target[r]] += weight(r);
     total_weight_ = Eigen::VectorXd::Map(log_priors_.data(), width_).sum();
     const auto seen = std::ranges::count_if(log_priors_, [](double total) { return total > 0; });
@@ -64,22 +63,22 @@ class LogisticLoss {
                   &padded_[(f + 1) * width_], 0.0);
       }
     });
-    const Index n_shares = std::ssize(shares_);
-    parallel_for(n_shares, [&](Index i, int) {
-      sum_share(rows_ * i / n_shares, rows_ * (i + 1) / n_shares, shares_[i]);
+    const Index n_shards = std::ssize(shards_);
+    parallel_for(n_shards, [&](Index i, int) {
+      sum_shard(rows_ * i / n_shards, rows_ * (i + 1) / n_shards, shards_[i]);
     });
     for_each_part([&](Index begin, Index end) {
       for (Index f = begin; f < end; ++f) {
         double* sums = gradient + f * classes_;
         const double penalty = f < features_ ? penalty_ : 0;
         for (Index c = 0; c < classes_; ++c) sums[c] = penalty * point[f * classes_ + c];
-        for (const Share& share : shares_) {
-          for (Index c = 0; c < classes_; ++c) sums[c] += share.gradient[f * width_ + c];
+        for (const Shard& shard : shards_) {
+          for (Index c = 0; c < classes_; ++c) sums[c] += shard.gradient[f * width_ + c];
         }
       }
     });
     double loss = penalty_ / 2 * Eigen::VectorXd::Map(point, features_ * classes_).squaredNorm();
-    for (const Share& share : shares_) loss += share.loss;
+    for (const Shard& shard : shards_) loss += shard.loss;
     return loss;
   }
 
@@ -114,7 +113,7 @@ class LogisticLoss {
   }
 
  private:
-  struct alignas(64) Share {
+  struct alignas(64) Shard {
     LargeArray<double> gradient;
     double loss = 0;
   };
@@ -138,11 +137,11 @@ class LogisticLoss {
   void find_means() {
     constexpr Index kColumns = padded_width(1);
     const Index step = rows_per_product(problem_.features, kColumns);
-    Buffer<double> shares(step * kColumns), sums(features_ * kColumns);
+    Buffer<double> fractions(step * kColumns), sums(features_ * kColumns);
     for (Index first = 0; first < rows_; first += step) {
       const Index n = std::min(step, rows_ - first);
-      for (Index r = 0; r < n; ++r) shares[r * kColumns] = weight(first + r) / total_weight_;
-      add_gradient(problem_.features, first, {shares.data(), n, kColumns},
+      for (Index r = 0; r < n; ++r) fractions[r * kColumns] = weight(first + r) / total_weight_;
+      add_gradient(problem_.features, first, {fractions.data(), n, kColumns},
                    {sums.data(), features_, kColumns}, 1);
       poll_interrupt();
     }
@@ -150,19 +149,19 @@ class LogisticLoss {
     require(means_.allFinite(), "The features of logistic regression must be finite.");
   }
 
-  void sum_share(Index begin, Index end, Share& share) const {
-    std::fill_n(share.gradient.get(), padded_size(), 0.0);
-    share.loss = 0;
+  void sum_shard(Index begin, Index end, Shard& shard) const {
+    std::fill_n(shard.gradient.get(), padded_size(), 0.0);
+    shard.loss = 0;
     const Index step = rows_per_product(problem_.features, width_);
     const std::vector<double> offsets = intercepts(&padded_[features_ * width_]);
-    Buffer<double> room(std::min(step, end - begin) * width_);
+    Buffer<double> buffer(std::min(step, end - begin) * width_);
     for (Index first = begin; first < end; first += step) {
-      const MatrixView<double> block{room.data(), std::min(step, end - first), width_};
+      const MatrixView<double> block{buffer.data(), std::min(step, end - first), width_};
       fill_rows(block, offsets);
       add_scores(problem_.features, first, {padded_.get(), features_, width_}, block, classes_);
       kernels<ScoreKernels>().normalize({block, classes_, true}, block);
-      share.loss += to_residuals(first, block, &share.gradient[features_ * width_]);
-      add_gradient(problem_.features, first, block, {share.gradient.get(), features_, width_},
+      shard.loss += to_residuals(first, block, &shard.gradient[features_ * width_]);
+      add_gradient(problem_.features, first, block, {shard.gradient.get(), features_, width_},
                    classes_);
       poll_interrupt();
     }
@@ -172,14 +171,14 @@ class LogisticLoss {
   double to_residuals(Index first, MatrixView<double> block, double* __restrict sums) const {
     double loss = 0;
     for (Index r = 0; r < block.rows; ++r) {
-      const double share = weight(first + r) / total_weight_;
+      const double fraction = weight(first + r) / total_weight_;
       double& own = block(r, problem_.target[first + r]);
-      loss -= share * std::log(std::max(own, 1e-300));
+      loss -= fraction * std::log(std::max(own, 1e-300));
       own -= 1;
     }
     for (Index r = 0; r < block.rows; ++r) {
-      const double share = weight(first + r) / total_weight_;
-      for (Index c = 0; c < width_; ++c) sums[c] += block(r, c) *= share;
+      const double fraction = weight(first + r) / total_weight_;
+      for (Index c = 0; c < width_; ++c) sums[c] += block(r, c) *= fraction;
     }
     return loss;
   }
@@ -191,28 +190,12 @@ class LogisticLoss {
   Index width_;
   // The point, in the width that the kernels need.
   LargeArray<double> padded_;
-  std::vector<Share> shares_;
+  std::vector<Shard> shards_;
   std::vector<double> log_priors_;
   Eigen::VectorXd means_;
   double total_weight_;
   double penalty_;
 };
-
-// Moves `point` to the solution among the rows' combinations.
-void start_in_row_space(LogisticProblem problem, double tolerance, Index max_iterations,
-                        MatrixView<double> point) {
-  const Features features = problem.features;
-  const RowSpace space(features, problem.classes);
-  if (!space.is_usable()) return;
-  problem.features = space.coordinates();
-  problem.period = 0;
-  LogisticLoss loss(problem);
-  std::vector<double> solution(loss.size());
-  loss.descend(solution, tolerance, max_iterations);
-  const Index n = count_rows(features), n_features = point.rows - 1;
-  space.expand({solution.data(), n, point.cols}, {point.data, n_features, point.cols});
-  std::copy_n(&solution[n * point.cols], point.cols, point.row(n_features));
-}
 
 }  // namespace
 
@@ -225,10 +208,6 @@ LogisticFit fit_logistic(const LogisticProblem& problem, double tolerance, Index
           "The period must divide the number of features.");
   LogisticLoss loss(problem);
   std::vector<double> point(loss.size());
-  if (RowSpace::pays(problem.features, problem.classes)) {
-    start_in_row_space(problem, tolerance, max_iterations,
-                       {point.data(), loss.size() / problem.classes, problem.classes});
-  }
   const Descent descent = loss.descend(point, tolerance, max_iterations);
   return loss.result(std::move(point), descent);
 }

@@ -1,55 +1,61 @@
 #include "eoc/fusion/majority.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <vector>
 
 #include "eoc/checks.hpp"
 #include "eoc/parallel.hpp"
-#include "fusion/tally.hpp"
-#include "kernels/few_classes.hpp"
-#include "kernels/votes.hpp"
+#include "eoc/scores.hpp"
 
 namespace eoc::fusion {
 namespace {
 
-// The fewest members that hold most of the weight, whoever they are.
-Index sure_majority(std::vector<double> weights) {
-  std::ranges::sort(weights);
-  std::partial_sum(weights.begin(), weights.end(), weights.begin());
-  return std::ranges::upper_bound(weights, weights.back() * (0.5 + 1e-9)) - weights.begin() + 1;
+// Rows are counted side by side, because one row's updates mostly wait for each other.
+constexpr Index kRowsAtOnce = 8;
+// A vote that was never right still beats a class that nobody named.
+constexpr double kMinReliability = 1e-12;
+
+// Reads and clears only the scores of the classes that got a vote.
+ClassCode take_winner(std::span<const ClassCode> votes, double* scores) {
+  double best = 0;
+  for (const ClassCode vote : votes) best = std::max(best, scores[vote]);
+  ClassCode winner = kMaxClasses;
+  for (const ClassCode vote : votes) {
+    if (scores[vote] >= best * (1 - kTieTolerance)) winner = std::min(winner, vote);
+    scores[vote] = 0;
+  }
+  return winner;
 }
 
-void count_few_classes(VoteView votes, Decisions out) {
-  parallel_ranges(votes.rows, ceil_div(1 << 17, votes.cols + 16), [&](Index begin, Index end, int) {
-    const Decisions part = out.slice(begin, end);
-    kernels<FewClassKernels>().plurality({votes.row(begin), votes.rows - begin, votes.cols},
-                                         nullptr, part.rows, out.classes, part.labels,
-                                         part.probabilities);
-  });
-}
-
-void count_votes(VoteView votes, std::span<const double> member_weights, Decisions out) {
-  if (member_weights.empty() && out.classes <= kFewClasses) return count_few_classes(votes, out);
-  std::vector<double> weights(member_weights.begin(), member_weights.end());
-  weights.resize(votes.cols, 1);
-  const std::vector<Index> needed(
-      out.classes, member_weights.empty() ? votes.cols / 2 + 1 : sure_majority(weights));
-  const Index row_cost = votes.cols + (out.labels ? 16 : 2 * out.classes);
-  parallel_ranges(
-      votes.rows, round_up(ceil_div(1 << 16, row_cost), 8), [&](Index begin, Index end, int) {
-        const VoteView part{votes.row(begin), end - begin, votes.cols};
-        std::vector<Index> open(part.rows);
-        if (out.labels != nullptr) {
-          open.resize(kernels<VoteKernels>().label_agreed(part, needed.data(), out.labels + begin,
-                                                          open.data()));
-        } else {
-          std::iota(open.begin(), open.end(), 0);
+// Scores start at 0, and count(score, member, vote) gives each voted class's next score.
+template <class Count>
+void count_votes(VoteView votes, Decisions out, Count count) {
+  out.require_shape(votes.rows, out.classes);
+  // Without this, a label would take time in proportion to the classes.
+  const bool mostly_unvoted = out.labels != nullptr && out.classes > 4 * votes.cols;
+  const Index grain = round_up(ceil_div(1 << 16, votes.cols + 16), kRowsAtOnce);
+  parallel_ranges(votes.rows, grain, [&](Index begin, Index end, int) {
+    std::vector<double> scratch(kRowsAtOnce * out.classes);
+    const MatrixView<double> scores{scratch.data(), kRowsAtOnce, out.classes};
+    for (Index first = begin; first < end; first += kRowsAtOnce) {
+      const Index n = std::min(kRowsAtOnce, end - first);
+      const ClassCode* rows[kRowsAtOnce];
+      for (Index r = 0; r < kRowsAtOnce; ++r) rows[r] = votes.row(first + std::min(r, n - 1));
+      for (Index member = 0; member < votes.cols; ++member) {
+        for (Index r = 0; r < kRowsAtOnce; ++r) {
+          const ClassCode vote = rows[r][member];
+          scores(r, vote) = count(scores(r, vote), member, vote);
         }
-        if (member_weights.empty()) return tally_plurality(part, open, out.slice(begin, end));
-        tally_rows(part, open, out.slice(begin, end),
-                   [&](double total, Index member, ClassCode) { return total + weights[member]; });
-      });
+      }
+      if (mostly_unvoted) {
+        for (Index r = 0; r < n; ++r)
+          out.labels[first + r] = take_winner(std::span(rows[r], votes.cols), scores.row(r));
+      } else {
+        out.write(first, {scores.data, n, out.classes}, ScoreScale::linear);
+        std::ranges::fill(scratch, 0.0);
+      }
+    }
+  });
 }
 
 }  // namespace
@@ -57,16 +63,21 @@ void count_votes(VoteView votes, std::span<const double> member_weights, Decisio
 void majority_vote(VoteView votes, std::span<const double> member_weights, Decisions out) {
   require_votes(votes, votes.cols, out.classes);
   require_weights(member_weights, votes.cols);
-  out.require_shape(votes.rows, out.classes);
-  count_votes(votes, member_weights, out);
+  std::vector<double> weights(member_weights.begin(), member_weights.end());
+  weights.resize(votes.cols, 1);
+  count_votes(votes, out, [weight = weights.data()](double total, Index member, ClassCode) {
+    return total + weight[member];
+  });
 }
 
-bool majority_vote(StridedView labels, LabelKeys keys, Decisions out) {
-  require(labels.cols >= 1, "A rule needs at least one member.");
-  require_codes(keys.codes, out.classes);
-  out.require_shape(labels.rows, out.classes);
-  return visit_encoded(labels, keys, [&](Index first, VoteView votes) {
-    count_votes(votes, {}, out.slice(first, first + votes.rows));
+void most_reliable_vote(VoteView votes, MatrixView<const double> reliability, Decisions out) {
+  require_votes(votes, reliability.rows, reliability.cols);
+  out.require_shape(votes.rows, reliability.cols);
+  require(std::all_of(reliability.data, reliability.data + reliability.size(),
+                      [](double fraction) { return fraction >= 0 && fraction <= 1; }),
+          "Reliabilities must be between 0 and 1.");
+  count_votes(votes, out, [reliability](double best, Index member, ClassCode vote) {
+    return std::max(best, reliability(member, vote) + kMinReliability);
   });
 }
 

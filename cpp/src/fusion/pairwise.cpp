@@ -1,8 +1,8 @@
 #include "eoc/fusion/pairwise.hpp"
 
 #include "eoc/checks.hpp"
-#include "fusion/group_outputs.hpp"
 #include "fusion/sparse_store.hpp"
+#include "fusion/tuple_outputs.hpp"
 #include "kernels/fixed_rules.hpp"
 
 namespace eoc::fusion {
@@ -11,12 +11,12 @@ namespace {
 // The recipe reads `training` in place.
 TableRecipe make_recipe(TrainingVotes training, int order, UnseenCell unseen,
                         CountConverter convert) {
-  const Grouping grouping = group_members(training, order);
-  const auto counter = std::make_shared<const CellCounter>(training, grouping);
-  const auto entries = [=](const Group& group, CellScratch& scratch) {
-    return convert(counter->count(group, scratch));
+  const TupleLayout layout = lay_out_tuples(training, order);
+  const auto counter = std::make_shared<const CellCounter>(training, layout);
+  const auto entries = [=](const MemberTuple& tuple, CellScratch& scratch) {
+    return convert(counter->count(tuple, scratch));
   };
-  return {grouping, entries, training.votes.rows, unseen};
+  return {layout, entries, training.votes.rows, unseen};
 }
 
 }  // namespace
@@ -27,27 +27,27 @@ VoteTable pairwise_confusion(TrainingVotes training, PairRule rule, int order) {
                        : make_recipe(training, order, UnseenCell::own_votes, to_probabilities));
 }
 
-GroupProbabilities::GroupProbabilities(TrainingVotes training, int order)
+TupleProbabilities::TupleProbabilities(TrainingVotes training, int order)
     : store_(make_store(make_recipe(training, order, UnseenCell::own_votes, to_probabilities))) {}
 
-const Grouping& GroupProbabilities::grouping() const { return store_->grouping(); }
+const TupleLayout& TupleProbabilities::layout() const { return store_->layout(); }
 
-void GroupProbabilities::transform(VoteView votes, CubeView<double> out) const {
-  require_votes(votes, grouping().members, grouping().classes);
-  require(out.samples == votes.rows && out.members == grouping().groups &&
-              out.classes == grouping().classes,
-          "Expected room for samples x groups x classes probabilities.");
+void TupleProbabilities::transform(VoteView votes, CubeView<double> out) const {
+  require_votes(votes, layout().members, layout().classes);
+  require(out.samples == votes.rows && out.members == layout().tuples &&
+              out.classes == layout().classes,
+          "Expected space for samples x tuples x classes probabilities.");
   store_->write_values(votes, out);
 }
 
-void GroupProbabilities::apply_extreme(FixedRule rule, VoteView votes, Decisions out) const {
+void TupleProbabilities::apply_extreme(FixedRule rule, VoteView votes, Decisions out) const {
   const bool least = rule == FixedRule::minimum;
   require(least || rule == FixedRule::maximum, "Expected the minimum or the maximum rule.");
-  require_votes(votes, grouping().members, grouping().classes);
-  out.require_shape(votes.rows, grouping().classes);
+  require_votes(votes, layout().members, layout().classes);
+  out.require_shape(votes.rows, layout().classes);
   const auto& kernel = kernels<FixedRuleKernels<double>>();
   const std::vector<double> weights(CellStore::kMaxRun, 1);
-  const Index grain = rows_per_block(votes.rows, grouping());
+  const Index grain = rows_per_block(votes.rows, layout());
   parallel_ranges(votes.rows, grain, [&](Index begin, Index end, int) {
     std::vector<double> extremes((end - begin) * out.classes, least ? 1 : 0), in_tile;
     store_->visit_values({votes.row(begin), end - begin, votes.cols}, [&](Index first, auto tile) {
@@ -62,18 +62,18 @@ void GroupProbabilities::apply_extreme(FixedRule rule, VoteView votes, Decisions
   });
 }
 
-GroupVotes::GroupVotes(TrainingVotes training, int order) {
+TupleVotes::TupleVotes(TrainingVotes training, int order) {
   const TableRecipe recipe =
       make_recipe(training, order, UnseenCell::first_leading_vote, to_first_votes);
   store_ = std::make_shared<const SparseStore>(recipe, sample_occupancy(recipe));
 }
 
-const Grouping& GroupVotes::grouping() const { return store_->grouping(); }
+const TupleLayout& TupleVotes::layout() const { return store_->layout(); }
 
-void GroupVotes::transform(VoteView votes, MatrixView<ClassCode> out) const {
-  require_votes(votes, grouping().members, grouping().classes);
-  require(out.rows == votes.rows && out.cols == grouping().groups,
-          "Expected room for samples x groups votes.");
+void TupleVotes::transform(VoteView votes, MatrixView<ClassCode> out) const {
+  require_votes(votes, layout().members, layout().classes);
+  require(out.rows == votes.rows && out.cols == layout().tuples,
+          "Expected space for samples x tuples votes.");
   store_->write_labels(votes, out);
 }
 

@@ -3,32 +3,32 @@
 #include <algorithm>
 
 #include "eoc/checks.hpp"
-#include "fusion/group_outputs.hpp"
+#include "fusion/tuple_outputs.hpp"
 
 namespace eoc::fusion {
 
 constexpr Index kRowsInFlight = 64;
 
-Buckets::Buckets(const Grouping& grouping, Occupancy occupancy) {
-  const std::uint64_t cells = grouping.cells_per_group();
+Buckets::Buckets(const TupleLayout& layout, Occupancy occupancy) {
+  const std::uint64_t cells = layout.cells_per_tuple();
   if (cells > 4 * occupancy.cells + 16) {
     while (low_bits < 16 && 4 * static_cast<double>(cells >> low_bits) > occupancy.cells)
       ++low_bits;
   }
-  per_group = static_cast<Index>((cells - 1) >> low_bits) + 1;
+  per_tuple = static_cast<Index>((cells - 1) >> low_bits) + 1;
 }
 
-double sparse_bytes_per_group(const Grouping& grouping, Occupancy occupancy) {
-  const Buckets buckets(grouping, occupancy);
+double sparse_bytes_per_tuple(const TupleLayout& layout, Occupancy occupancy) {
+  const Buckets buckets(layout, occupancy);
   const double listed = occupancy.entries - occupancy.cells + occupancy.mixed_cells;
-  return 4.0 * buckets.per_group + (buckets.low_bits > 0 ? 6 * occupancy.cells : 0) +
+  return 4.0 * buckets.per_tuple + (buckets.low_bits > 0 ? 6 * occupancy.cells : 0) +
          4 * occupancy.mixed_cells + 10 * listed;
 }
 
 SparseStore::SparseStore(const TableRecipe& recipe, Occupancy occupancy)
-    : CellStore(recipe, sparse_bytes_per_group(recipe.grouping, occupancy)),
-      buckets_(grouping_, occupancy),
-      exceeds_cache_(sparse_bytes_per_group(grouping_, occupancy) * grouping_.groups > 1 << 24),
+    : CellStore(recipe, sparse_bytes_per_tuple(recipe.layout, occupancy)),
+      buckets_(layout_, occupancy),
+      exceeds_cache_(sparse_bytes_per_tuple(layout_, occupancy) * layout_.tuples > 1 << 24),
       runs_(n_runs()) {
   // A run grows in its thread's draft, so that what is kept has no spare capacity.
   struct alignas(64) Draft : StoredRun {};
@@ -38,9 +38,9 @@ SparseStore::SparseStore(const TableRecipe& recipe, Occupancy occupancy)
     StoredRun& draft = drafts[thread];
     if (i == 0) draft = empty;
     require(draft.keys.size() + draft.values.size() + entries.size() < kUnseen / 2,
-            "A group of members has too many occupied cells.");
+            "A tuple of members has too many occupied cells.");
     buckets_.low_bits == 0 ? place_cells(draft, entries) : list_cells(draft, entries);
-    if (i + 1 == std::ssize(run.groups)) runs_[run.index] = draft;
+    if (i + 1 == std::ssize(run.tuples)) runs_[run.index] = draft;
   });
 }
 
@@ -52,12 +52,12 @@ inline SparseStore::Content SparseStore::add_content(StoredRun& stored,
     stored.values.push_back(entry.value);
   }
   stored.list_starts.push_back(static_cast<std::uint32_t>(stored.values.size()));
-  return static_cast<Content>(grouping_.classes + stored.list_starts.size() - 2);
+  return static_cast<Content>(layout_.classes + stored.list_starts.size() - 2);
 }
 
 void SparseStore::place_cells(StoredRun& stored, std::span<const CellEntry> entries) const {
   const std::size_t first = stored.contents.size();
-  stored.contents.resize(first + buckets_.per_group, kUnseen);
+  stored.contents.resize(first + buckets_.per_tuple, kUnseen);
   for_each_cell(entries, [&](std::span<const CellEntry> cell) {
     stored.contents[first + cell[0].cell] = add_content(stored, cell);
   });
@@ -65,19 +65,19 @@ void SparseStore::place_cells(StoredRun& stored, std::span<const CellEntry> entr
 
 void SparseStore::list_cells(StoredRun& stored, std::span<const CellEntry> entries) const {
   const std::size_t first = stored.bucket_starts.size();
-  stored.bucket_starts.resize(first + buckets_.per_group, 0);
+  stored.bucket_starts.resize(first + buckets_.per_tuple, 0);
   std::uint32_t* ends = stored.bucket_starts.data() + first;
   for_each_cell(entries, [&](std::span<const CellEntry> cell) {
     stored.keys.push_back(static_cast<std::uint16_t>(cell[0].cell));
     stored.contents.push_back(add_content(stored, cell));
     ends[cell[0].cell >> buckets_.low_bits] = static_cast<std::uint32_t>(stored.keys.size());
   });
-  for (Index b = 0; b < buckets_.per_group; ++b) ends[b] = std::max(ends[b], ends[b - 1]);
+  for (Index b = 0; b < buckets_.per_tuple; ++b) ends[b] = std::max(ends[b], ends[b - 1]);
 }
 
-inline SparseStore::Content SparseStore::find(const StoredRun& stored, Index group,
+inline SparseStore::Content SparseStore::find(const StoredRun& stored, Index tuple,
                                               std::uint64_t cell) const {
-  const Index bucket = group * buckets_.per_group + (cell >> buckets_.low_bits);
+  const Index bucket = tuple * buckets_.per_tuple + (cell >> buckets_.low_bits);
   if (buckets_.low_bits == 0) return stored.contents[bucket];
   std::size_t at = stored.bucket_starts[bucket];
   std::size_t length = stored.bucket_starts[bucket + 1] - at;
@@ -91,15 +91,15 @@ inline SparseStore::Content SparseStore::find(const StoredRun& stored, Index gro
 template <int order, class RowAt, class Visit>
 void SparseStore::look_up(const Run& run, Index n_rows, RowAt row_at, Visit visit) const {
   if constexpr (order > 1) {
-    if (grouping_.order < order) return look_up<order - 1>(run, n_rows, row_at, visit);
+    if (layout_.order < order) return look_up<order - 1>(run, n_rows, row_at, visit);
   }
   const StoredRun& stored = runs_[run.index];
-  const Index classes = grouping_.classes;
-  for (Index g = 0; g < std::ssize(run.groups); ++g) {
-    const Group group = run.groups[g];
+  const Index classes = layout_.classes;
+  for (Index g = 0; g < std::ssize(run.tuples); ++g) {
+    const MemberTuple tuple = run.tuples[g];
     const auto cell_of = [&](Index r, ClassCode* votes) {
       std::uint64_t cell = 0;
-      for (int k = 0; k < order; ++k) cell = cell * classes + (votes[k] = row_at(r)[group[k]]);
+      for (int k = 0; k < order; ++k) cell = cell * classes + (votes[k] = row_at(r)[tuple[k]]);
       return cell;
     };
     ClassCode votes[kMaxOrder] = {};
@@ -107,7 +107,7 @@ void SparseStore::look_up(const Run& run, Index n_rows, RowAt row_at, Visit visi
       const Index end = std::min(first + kRowsInFlight, n_rows);
       if (exceeds_cache_ && buckets_.low_bits > 0) {
         // A search's branches would keep its trips to memory from overlapping with the next one's.
-        const std::uint32_t* starts = &stored.bucket_starts[g * buckets_.per_group];
+        const std::uint32_t* starts = &stored.bucket_starts[g * buckets_.per_tuple];
         for (Index r = first; r < end; ++r) {
           const std::uint32_t at = starts[cell_of(r, votes) >> buckets_.low_bits];
           __builtin_prefetch(stored.keys.data() + at);
@@ -122,13 +122,13 @@ void SparseStore::look_up(const Run& run, Index n_rows, RowAt row_at, Visit visi
 
 inline void SparseStore::add_content_to(const StoredRun& stored, Content content,
                                         const ClassCode* votes, double* scores) const {
-  if (content < grouping_.classes) {
+  if (content < layout_.classes) {
     scores[content] += 1;
   } else if (content == kUnseen) {
-    share_unseen(unseen_, grouping_.order, votes,
+    share_unseen(unseen_, layout_.order, votes,
                  [&](ClassCode label, double value) { scores[label] += value; });
   } else {
-    const std::uint32_t* list = &stored.list_starts[content - grouping_.classes];
+    const std::uint32_t* list = &stored.list_starts[content - layout_.classes];
     for (Index i = list[0]; i < list[1]; ++i) scores[stored.labels[i]] += stored.values[i];
   }
 }
@@ -146,12 +146,12 @@ void SparseStore::add_run(const Run& run, std::span<const ClassCode* const> rows
 void SparseStore::write_run(const Run& run, VoteView votes, CubeView<double> out) const {
   const StoredRun& stored = runs_[run.index];
   for (Index r = 0; r < votes.rows; ++r) {
-    std::fill_n(out.at(r), run.groups.size() * out.classes, 0.0);
+    std::fill_n(out.at(r), run.tuples.size() * out.classes, 0.0);
   }
   look_up(
       run, votes.rows, [&](Index r) { return votes.row(r); },
-      [&](Index r, Index group, Content content, const ClassCode* own) {
-        add_content_to(stored, content, own, out.at(r, group - run.first));
+      [&](Index r, Index tuple, Content content, const ClassCode* own) {
+        add_content_to(stored, content, own, out.at(r, tuple - run.first));
       });
 }
 
@@ -159,12 +159,12 @@ void SparseStore::write_labels(VoteView votes, MatrixView<ClassCode> out) const 
   for_each_tile(votes.rows, 2, [&](const Run& run, Index begin, Index end) {
     look_up(
         run, end - begin, [&](Index r) { return votes.row(begin + r); },
-        [&](Index r, Index group, Content content, const ClassCode* own) {
+        [&](Index r, Index tuple, Content content, const ClassCode* own) {
           if (content == kUnseen) {
-            share_unseen(unseen_, grouping_.order, own,
+            share_unseen(unseen_, layout_.order, own,
                          [&](Content label, double) { content = label; });
           }
-          out(begin + r, group) = static_cast<ClassCode>(content);
+          out(begin + r, tuple) = static_cast<ClassCode>(content);
         });
   });
 }

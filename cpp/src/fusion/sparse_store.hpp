@@ -11,19 +11,19 @@ namespace eoc::fusion {
 // A cell's high bits choose a bucket, in which its low bits are searched for. With no low bits,
 // every cell has its own place and there is no search.
 struct Buckets {
-  Buckets(const Grouping& grouping, Occupancy occupancy);
+  Buckets(const TupleLayout& layout, Occupancy occupancy);
 
   int low_bits = 0;
-  Index per_group;
+  Index per_tuple;
 };
 
-double sparse_bytes_per_group(const Grouping& grouping, Occupancy occupancy);
+double sparse_bytes_per_tuple(const TupleLayout& layout, Occupancy occupancy);
 
 class SparseStore final : public CellStore {
  public:
   SparseStore(const TableRecipe& recipe, Occupancy occupancy);
 
-  // For a table in which each cell gives 1 to one class: that class, for each group.
+  // For a table in which each cell gives 1 to one class: that class, for each tuple.
   void write_labels(VoteView votes, MatrixView<ClassCode> out) const;
 
  private:
@@ -44,9 +44,9 @@ class SparseStore final : public CellStore {
   Content add_content(StoredRun& stored, std::span<const CellEntry> cell) const;
   void place_cells(StoredRun& stored, std::span<const CellEntry> entries) const;
   void list_cells(StoredRun& stored, std::span<const CellEntry> entries) const;
-  Content find(const StoredRun& stored, Index group, std::uint64_t cell) const;
+  Content find(const StoredRun& stored, Index tuple, std::uint64_t cell) const;
 
-  // Calls visit(row, group, content, the group's votes) for each row and each group of the run.
+  // Calls visit(row, tuple, content, the tuple's votes) for each row and each tuple of the run.
   template <int order = kMaxOrder, class RowAt, class Visit>
   void look_up(const Run& run, Index n_rows, RowAt row_at, Visit visit) const;
   void add_content_to(const StoredRun& stored, Content content, const ClassCode* votes,

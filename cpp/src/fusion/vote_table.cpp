@@ -12,10 +12,10 @@
 namespace eoc::fusion {
 namespace {
 
-std::vector<ClassCode> unanimous_votes(const Grouping& grouping) {
-  std::vector<ClassCode> votes(grouping.classes * grouping.members);
-  for (Index c = 0; c < grouping.classes; ++c)
-    std::fill_n(&votes[c * grouping.members], grouping.members, c);
+std::vector<ClassCode> unanimous_votes(const TupleLayout& layout) {
+  std::vector<ClassCode> votes(layout.classes * layout.members);
+  for (Index c = 0; c < layout.classes; ++c)
+    std::fill_n(&votes[c * layout.members], layout.members, c);
   return votes;
 }
 
@@ -41,17 +41,17 @@ std::vector<Index> label_agreed_rows(VoteView votes, std::span<const Index> need
 }  // namespace
 
 VoteTable::VoteTable(const TableRecipe& recipe)
-    : grouping_(recipe.grouping), scale_(recipe.scale), bias_(recipe.bias) {
-  require(bias_.empty() || std::ssize(bias_) == grouping_.classes, "Expected one bias per class.");
+    : layout_(recipe.layout), scale_(recipe.scale), bias_(recipe.bias) {
+  require(bias_.empty() || std::ssize(bias_) == layout_.classes, "Expected one bias per class.");
   store_ = make_store(recipe);
-  bias_.resize(padded_width(grouping_.classes));
+  bias_.resize(padded_width(layout_.classes));
 }
 
 void VoteTable::predict(VoteView votes, Decisions out) const {
-  require_votes(votes, grouping_.members, grouping_.classes);
-  out.require_shape(votes.rows, grouping_.classes);
-  const bool little = votes.rows * grouping_.groups * grouping_.classes < 1 << 13;
-  if (out.labels == nullptr || little || votes.rows < 8 * grouping_.classes + 64) {
+  require_votes(votes, layout_.members, layout_.classes);
+  out.require_shape(votes.rows, layout_.classes);
+  const bool little = votes.rows * layout_.tuples * layout_.classes < 1 << 13;
+  if (out.labels == nullptr || little || votes.rows < 8 * layout_.classes + 64) {
     return score(
         votes.rows, [&](Index i) { return votes.row(i); },
         [&](Index first, MatrixView<const double> scores) { out.write(first, scores, scale_); });
@@ -65,11 +65,11 @@ void VoteTable::predict(VoteView votes, Decisions out) const {
 }
 
 std::vector<double> VoteTable::unanimous_values() const {
-  const Index classes = grouping_.classes;
-  require_memory(8.0 * classes * grouping_.groups * classes, "The table's values");
-  std::vector<double> values(classes * grouping_.groups * classes);
-  store_->write_values({unanimous_votes(grouping_).data(), classes, grouping_.members},
-                       {values.data(), classes, grouping_.groups, classes});
+  const Index classes = layout_.classes;
+  require_memory(8.0 * classes * layout_.tuples * classes, "The table's values");
+  std::vector<double> values(classes * layout_.tuples * classes);
+  store_->write_values({unanimous_votes(layout_).data(), classes, layout_.members},
+                       {values.data(), classes, layout_.tuples, classes});
   return values;
 }
 
@@ -77,31 +77,30 @@ template <class RowAt, class Take>
 void VoteTable::score(Index n_rows, RowAt row_at, Take take) const {
   const Index width = std::ssize(bias_);
   std::vector<Buffer<double>> sums(max_threads());
-  parallel_ranges(n_rows, rows_per_block(n_rows, grouping_),
-                  [&](Index begin, Index end, int thread) {
-                    std::vector<const ClassCode*> rows(end - begin);
-                    sums[thread].resize(rows.size() * width);
-                    const MatrixView<double> scores{sums[thread].data(), end - begin, width};
-                    for (Index i = begin; i < end; ++i) rows[i - begin] = row_at(i);
-                    fill_rows(scores, bias_);
-                    store_->add_values(rows, scores);
-                    take(begin, scores);
-                  });
+  parallel_ranges(n_rows, rows_per_block(n_rows, layout_), [&](Index begin, Index end, int thread) {
+    std::vector<const ClassCode*> rows(end - begin);
+    sums[thread].resize(rows.size() * width);
+    const MatrixView<double> scores{sums[thread].data(), end - begin, width};
+    for (Index i = begin; i < end; ++i) rows[i - begin] = row_at(i);
+    fill_rows(scores, bias_);
+    store_->add_values(rows, scores);
+    take(begin, scores);
+  });
 }
 
 // For each class, how many members must vote for it so that it wins whatever the others say. A
-// group with a dissenter can cut the lead that a unanimous vote has by twice the values' spread.
+// tuple with a dissenter can cut the lead that a unanimous vote has by twice the values' spread.
 std::vector<Index> VoteTable::decisive_agreement() const {
-  const Index classes = grouping_.classes;
-  const Index members = grouping_.members;
-  const std::vector<ClassCode> unanimous = unanimous_votes(grouping_);
+  const Index classes = layout_.classes;
+  const Index members = layout_.members;
+  const std::vector<ClassCode> unanimous = unanimous_votes(layout_);
   std::vector<Index> needed(classes, members + 1);
   const auto find_needed = [&](Index c, const double* scores) {
     double rival = -HUGE_VAL;
     for (Index k = 0; k < classes; ++k) rival = std::max(rival, k == c ? rival : scores[k]);
-    const double rounding = 1e-8 * (1 + std::abs(scores[c]) + store_->spread() * grouping_.groups);
+    const double rounding = 1e-8 * (1 + std::abs(scores[c]) + store_->spread() * layout_.tuples);
     const auto wins = [&](Index agreeing) {
-      const double touched = grouping_.groups - grouping_.groups_among(agreeing);
+      const double touched = layout_.tuples - layout_.tuples_among(agreeing);
       return scores[c] - rival > 2 * store_->spread() * touched + rounding;
     };
     while (needed[c] > 1 && wins(needed[c] - 1)) --needed[c];

@@ -1,7 +1,5 @@
 #include "kernels/fixed_rules.hpp"
 
-#include <type_traits>
-
 #include "kernels/simd_math.hpp"
 #include "kernels/simd_median.hpp"
 #include "kernels/simd_widen.hpp"
@@ -29,10 +27,10 @@ struct Minimum {
 };
 
 struct Maximum {
-  Doubles most{};
-  EOC_INLINE void add(Doubles values, double) { most = max(most, values); }
+  Doubles largest{};
+  EOC_INLINE void add(Doubles values, double) { largest = max(largest, values); }
   EOC_INLINE void settle() {}
-  EOC_INLINE Doubles result() const { return most; }
+  EOC_INLINE Doubles result() const { return largest; }
 };
 
 // Multiplies mantissas and adds exponents, so that one logarithm at the end is enough.
@@ -77,17 +75,12 @@ constexpr int kAbreast = kVectorRegisters / 4;
 template <class Rule, bool near_end, class Real>
 EOC_INLINE void reduce_strips(CubeView<const Real> cube, Index readable, const Strip* strips,
                               const double* weights, double* scores) {
-  // The cube was just checked, so it is in cache, and memory is free to fetch the next one. That
-  // pays only where there is arithmetic to hide the fetching behind.
-  constexpr bool fetch = std::is_same_v<Rule, LogProduct>;
-  const Index ahead = cube.samples * cube.members * cube.classes;
   Rule states[kAbreast];
   for (Index first = 0; first < cube.members; first += kMembersPerSettling) {
     for (Index m = first; m < min(first + kMembersPerSettling, cube.members); ++m) {
 #pragma GCC unroll 8
       for (int s = 0; s < kAbreast; ++s) {
         const Index at = strips[s].input + m * cube.classes;
-        if (fetch && s % 2 == 0) __builtin_prefetch(cube.data + at + ahead, 0, 2);
         states[s].add(load_doubles(cube.data + at, near_end ? readable - at : kWidth), weights[m]);
       }
     }

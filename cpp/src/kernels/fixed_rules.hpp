@@ -8,7 +8,7 @@ namespace eoc {
 // The working memory that the median needs for each member.
 inline constexpr Index kTileBytes = 64;
 
-// Scores must have room for this many more.
+// Scores must have space for this many more.
 inline constexpr Index kSpareScores = 8;
 
 // Both write samples x classes scores: logarithms for the product.

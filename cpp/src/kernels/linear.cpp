@@ -98,43 +98,7 @@ double add_by_class(MatrixView<const Real> rows, const ClassCode* labels, const 
 }
 
 template <class Real>
-double narrow(const Real* values, Index n, float* copy) {
-  Vec<double> squares{};
-  Index i = 0;
-  for (; i + kWidth <= n; i += kWidth)
-    squares += load_as_doubles(values + i) * load_as_doubles(values + i);
-  double total = sum_lanes(squares);
-  for (; i < n; ++i) total += double{values[i]} * values[i];
-  for (i = 0; i < n; ++i) copy[i] = static_cast<float>(values[i]);
-  return total;
-}
-
-void add_rough_product(MatrixView<const float> left, const float* panel, float* sums,
-                       Index stride) {
-  constexpr int lanes = kLanes<float>;
-  constexpr int vectors = kRoughColumns / lanes;
-  constexpr int abreast = vectors == 1 ? kRoughRows : kVectorRegisters * 3 / 4 / vectors;
-  static_assert(kRoughRows % abreast == 0);
-  for (Index r = 0; r < left.rows; r += abreast) {
-    Vec<float> totals[abreast * vectors] = {};
-    for (Index k = 0; k < left.cols; ++k) {
-#pragma GCC unroll 24
-      for (int i = 0; i < abreast * vectors; ++i) {
-        totals[i] = multiply_add(splat(left(r + i / vectors, k)),
-                                 load(panel + k * kRoughColumns + i % vectors * lanes), totals[i]);
-      }
-    }
-#pragma GCC unroll 24
-    for (int i = 0; i < abreast * vectors; ++i) {
-      float* to = sums + (r + i / vectors) * stride + i % vectors * lanes;
-      store(to, load(to) + totals[i]);
-    }
-  }
-}
-
-template <class Real>
-constexpr LinearKernels<Real> kTable{add_product<Real>, add_by_class<Real>, narrow<Real>,
-                                     add_rough_product};
+constexpr LinearKernels<Real> kTable{add_product<Real>, add_by_class<Real>};
 
 }  // namespace
 

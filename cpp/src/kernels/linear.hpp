@@ -1,4 +1,4 @@
-// Products for linear rules. Those in double precision round alike on every target.
+// Products for linear rules. They round alike on every target.
 #pragma once
 
 #include "kernels/dispatch.hpp"
@@ -13,9 +13,6 @@ struct Factor {
   Index depth_stride;
 };
 
-inline constexpr Index kRoughRows = 12;
-inline constexpr Index kRoughColumns = 16;
-
 template <class Real>
 struct LinearKernels {
   // sums += left x right, in at least the first `columns`. Both matrices have the padded width.
@@ -25,11 +22,6 @@ struct LinearKernels {
   // weighted sum of the rows' squared lengths.
   double (*add_by_class)(MatrixView<const Real> rows, const ClassCode* labels,
                          const double* weights, double* sums);
-  // Copies values in single precision, and returns the sum of their squares.
-  double (*narrow)(const Real* values, Index n, float* copy);
-  // sums += left x panel. The panel has kRoughColumns, and `left` a multiple of kRoughRows.
-  void (*add_rough_product)(MatrixView<const float> left, const float* panel, float* sums,
-                            Index stride);
 };
 
 }  // namespace eoc

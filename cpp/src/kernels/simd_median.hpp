@@ -89,39 +89,15 @@ EOC_INLINE void middle_by_bisection(const Real* tile, Index members, Vec<Real>& 
   above = split.n_up_to > rank ? below : split.least_above;
 }
 
-// Inserts each member among those before it, keeping the lower half of the order in registers.
-template <int kept, class Real>
-EOC_INLINE void middle_by_insertion(const Real* tile, Index members, Vec<Real>& below,
-                                    Vec<Real>& above) {
-  if constexpr (kept > 2) {
-    if (members / 2 + 1 < kept) return middle_by_insertion<kept - 1>(tile, members, below, above);
-  }
-  Vec<Real> lowest[kept];
-  for (int i = 0; i < kept; ++i) lowest[i] = splat<Real>(__builtin_inf());
-  for (Index m = 0; m < members; ++m) {
-    const Vec<Real> values = load(tile + m * kLanes<Real>);
-#pragma GCC unroll 16
-    for (int i = kept - 1; i > 0; --i) lowest[i] = min(lowest[i], max(lowest[i - 1], values));
-    lowest[0] = min(lowest[0], values);
-  }
-  above = members == 1 ? lowest[0] : lowest[kept - 1];
-  below = members % 2 == 1 ? above : lowest[kept - 2];
-}
-
 template <class Real>
 void median(CubeView<const Real> cube, Real* tile, double* scores) {
   constexpr Index lanes = kLanes<Real>;
-  constexpr int kMostKept = kVectorRegisters / 2;
   const Index n_scores = cube.samples * cube.classes;
   for (Index first = 0; first < n_scores; first += lanes) {
     const Index count = min(lanes, n_scores - first);
     fill_tile(cube, first, count, tile);
     Vec<Real> below, above;
-    if (cube.members < 2 * kMostKept) {
-      middle_by_insertion<kMostKept>(tile, cube.members, below, above);
-    } else {
-      middle_by_bisection(tile, cube.members, below, above);
-    }
+    middle_by_bisection(tile, cube.members, below, above);
     for (Index i = 0; i < count; ++i) scores[first + i] = (double{below[i]} + above[i]) / 2;
   }
 }

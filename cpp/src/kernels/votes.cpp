@@ -1,7 +1,7 @@
 #include "kernels/votes.hpp"
 
+#include "kernels/simd.hpp"
 #include "kernels/simd_strips.hpp"
-#include "kernels/simd_votes.hpp"
 
 namespace eoc {
 namespace {
@@ -39,22 +39,32 @@ void transpose(VoteView votes, ClassCode* columns, Index stride) {
   }
 }
 
-// The compiler vectorises across rows, given a constant number of members.
-template <int members>
-void number_short_rows(VoteView votes, ClassCode classes, ClassCode* __restrict numbers) {
-  if constexpr (members > 0) {
-    if (votes.cols != members) return number_short_rows<members - 1>(votes, classes, numbers);
+// The members that give this vote on row r.
+EOC_INLINE Index count_matches(VoteView votes, Index r, ClassCode vote) {
+  constexpr int lanes = kLanes<ClassCode>;
+  const ClassCode* row = votes.row(r);
+  const Index whole = votes.cols / lanes * lanes;
+  // Two bits for each match: gathering the bits of bytes takes fewer steps.
+  const auto matches = [&](Index at) {
+    return lane_bits(Vec<std::int8_t>(load(row + at) == vote));
+  };
+  std::uint64_t bits = 0;
+  constexpr Index kRun = 16 * lanes;
+  Index at = 0;
+  for (; at + kRun <= whole; at += kRun) {
+    Vec<std::int16_t> counts{};
+#pragma GCC unroll 16
+    for (Index c = 0; c < kRun; c += lanes) counts -= load(row + at + c) == vote;
+    bits += 2 * sum_lanes(counts);
   }
-  const Index width = members > 0 ? members : votes.cols;
-  for (Index r = 0; r < votes.rows; ++r) {
-    ClassCode number = 0;
-    for (Index m = 0; m < width; ++m) number = number * classes + votes.data[r * width + m];
-    numbers[r] = number;
+  for (; at < whole; at += lanes) bits += __builtin_popcountll(matches(at));
+  if (r * votes.cols + whole + lanes <= votes.size()) {
+    const std::uint64_t in_tail = (std::uint64_t{1} << 2 * (votes.cols - whole)) - 1;
+    return (bits + __builtin_popcountll(matches(whole) & in_tail)) / 2;
   }
-}
-
-void number_rows(VoteView votes, Index classes, ClassCode* numbers) {
-  number_short_rows<12>(votes, static_cast<ClassCode>(classes), numbers);
+  Index count = bits / 2;
+  for (Index c = whole; c < votes.cols; ++c) count += row[c] == vote;
+  return count;
 }
 
 // A guess from a few votes: the majority of three majorities of three.
@@ -80,16 +90,16 @@ Index label_agreed(VoteView votes, const Index* needed, ClassCode* labels, Index
 }
 
 template <int order>
-EOC_INLINE Index group_size(const DenseRun& table) {
+EOC_INLINE Index tuple_size(const DenseRun& table) {
   Index size = table.width;
   for (int k = 0; k < order; ++k) size *= table.classes;
   return size;
 }
 
 template <int order>
-EOC_INLINE Index cell_offset(const DenseRun& table, Index group, const ClassCode* votes) {
+EOC_INLINE Index cell_offset(const DenseRun& table, Index tuple, const ClassCode* votes) {
   Index cell = 0;
-  for (int k = 0; k < order; ++k) cell = cell * table.classes + votes[table.groups(group, k)];
+  for (int k = 0; k < order; ++k) cell = cell * table.classes + votes[table.tuples(tuple, k)];
   return cell * table.width;
 }
 
@@ -104,8 +114,8 @@ EOC_INLINE void add_tile(DenseRun table, const ClassCode* const* rows, double* s
       __builtin_memcpy(&sums[r][v], scores + r * stride + v * lanes, sizeof(Values));
     }
   }
-  const Index step = group_size<order>(table);
-  for (Index g = 0; g < table.groups.rows; ++g, table.values += step) {
+  const Index step = tuple_size<order>(table);
+  for (Index g = 0; g < table.tuples.rows; ++g, table.values += step) {
 #pragma GCC unroll 4
     for (int r = 0; r < abreast; ++r) {
       const Index offset = cell_offset<order>(table, g, rows[r]);
@@ -143,16 +153,16 @@ void add_strips(DenseRun table, const ClassCode* const* rows, MatrixView<double>
   });
 }
 
-// Rows seldom meet in a cell of a large group, so each few rows fetch the cells of the next.
+// Rows seldom meet in a cell of a large tuple, so each few rows fetch the cells of the next.
 template <int order>
 void add_cells_of_order(DenseRun table, const ClassCode* const* rows, MatrixView<double> scores) {
   constexpr Index kRows = 8, kPerLine = 8;
-  const Index step = group_size<order>(table);
+  const Index step = tuple_size<order>(table);
   if (order == 1 || step < 1 << 14 || table.classes > 64)
     return add_strips<order>(table, rows, scores);
   for (Index first = 0; first < scores.rows; first += kRows) {
     for (Index r = first + kRows; r < min(first + 2 * kRows, scores.rows); ++r) {
-      for (Index g = 0; g < table.groups.rows; ++g) {
+      for (Index g = 0; g < table.tuples.rows; ++g) {
         const double* cell = table.values + g * step + cell_offset<order>(table, g, rows[r]);
         for (Index c = 0; c < table.classes + kPerLine - 1; c += kPerLine)
           __builtin_prefetch(cell + min(c, table.classes - 1));
@@ -177,10 +187,10 @@ void copy_cells_of_order(DenseRun table, VoteView votes, double* out, Index stri
       return copy_cells_of_order<order, lanes / 2>(table, votes, out, stride);
   }
   const Index last = table.classes - lanes;
-  const Index step = group_size<order>(table);
+  const Index step = tuple_size<order>(table);
   for (Index r = 0; r < votes.rows; ++r) {
     double* to = out + r * stride;
-    for (Index g = 0; g < table.groups.rows; ++g, to += table.classes) {
+    for (Index g = 0; g < table.tuples.rows; ++g, to += table.classes) {
       const double* from = table.values + g * step + cell_offset<order>(table, g, votes.row(r));
       for (Index c = 0; c < last; c += lanes) __builtin_memcpy(to + c, from + c, 8 * lanes);
       __builtin_memcpy(to + last, from + last, 8 * lanes);
@@ -224,8 +234,7 @@ void add_to_cells(const ClassCode* votes, Index stride, MatrixView<const double>
 
 template <>
 const VoteKernels& compiled_kernels<VoteKernels, kTarget>() {
-  static constexpr VoteKernels table{transpose, number_rows, label_agreed,
-                                     add_cells, copy_cells,  add_to_cells};
+  static constexpr VoteKernels table{transpose, label_agreed, add_cells, copy_cells, add_to_cells};
   return table;
 }
 

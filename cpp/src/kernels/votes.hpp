@@ -12,11 +12,11 @@ EOC_INLINE constexpr Index padded_width(Index classes) {
   return classes <= 2 ? 2 : classes <= 4 ? 4 : round_up(classes, kRowPadding);
 }
 
-// Groups x cells x `width` values, of which `classes` count. Each row of `groups` starts with the
-// group's `order` members.
+// Tuples x cells x `width` values, of which `classes` count. Each row of `tuples` starts with the
+// tuple's `order` members.
 struct DenseRun {
   const double* values;
-  MatrixView<const std::int32_t> groups;
+  MatrixView<const std::int32_t> tuples;
   int order;
   Index classes;
   Index width;
@@ -24,14 +24,12 @@ struct DenseRun {
 
 struct VoteKernels {
   void (*transpose)(VoteView votes, ClassCode* columns, Index column_stride);
-  // Reads each row's votes as digits in base `classes`. The numbers must fit.
-  void (*number_rows)(VoteView votes, Index classes, ClassCode* numbers);
   // Labels rows on which at least needed[c] members vote for class c. Lists the rest in `open`,
   // which may include a few such rows, and returns their number.
   Index (*label_agreed)(VoteView votes, const Index* needed, ClassCode* labels, Index* open);
   // Adds to each row's scores the values of the cells that its votes choose.
   void (*add_cells)(DenseRun table, const ClassCode* const* rows, MatrixView<double> scores);
-  // Writes those values instead, group after group. Rows of `out` are `stride` apart.
+  // Writes those values instead, tuple after tuple. Rows of `out` are `stride` apart.
   void (*copy_cells)(DenseRun table, VoteView votes, double* out, Index stride);
   // Adds each row of `values` to the cells, members x votes x columns, that its votes choose.
   // Columns past the number of votes may be skipped. Rows of votes are `stride` apart.

@@ -38,22 +38,18 @@ class RowIndex;
 // Reads its arguments in place, so they must outlive it.
 class BehaviorSpace {
  public:
-  // A cell decides if one class leads it. Otherwise the plurality vote does.
-  explicit BehaviorSpace(BehaviorView cells);
+  // A cell decides if one class leads it. If `cautious`, as in Wernecke's rule, the leader's 95%
+  // Wilson interval must also be clear of the others'.
+  BehaviorSpace(BehaviorView cells, bool cautious);
 
-  // Wernecke's rule. A cell decides if its leader's 95% Wilson interval is clear of the others'.
-  // Otherwise the vote with the highest `reliability` (members x votes) does.
-  BehaviorSpace(BehaviorView cells, MatrixView<const double> reliability);
-
-  void predict(VoteView votes, Decisions out) const;
+  // Overwrites the decisions of the rows whose cell decides. The others keep the caller's fallback.
+  void overrule(VoteView votes, Decisions out) const;
   Index n_classes() const { return cells_.classes; }
 
  private:
-  void index_decisive_cells();
-  void fall_back(VoteView votes, std::span<const Index> rows, Decisions out) const;
+  void write_cell(Index cell, Index row, Decisions out) const;
 
   BehaviorView cells_;
-  MatrixView<const double> reliability_;
   std::vector<ClassCode> leaders_;
   std::shared_ptr<const RowIndex> index_;
 };

@@ -1,7 +1,6 @@
 // Where a rule puts its answers, and the checks that all rules share.
 #pragma once
 
-#include <functional>
 #include <span>
 
 #include "eoc/views.hpp"
@@ -25,18 +24,8 @@ struct Decisions {
   void write(std::span<const Index> listed, MatrixView<const double> scores,
              ScoreScale scale) const;
 
-  // The room for the rows from `begin` up to `end`.
-  Decisions slice(Index begin, Index end) const;
-
   void require_shape(Index n_rows, Index n_classes) const;
 };
-
-// If set, is called on each range of rows just before a rule reads it, from any thread. Checking
-// probabilities here costs no second trip to memory.
-using RowCheck = std::function<void(Index begin, Index end)>;
-
-// Throws for rows that are not distributions.
-RowCheck probability_check(ProbabilityView probabilities);
 
 // Starts every row of `scores` from the same values.
 void fill_rows(MatrixView<double> scores, std::span<const double> values);

@@ -14,7 +14,6 @@ inline constexpr double kProductFloor = 1e-300;
 
 // `member_weights` may be empty, and only the sum uses them.
 void apply_fixed_rule(FixedRule rule, ProbabilityView probabilities,
-                      std::span<const double> member_weights, Decisions out,
-                      const RowCheck& check = {});
+                      std::span<const double> member_weights, Decisions out);
 
 }  // namespace eoc::fusion

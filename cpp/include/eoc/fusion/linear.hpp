@@ -44,7 +44,7 @@ class LinearModel {
                     });
   }
 
-  void predict(const Features& features, Decisions out, const RowCheck& check = {}) const;
+  void predict(const Features& features, Decisions out) const;
   Index n_classes() const { return classes_; }
   Index n_features() const { return features_; }
   const double* coefficients(Index feature) const { return &coefficients_[feature * width()]; }
@@ -52,10 +52,6 @@ class LinearModel {
 
  private:
   LinearModel(Index n_features, std::span<const double> intercepts);
-  void decide_exactly(const Features& features, Decisions out, const RowCheck& check) const;
-  template <class Real>
-  void label_roughly_first(MatrixView<const Real> rows, ClassCode* labels,
-                           const RowCheck& check) const;
   Index width() const { return std::ssize(intercepts_); }
 
   Index features_;

@@ -8,34 +8,34 @@ namespace eoc::fusion {
 
 enum class PairRule { majority, sum };
 
-// With fewer members than `order`, they form one group.
+// With fewer members than `order`, they form one tuple.
 VoteTable pairwise_confusion(TrainingVotes training, PairRule rule, int order = 2);
 
 class SparseStore;
 
-// The transformation itself: each pair, or group, as a member for another rule to fuse.
-class GroupProbabilities {
+// The transformation itself: each pair, or tuple, as a member for another rule to fuse.
+class TupleProbabilities {
  public:
-  GroupProbabilities(TrainingVotes training, int order);
+  TupleProbabilities(TrainingVotes training, int order);
 
-  // `out` is samples x groups x classes.
+  // `out` is samples x tuples x classes.
   void transform(VoteView votes, CubeView<double> out) const;
   // The minimum or the maximum rule on those probabilities, which it never holds.
   void apply_extreme(FixedRule rule, VoteView votes, Decisions out) const;
-  const Grouping& grouping() const;
+  const TupleLayout& layout() const;
 
  private:
   std::shared_ptr<const CellStore> store_;
 };
 
-// Each group's most probable class, the first on a tie.
-class GroupVotes {
+// Each tuple's most probable class, the first on a tie.
+class TupleVotes {
  public:
-  GroupVotes(TrainingVotes training, int order);
+  TupleVotes(TrainingVotes training, int order);
 
-  // `out` is samples x groups.
+  // `out` is samples x tuples.
   void transform(VoteView votes, MatrixView<ClassCode> out) const;
-  const Grouping& grouping() const;
+  const TupleLayout& layout() const;
 
  private:
   std::shared_ptr<const SparseStore> store_;

@@ -17,8 +17,7 @@ struct TemplateTotals {
 
 // Writes each true class's mean outputs to `means`, which is classes x (members x classes).
 TemplateTotals mean_outputs(ProbabilityView probabilities, std::span<const ClassCode> target,
-                            std::span<const double> weights, MatrixView<double> means,
-                            const RowCheck& check = {});
+                            std::span<const double> weights, MatrixView<double> means);
 
 // A class's probability is proportional to exp(-d / s), where d is the squared distance to its
 // template and s is the mean of that distance from training rows to their own class's template.

@@ -1,4 +1,4 @@
-// Rules whose class scores are a sum, over groups of members, of values looked up by their votes.
+// Rules whose class scores are a sum, over tuples of members, of values looked up by their votes.
 #pragma once
 
 #include <functional>
@@ -10,16 +10,16 @@
 
 namespace eoc::fusion {
 
-// What a cell without entries gives: nothing, or 1 in equal shares to the group's own votes, to the
+// What a cell without entries gives: nothing, or 1 in equal shares to the tuple's own votes, to the
 // most frequent of them, or to the first of those.
 enum class UnseenCell { nothing, own_votes, leading_votes, first_leading_vote };
 
 struct TableRecipe {
-  Grouping grouping;
-  // A group's entries, ordered by cell. Called from several threads, each with its own scratch.
-  std::function<std::span<const CellEntry>(const Group&, CellScratch&)> entries;
+  TupleLayout layout;
+  // A tuple's entries, ordered by cell. Called from several threads, each with its own scratch.
+  std::function<std::span<const CellEntry>(const MemberTuple&, CellScratch&)> entries;
   // About how many rows or counts each such call reads.
-  Index steps_per_group;
+  Index steps_per_tuple;
   UnseenCell unseen = UnseenCell::nothing;
   ScoreScale scale = ScoreScale::linear;
   // The classes' scores before any look-up. Empty means zeros.
@@ -33,10 +33,10 @@ class VoteTable {
   explicit VoteTable(const TableRecipe& recipe);
 
   void predict(VoteView votes, Decisions out) const;
-  const Grouping& grouping() const { return grouping_; }
+  const TupleLayout& layout() const { return layout_; }
   ScoreScale scale() const { return scale_; }
-  std::span<const double> bias() const { return std::span(bias_).first(grouping_.classes); }
-  // Classes x groups x classes: the values of the cells in which a whole group votes alike.
+  std::span<const double> bias() const { return std::span(bias_).first(layout_.classes); }
+  // Classes x tuples x classes: the values of the cells in which a whole tuple votes alike.
   std::vector<double> unanimous_values() const;
 
  private:
@@ -45,7 +45,7 @@ class VoteTable {
   void score(Index n_rows, RowAt row_at, Take take) const;
   std::vector<Index> decisive_agreement() const;
 
-  Grouping grouping_;
+  TupleLayout layout_;
   ScoreScale scale_;
   std::vector<double> bias_;
   std::shared_ptr<const CellStore> store_;

@@ -1,4 +1,4 @@
-#include "fusion/group_outputs.hpp"
+#include "fusion/tuple_outputs.hpp"
 
 #include "eoc/scores.hpp"
 
@@ -37,7 +37,7 @@ std::span<const CellEntry> to_first_votes(std::span<CellEntry> entries) {
   return firsts;
 }
 
-Grouping group_members(TrainingVotes training, int order) {
+TupleLayout lay_out_tuples(TrainingVotes training, int order) {
   training.check();
   const Index members = training.votes.cols;
   return {members, training.classes, static_cast<int>(std::min<Index>(order, members))};

@@ -1,4 +1,4 @@
-// What a group of members says, given the counts in the cell that its votes choose.
+// What a tuple of members says, given the counts in the cell that its votes choose.
 #pragma once
 
 #include <algorithm>
@@ -20,14 +20,14 @@ std::span<const CellEntry> to_votes(std::span<CellEntry> entries);
 // That vote, whole, for the first of them.
 std::span<const CellEntry> to_first_votes(std::span<CellEntry> entries);
 
-// With fewer members than `order`, they form one group.
-Grouping group_members(TrainingVotes training, int order);
+// With fewer members than `order`, they form one tuple.
+TupleLayout lay_out_tuples(TrainingVotes training, int order);
 
-inline std::array<ClassCode, kMaxOrder> votes_of_cell(const Grouping& grouping,
+inline std::array<ClassCode, kMaxOrder> votes_of_cell(const TupleLayout& layout,
                                                       std::uint64_t cell) {
   std::array<ClassCode, kMaxOrder> votes{};
-  for (int k = grouping.order - 1; k >= 0; --k, cell /= grouping.classes) {
-    votes[k] = static_cast<ClassCode>(cell % grouping.classes);
+  for (int k = layout.order - 1; k >= 0; --k, cell /= layout.classes) {
+    votes[k] = static_cast<ClassCode>(cell % layout.classes);
   }
   return votes;
 }
@@ -50,12 +50,12 @@ void share_unseen(UnseenCell unseen, int order, const ClassCode* votes, Add add)
 
 // Calls add(label, value) for a cell's output. Overwrites its counts.
 template <class Add>
-void give_output(const Grouping& grouping, GroupOutput output, std::uint64_t cell,
+void give_output(const TupleLayout& layout, TupleOutput output, std::uint64_t cell,
                  std::span<CellEntry> counts, Add add) {
-  const bool vote = output == GroupOutput::vote;
+  const bool vote = output == TupleOutput::vote;
   if (counts.empty()) {
-    return share_unseen(vote ? UnseenCell::first_leading_vote : UnseenCell::own_votes,
-                        grouping.order, votes_of_cell(grouping, cell).data(), add);
+    return share_unseen(vote ? UnseenCell::first_leading_vote : UnseenCell::own_votes, layout.order,
+                        votes_of_cell(layout, cell).data(), add);
   }
   for (const CellEntry& entry : (vote ? to_first_votes : to_probabilities)(counts)) {
     add(entry.label, entry.value);
