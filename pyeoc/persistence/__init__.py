@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyeoc._atomic import StrPath, atomic_writer
+from pyeoc._errors import prefixed
 from pyeoc.persistence.archive import read_archive, write_archive
 from pyeoc.persistence.foreign import dump_foreign, load_foreign
 from pyeoc.persistence.reading import Reader
@@ -13,10 +14,30 @@ __all__ = ["load", "save"]
 
 
 def save(model: Any, path: StrPath) -> None:
-    """Write `model` to `path`, which is either replaced whole or left as it was.
+    """Write a model to a file that runs no code when it is loaded.
 
-    `model` is any pyeoc estimator, or a list or dict of them. Estimators from other libraries
-    inside it need skops. A function among the parameters is a ValueError that names it.
+    Parameters
+    ----------
+    model : estimator, or a list or dict of estimators
+        Any pyeoc estimator, or a Pipeline or another object that holds some. Estimators from
+        other libraries need skops.
+    path : str or path-like
+        The file. It is either replaced whole or left as it was.
+
+    Raises
+    ------
+    ValueError
+        Naming the part of the model that cannot be stored, such as a function of yours.
+
+    See Also
+    --------
+    load : Read the model back.
+
+    Examples
+    --------
+    >>> import pyeoc
+    >>> from pyeoc.fusion import MajorityVote
+    >>> pyeoc.save(MajorityVote().fit([["a", "a", "b"], ["b", "b", "a"]], ["a", "b"]), "vote.pyeoc")
     """
     writer = Writer()
     try:
@@ -29,19 +50,45 @@ def save(model: Any, path: StrPath) -> None:
 
 
 def load(path: StrPath, trusted: Sequence[str | type] | None = None) -> Any:
-    """The model that `save` wrote to `path`. A damaged or inconsistent file is a ValueError.
+    """Read a model that `save` wrote, in this or an earlier version of pyeoc.
 
-    `trusted` goes to skops: the types, beyond those that it trusts by default, which estimators
-    from other libraries may use. The error for an untrusted type lists those that the file needs.
+    Parameters
+    ----------
+    path : str or path-like
+        The file.
+    trusted : list of str or type, default=None
+        The types that estimators from other libraries may use, beyond those that skops trusts.
+        The error for an untrusted type lists those that the file needs.
+
+    Returns
+    -------
+    object
+        The model.
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged or inconsistent, or holds an untrusted type.
+
+    Examples
+    --------
+    >>> import pyeoc
+    >>> from pyeoc.fusion import MajorityVote
+    >>> pyeoc.save(MajorityVote().fit([["a", "a", "b"], ["b", "b", "a"]], ["a", "b"]), "vote.pyeoc")
+    >>> pyeoc.load("vote.pyeoc").predict([["b", "a", "b"]]).tolist()
+    ['b']
     """
+    if trusted is not None and not isinstance(trusted, list | tuple):
+        raise ValueError(f"trusted must be a list of type names; got {trusted!r}.")
     with open(path, "rb") as file:
         try:
             version, description, arrays, foreign = read_archive(file)
-            return Reader(version, arrays, load_foreign(foreign, trusted)).restore(description)
+            objects = load_foreign(foreign, trusted or [], version)
+            return Reader(version, arrays, objects).restore(description)
         except ImportError:
             raise
         except ValueError as error:
-            raise ValueError(f"Cannot load {path}: {error}") from error
+            raise prefixed(f"Cannot load {path}: ", error) from error
         except Exception as error:
             # Arbitrary bytes and state fail in arbitrary ways, all of which mean the same.
             cause = f"{type(error).__name__}: {error}"

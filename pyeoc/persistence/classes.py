@@ -7,13 +7,32 @@ from importlib import import_module
 from inspect import Parameter, signature
 from pkgutil import iter_modules
 from types import ModuleType
+from typing import Any
+
+#: A field that is always None. It has `__setstate__` rebuild the object of the compiled core.
+NATIVE = "_native"
 
 # These hold no models, and some of them need optional libraries.
 _NOT_SEARCHED = {"__main__", "cli", "export", "plots", "reproduce"}
 
 
 def is_savable(kind: type) -> bool:
-    return kind.__module__.startswith("pyeoc.") and "_saved" in vars(kind)
+    return "_saved" in vars(kind) and kind.__module__.startswith("pyeoc.")
+
+
+def state_of(value: Any) -> dict[str, Any]:
+    """The parameters and fitted fields by their names in the file.
+
+    Values come through `__getstate__`, so what a class keeps out of a pickle stays out of the file.
+    """
+    kind, pickled = type(value), value.__getstate__()
+    held = pickled if isinstance(pickled, dict) else {}
+    attributes = {name: name for name in parameters_of(kind)} | fitted_fields_of(kind)
+    return {
+        field: held[attribute] if attribute in held else getattr(value, attribute)
+        for field, attribute in attributes.items()
+        if attribute in held or hasattr(value, attribute)
+    } | ({NATIVE: None} if NATIVE in held else {})
 
 
 def name_in_file(kind: type) -> str:
@@ -33,6 +52,7 @@ def fitted_fields_of(kind: type) -> dict[str, str]:
     return {field: attribute for table in tables for field, attribute in table.items()}
 
 
+@cache
 def find_class(name: str) -> type | None:
     """A name is part of the format and its module is not, so a class is free to move."""
     return next((kind for kind in savable_classes() if name_in_file(kind) == name), None)

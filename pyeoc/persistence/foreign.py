@@ -6,14 +6,43 @@ from inspect import isroutine
 from types import ModuleType
 from typing import Any
 
+from pyeoc._errors import ParameterError
+from pyeoc.persistence import format_1
+from pyeoc.persistence.stand_ins import StandIn
+
 # skops stores a function as its name, which is sound only for one that will be there on loading.
 _LIBRARIES = {"numpy", "scipy", "sklearn"}
+# Beyond what skops trusts. These hold plain data, and no compiled code reads them on trust.
+_HARMLESS_TYPES = [
+    f"{StandIn.__module__}.{StandIn.__name__}",
+    *format_1.STAND_IN_TYPES,
+    "collections.OrderedDict",
+    "numpy.dtype",
+    "sklearn.calibration._CalibratedClassifier",
+    "sklearn.calibration._SigmoidCalibration",
+    "sklearn.compose._column_transformer._RemainderColsList",
+    "sklearn.compose._column_transformer.make_column_selector",
+    "sklearn.feature_selection._mutual_info.mutual_info_classif",
+    "sklearn.feature_selection._univariate_selection.chi2",
+    "sklearn.feature_selection._univariate_selection.f_classif",
+    "sklearn.metrics._scorer._PassthroughScorer",
+    "sklearn.model_selection._split.KFold",
+    "sklearn.model_selection._split.StratifiedKFold",
+    "sklearn.utils._bunch.Bunch",
+]
 
 
 def refusal_of_callable(path: str, value: Any) -> ValueError:
     return ValueError(
         f"Cannot save {path}: it is a callable ({value!r}), and a saved model holds no code. "
         "Use a named option in its place, or save with pickle or joblib."
+    )
+
+
+def refusal_of_object(path: str, value: Any, error: Exception) -> ValueError:
+    return ValueError(
+        f"Cannot save {path}: skops cannot store and restore this {type(value).__name__} "
+        f"({error}). Save the model with pickle or joblib."
     )
 
 
@@ -41,28 +70,38 @@ def dump_foreign(objects: Sequence[tuple[str, Any]]) -> bytes | None:
         return None
     skops = _import_skops(f"Saving {objects[0][0]} ({type(objects[0][1]).__name__})")
     try:
-        return skops.dumps([value for _, value in objects])
-    except (TypeError, ValueError):
+        return _dump_and_try(skops, [value for _, value in objects])
+    except Exception:
+        # Other libraries' code fails in its own ways. Find the object to blame.
         for path, value in objects:
             try:
-                skops.dumps(value)
-            except (TypeError, ValueError) as error:
-                raise ValueError(f"Cannot save {path}, which skops refuses: {error}") from error
+                _dump_and_try(skops, value)
+            except Exception as error:
+                raise refusal_of_object(path, value, error) from error
         raise
 
 
-def load_foreign(content: bytes | None, trusted: Sequence[str | type] | None) -> list[Any]:
-    if trusted is not None and not isinstance(trusted, list | tuple):
-        raise ValueError(f"trusted must be a list of type names; got {trusted!r}.")
+def _dump_and_try(skops: ModuleType, value: Any) -> bytes:
+    """skops writes some objects that it cannot read, and that must not come out only on loading."""
+    content: bytes = skops.dumps(value)
+    skops.loads(content, trusted=skops.get_untrusted_types(data=content))
+    return content
+
+
+def load_foreign(content: bytes | None, trusted: Sequence[str | type], version: int) -> list[Any]:
     if content is None:
         return []
     skops = _import_skops("Loading this model, which holds estimators of other libraries,")
+    if version == 1:
+        content = format_1.with_stand_ins(content)
     try:
-        return list(skops.loads(content, trusted=list(trusted or [])))
+        return list(skops.loads(content, trusted=[*trusted, *_HARMLESS_TYPES]))
     except skops.exceptions.UntrustedTypesFoundException as error:
-        raise ValueError(
-            "it holds untrusted types. If you trust them and the file's source, pass "
-            f"trusted={skops.get_untrusted_types(data=content)}."
+        needed = [t for t in skops.get_untrusted_types(data=content) if t not in _HARMLESS_TYPES]
+        raise ParameterError(
+            "it holds untrusted types.",
+            "If you trust them and the file's source, pass {trusted}.",
+            trusted=needed,
         ) from error
 
 

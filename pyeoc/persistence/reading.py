@@ -1,5 +1,6 @@
-"""A model from its description. Nothing is built but plain values and the registered classes."""
+"""A model from its description. Nothing is built but plain values and savable classes."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import is_dataclass
 from inspect import Parameter, signature
@@ -9,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyeoc.persistence.classes import find_class, fitted_fields_of, parameters_of
+from pyeoc.persistence.classes import NATIVE, find_class, fitted_fields_of, parameters_of
 from pyeoc.persistence.registry import MODULES, class_named
+from pyeoc.persistence.stand_ins import swap_in
 
 # Equal arrays are stored once. Small ones are often equal by chance, so each use gets its own.
 _LARGEST_COPIED = 1 << 16
@@ -58,11 +60,19 @@ class Reader:
                 return _seeded(np.random.Generator, self.restore(state))
             case {"random_state": state}:
                 return _seeded(np.random.RandomState, self.restore(state))
-            case {"foreign": int(number)}:
+            case {"foreign": int(number)} if self._version > 1:
                 return self._foreign[number]
+            # Format 1 does not say which foreign objects hold pyeoc's own.
+            case {"foreign_with_own": int(number)} | {"foreign": int(number)}:
+                return swap_in(self._foreign[number], self._restore_stand_in)
             case {"object": {"class": str(name), "state": dict(state)}}:
                 return self._restore_object(name, {k: self.restore(v) for k, v in state.items()})
         raise ValueError(f"it holds a value of no known form: {str(description)[:60]}.")
+
+    def _restore_stand_in(self, name: str, attributes: dict[str, Any]) -> Any:
+        if self._version == 1:
+            return self._restore_object(name, attributes)
+        return self.restore(json.loads(attributes["description"]))
 
     def _restore_object(self, name: str, state: dict[str, Any]) -> Any:
         kind: Any = find_class(name)
@@ -79,7 +89,7 @@ class Reader:
 def _build(kind: Any, state: dict[str, Any]) -> Any:
     parameters, fitted = parameters_of(kind), fitted_fields_of(kind)
     for field, value in state.items():
-        if not (value is None if field == "_native" else field in parameters or field in fitted):
+        if not (value is None if field == NATIVE else field in parameters or field in fitted):
             raise ValueError(f"it sets {kind.__name__}.{field}, which is not a saved field.")
     # A parameter that the file lacks takes its default, so a class can gain parameters.
     built = kind(**{name: state[name] for name in parameters if name in state})

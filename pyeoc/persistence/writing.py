@@ -1,18 +1,21 @@
 """A model as JSON values, with its arrays and foreign objects set aside by number."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass
 from hashlib import sha256
 from math import isfinite
+from pickle import PicklingError
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc.persistence.archive import ARRAY_KINDS
-from pyeoc.persistence.classes import fitted_fields_of, is_savable, name_in_file, parameters_of
-from pyeoc.persistence.foreign import refusal_of_callable, refuse_own_functions
+from pyeoc.persistence.classes import is_savable, name_in_file, state_of
+from pyeoc.persistence.foreign import refusal_of_callable, refusal_of_object, refuse_own_functions
 from pyeoc.persistence.registry import is_registered
+from pyeoc.persistence.stand_ins import swap_out
 
 
 class Writer:
@@ -22,11 +25,13 @@ class Writer:
         self.arrays: list[NDArray[Any]] = []
         self.foreign: list[tuple[str, Any]] = []
         self._array_numbers: dict[tuple[Any, ...], int] = {}
-        self._foreign_numbers: dict[int, int] = {}
+        self._described_foreign: dict[int, tuple[Any, dict[str, int]]] = {}
 
     def describe(self, value: Any, path: str) -> Any:
         if value is None or type(value) in (bool, int, str):
             return value
+        if is_savable(type(value)):
+            return {"object": self._describe_declared(value, path)}
         if isinstance(value, np.generic):
             return {"scalar": self._describe_array(np.asarray(value), path)}
         if isinstance(value, np.ndarray):
@@ -46,8 +51,6 @@ class Writer:
             return {
                 "dict": [[self.describe(k, at), self.describe(value[k], at)] for k, at in pairs]
             }
-        if is_savable(type(value)):
-            return {"object": self._describe_declared(value, path)}
         if is_registered(type(value)):
             return {"object": self._describe_own(value, path)}
         return self._describe_other(value, path)
@@ -69,17 +72,8 @@ class Writer:
         return {"array": self._array_numbers[key]}
 
     def _describe_declared(self, value: Any, path: str) -> dict[str, Any]:
-        kind = type(value)
-        state = {name: getattr(value, name) for name in parameters_of(kind)}
-        state |= {
-            field: getattr(value, attribute)
-            for field, attribute in fitted_fields_of(kind).items()
-            if hasattr(value, attribute)
-        }
-        if hasattr(value, "_native"):
-            state["_native"] = None
-        described = {name: self.describe(item, f"{path}.{name}") for name, item in state.items()}
-        return {"class": name_in_file(kind), "state": described}
+        state = {name: self.describe(v, f"{path}.{name}") for name, v in state_of(value).items()}
+        return {"class": name_in_file(type(value)), "state": state}
 
     def _describe_own(self, value: Any, path: str) -> dict[str, Any]:
         if is_dataclass(value):
@@ -106,8 +100,18 @@ class Writer:
         return self._describe_foreign(value, path)
 
     def _describe_foreign(self, value: Any, path: str) -> Any:
-        if id(value) not in self._foreign_numbers:
+        if id(value) not in self._described_foreign:
             refuse_own_functions(value, path)
-            self._foreign_numbers[id(value)] = len(self.foreign)
-            self.foreign.append((path, value))
-        return {"foreign": self._foreign_numbers[id(value)]}
+
+            def describe_inner(own: Any) -> str:
+                return json.dumps(self.describe(own, f"{path}.{type(own).__name__}"))
+
+            try:
+                stored = swap_out(value, describe_inner)
+            except (TypeError, PicklingError) as error:
+                raise refusal_of_object(path, value, error) from error
+            form = "foreign" if stored is value else "foreign_with_own"
+            # Holding the value keeps its id from being used again.
+            self._described_foreign[id(value)] = value, {form: len(self.foreign)}
+            self.foreign.append((path, stored))
+        return self._described_foreign[id(value)][1]
