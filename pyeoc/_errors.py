@@ -16,7 +16,7 @@ class ParameterError(ValueError):
 
     `parameter` is the one that `message` names, if any. `advice` follows the message, and is a
     constant template in which `{name}` stands for a parameter. The value to set it to comes from
-    the keyword of that name or, if it is a fixed text, after a colon: `{missing:impute}`.
+    the keyword of that name or stands after a colon: `{missing:impute}`, `{header:False}`.
     """
 
     def __init__(
@@ -31,10 +31,13 @@ class ParameterError(ValueError):
     def worded(self, spell: Spelling) -> str:
         """The whole text, with `spell(name, value)` for each parameter in the advice."""
         advice = "".join(
-            literal + (spell(name, fixed or self.values.get(name)) if name else "")
+            literal + (spell(name, self._value(name, fixed)) if name else "")
             for literal, name, fixed, _ in Formatter().parse(self.advice)
         )
         return f"{self.message} {advice}".strip()
+
+    def _value(self, name: str, fixed: str | None) -> Any:
+        return {"True": True, "False": False}.get(fixed, fixed) if fixed else self.values.get(name)
 
 
 def prefixed(prefix: str, error: ValueError) -> ValueError:

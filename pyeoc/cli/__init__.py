@@ -4,26 +4,27 @@ They import the library inside `run`, so that `--help` and mistyped options answ
 """
 
 import argparse
-import io
-import os
-import re
 import sys
 import warnings
 from collections.abc import Sequence
+from shlex import quote
 from typing import Any, NoReturn
 
 from pyeoc import __version__
-from pyeoc.cli import code, fit, predict, reproduce, study
+from pyeoc._errors import ParameterError, as_keyword
+from pyeoc.cli import code, fit, output, predict, reproduce, study
 
 _FAILED, _MISUSED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
-# The library's errors name its parameters. These are the options that set them.
+# The library's parameters whose options have other names.
 _OPTIONS = {
-    "classes=": "classes",
-    "max_features": "max-features",
-    "max_members": "max-members",
+    "file_format": "format",
+    "keep_copies_together": "no-part-copies",
+    "missing_marks": "na",
+    "n_estimators": "members",
     "n_jobs": "jobs",
     "n_neighbors": "neighbors",
-    "trusted=": "trusted",
+    "n_replications": "replications",
+    "random_state": "seed",
 }
 
 
@@ -43,8 +44,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return the exit status."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+    output.prepare_stdout()
     arguments = build_parser().parse_args(argv)
     try:
         with warnings.catch_warnings():
@@ -52,35 +52,46 @@ def main(argv: Sequence[str] | None = None) -> int:
             arguments.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
-        print("pyeoc: interrupted", file=sys.stderr)
+        output.tell("pyeoc: interrupted")
         return _INTERRUPTED
     except BrokenPipeError:
-        # Python flushes both streams again at exit, which would fail aloud.
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        output.discard(sys.stdout, sys.stderr)
         return _PIPE_CLOSED
     except (ValueError, OSError, ImportError, MemoryError) as error:
-        print(
-            f"pyeoc: error: {_one_line(error)}{_options_meant(error, arguments)}", file=sys.stderr
-        )
+        output.flush_or_discard(sys.stdout)
+        output.tell(f"pyeoc: error: {_one_line(_with_options(error, arguments))}")
         return _FAILED
     return 0
 
 
-def _one_line(error: BaseException) -> str:
+def _with_options(error: Exception, arguments: argparse.Namespace) -> str:
+    """The error's text, with this command's options in place of the library's parameters."""
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
-    return " ".join(str(error).split()) or type(error).__name__
+    if not isinstance(error, ParameterError):
+        return str(error) or type(error).__name__
+
+    def spell(parameter: str, value: Any) -> str:
+        return _option(parameter, value, arguments) or as_keyword(parameter, value)
+
+    option = error.parameter and _option(error.parameter, None, arguments)
+    return error.worded(spell) + (f" Here, {error.parameter} is {option}." if option else "")
 
 
-def _options_meant(error: BaseException, arguments: argparse.Namespace) -> str:
-    return "".join(
-        f" Here, {parameter} is --{option}."
-        for parameter, option in _OPTIONS.items()
-        if re.search(rf"(?<![\w']){parameter}", str(error))
-        and option.replace("-", "_") in arguments
-    )
+def _option(parameter: str, value: Any, arguments: argparse.Namespace) -> str | None:
+    name = _OPTIONS.get(parameter, parameter.replace("_", "-"))
+    if name.removeprefix("no-").replace("-", "_") not in arguments:
+        return None
+    if value is False:
+        return f"--{name[3:]}" if name.startswith("no-") else f"--no-{name}"
+    if value is None or value is True:
+        return f"--{name}"
+    return f"--{name} {quote(','.join(value) if isinstance(value, list) else str(value))}"
+
+
+def _one_line(message: object) -> str:
+    return " ".join(str(message).split())
 
 
 def _show_warning(message: Any, *_: Any, **__: Any) -> None:
-    print(f"pyeoc: warning: {_one_line(message)}", file=sys.stderr)
+    output.tell(f"pyeoc: warning: {_one_line(message)}")

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from pyeoc.cli import options
+from pyeoc.cli import options, output
 from pyeoc.cli.options import Arguments
 
 
@@ -24,17 +24,17 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
 def run(arguments: Arguments) -> None:
     from pyeoc.ecoc import design_code, measure_code
 
-    options.check_outputs([arguments.output, arguments.plot], [])
+    output.check_outputs([arguments.output, arguments.plot], [])
     code = design_code(arguments.classes, arguments.columns, random_state=arguments.seed)
     if arguments.plot:
         from pyeoc.plots.canvas import write_png
         from pyeoc.plots.codes import CODE_SIZE, plot_code
 
         write_png(arguments.plot, lambda ax: plot_code(code, ax=ax), CODE_SIZE)
-    options.emit("".join(",".join(map(str, row)) + "\n" for row in code.tolist()), arguments.output)
+    output.emit("".join(",".join(map(str, row)) + "\n" for row in code.tolist()), arguments.output)
     measures, n_columns = measure_code(code), code.shape[1]
     capped = " (no more distinct ones exist)" if n_columns < arguments.columns else ""
-    options.tell(
+    output.tell(
         f"{len(code):,} classes, {n_columns:,} columns{capped}. Least row distance "
         f"{measures.min_row_distance:g}, which corrects {measures.correcting_power} wrong "
         f"column(s); least column distance {measures.min_column_distance:g}."

@@ -3,7 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from pyeoc.cli import inputs, options
+from pyeoc.cli import inputs, options, output
 from pyeoc.cli.options import Arguments
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
         "pool, the selection and the rule are automatic unless given.",
     )
     add = parser.add_argument
-    add("file", metavar="FILE", help="CSV, TSV, ARFF, LIBSVM or .npz with X and y")
+    add("file", metavar="FILE", help=inputs.FILE_HELP)
     add("-o", "--output", required=True, metavar="MODEL", help="the file to write")
     add("--objective", metavar="NAME", help="what the search optimises, as in vote_error; or none")
     add("--max-members", **options.count(1), help="the most members to keep")
@@ -31,10 +31,10 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
 
 def run(arguments: Arguments) -> None:
     from pyeoc import EnsembleClassifier, save
-    from pyeoc.readers import TableClassifier
+    from pyeoc.preprocessing.one_hot import TableClassifier
     from pyeoc.study.catalogue import named_rules
 
-    options.check_outputs([arguments.output], [arguments.file])
+    output.check_outputs([arguments.output], [arguments.file])
     selector = _selector(arguments)
     (rule,) = named_rules([arguments.rule]).values() if arguments.rule else ["auto"]
     data = inputs.load_dataset(arguments)
@@ -45,14 +45,15 @@ def run(arguments: Arguments) -> None:
     )
     if not data.votes and (arguments.scale or arguments.missing == "impute" or data.needs_encoding):
         model = TableClassifier(model, arguments.scale)
-    model.fit(data.X, data.y, groups=data.groups)
+    model.fit(data.X, data.y, sample_weight=data.weights, groups=data.groups)
     save(model, arguments.output)
     print(getattr(model, "estimator_", model).describe())
-    options.tell(f"Saved {arguments.output}")
+    output.tell(f"Saved {arguments.output}")
 
 
 def _pool(arguments: Arguments, data: "Dataset", classes: list[Any] | None) -> Any:
-    from pyeoc.readers import PredictionPool, TableEncoder
+    from pyeoc.pools.predictions import PredictionPool
+    from pyeoc.preprocessing.one_hot import TableEncoder
 
     if options.asks_for_pool(arguments):
         return options.build_pool(arguments, TableEncoder.width_of(data.X))

@@ -6,10 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from pyeoc.cli.options import Arguments, add_columns, count, names, tell
+from pyeoc._errors import prefixed
+from pyeoc.cli.options import Arguments, add_columns, count, names
+from pyeoc.cli.output import tell
 
 if TYPE_CHECKING:
-    from pyeoc.readers import Dataset
+    from pyeoc.readers import Dataset, Table
+
+FILE_HELP = "CSV, TSV, .xlsx, Parquet, ARFF, LIBSVM or .npz, which may be compressed"
 
 _MARK_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "nbsp": "\N{NO-BREAK SPACE}"}
 
@@ -18,11 +22,9 @@ def add_file_options(parser: Any) -> None:
     group = parser.add_argument_group("how the file is written (worked out where possible)")
     add = group.add_argument
     add(
-        "--format",
-        dest="file_format",
-        metavar="NAME",
-        help="csv (also for TSV), arff, libsvm or npz",
+        "--format", metavar="NAME", help="csv (also for TSV), xlsx, parquet, arff, libsvm, npz, npy"
     )
+    add("--sheet", metavar="NAME", help="the workbook's sheet that holds the table")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the columns have names")
     add("--skip-lines", **count(0), help="lines above the table")
     add("--delimiter", type=_mark, metavar="C", help="one character, tab or space")
@@ -48,7 +50,7 @@ def add_column_options(parser: Any) -> None:
     add("--groups", metavar="COLUMN", help="rows of one group are never parted")
     add_columns(group, "--drop", "leave these out")
     add_columns(group, "--keep", "use these, although they look like identifiers")
-    add("--missing", metavar="ACTION", help="error (default), drop-rows or impute")
+    add("--missing", metavar="ACTION", help="error, drop-rows, drop-unlabelled or impute")
     add("--one-hot", action="store_true", help="use text features as categories")
     add_file_options(parser)
 
@@ -63,20 +65,26 @@ def _mark(text: str) -> str:
 def _encoding(text: str) -> str:
     try:
         name = codecs.lookup(text).name
+        "".encode(name)
     except LookupError:
         raise argparse.ArgumentTypeError(f"unknown encoding {text!r}") from None
     return "utf-8-sig" if name == "utf-8" else name
 
 
 def dialect_keywords(arguments: Arguments) -> dict[str, Any]:
-    fields = ("header", "skip_lines", "delimiter", "decimal", "thousands", "encoding")
+    fields = ("header", "skip_lines", "delimiter", "decimal", "thousands", "encoding", "sheet")
     given = {field: getattr(arguments, field) for field in fields} | {"missing_marks": arguments.na}
     return {field: value for field, value in given.items() if value is not None}
 
 
 def dataset_keywords(arguments: Arguments) -> dict[str, Any]:
-    fields = ("target", "votes", "groups", "drop", "keep", "missing", "one_hot", "file_format")
-    return {field: value for field in fields if (value := getattr(arguments, field))}
+    fields = ("target", "votes", "groups", "drop", "keep", "missing", "one_hot")
+    given = {field: getattr(arguments, field) for field in fields}
+    return {
+        field: value
+        for field, value in (given | {"file_format": arguments.format}).items()
+        if value
+    }
 
 
 @contextmanager
@@ -85,17 +93,23 @@ def naming(path: str) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise prefixed(f"{path}: ", error) from None
 
 
-def load_dataset(arguments: Arguments) -> "Dataset":
+def load_dataset(arguments: Arguments, raw: bool = False) -> "Dataset":
     from pyeoc.readers import Dialect, read_dataset
 
     dialect = Dialect(**dialect_keywords(arguments))
     with naming(arguments.file):
-        data = read_dataset(arguments.file, dialect=dialect, **dataset_keywords(arguments))
+        data = read_dataset(arguments.file, dialect=dialect, raw=raw, **dataset_keywords(arguments))
     tell(f"Read {arguments.file}: {data.describe()}")
     return data
+
+
+def load_table(path: str, arguments: Arguments) -> "Table":
+    from pyeoc.readers import Dialect, read_table
+
+    return read_table(path, arguments.format, Dialect(**dialect_keywords(arguments)))
 
 
 def listed_classes(arguments: Arguments, data: "Dataset") -> list[Any] | None:

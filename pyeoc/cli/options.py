@@ -1,12 +1,7 @@
 """Options and checks that several commands share."""
 
 import argparse
-import os
-import sys
-from pathlib import Path
 from typing import Any
-
-from pyeoc._atomic import write_text
 
 Arguments = argparse.Namespace
 
@@ -22,12 +17,14 @@ def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def count(least: int) -> dict[str, Any]:
+def count(minimum: int) -> dict[str, Any]:
     """The keywords of an option that takes a whole number. It is checked before any work starts."""
 
     def parse(text: str) -> int:
-        if not text.isdecimal() or int(text) < least:
-            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least {least}")
+        if not text.isdecimal() or int(text) < minimum:
+            raise argparse.ArgumentTypeError(
+                f"{text!r} is not a whole number of at least {minimum}"
+            )
         return int(text)
 
     return {"type": parse, "metavar": "N"}
@@ -56,6 +53,18 @@ def add_output(parser: Any) -> None:
 def add_columns(parser: Any, option: str, meaning: str) -> None:
     parser.add_argument(
         option, type=names, action="extend", default=[], metavar="COLUMNS", help=meaning
+    )
+
+
+def add_progress(parser: Any) -> None:
+    parser.add_argument(
+        "--progress",
+        action=argparse.BooleanOptionalAction,
+        default="auto",
+        help="show progress (default: in a terminal, if the work is long)",
+    )
+    parser.add_argument(
+        "-q", "--quiet", action="store_false", dest="progress", help="the same as --no-progress"
     )
 
 
@@ -106,32 +115,3 @@ def build_pool(arguments: Arguments, n_features: int) -> Any:
         arguments.pool or "knn", n_features, max_features=arguments.max_features, **given
     )
     return pool.set_params(random_state=arguments.seed)
-
-
-def check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:
-    """Fail before the work starts if its result could not be kept, or would replace an input."""
-    taken = {os.path.realpath(path) for path in inputs if path}
-    for path in filter(None, outputs):
-        if path == "-":
-            raise ValueError("This output cannot go to standard output; name a file.")
-        if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
-            continue
-        real = Path(os.path.realpath(path))
-        if str(real) in taken:
-            raise ValueError(f"{path} is already an input or another output; choose another name.")
-        if real.is_dir():
-            raise ValueError(f"{path} is a folder; name a file.")
-        if not (real.parent.is_dir() and os.access(real.parent, os.W_OK)):
-            raise ValueError(f"{path} cannot be written: its folder is missing or read-only.")
-        taken.add(str(real))
-
-
-def emit(text: str, path: str | None) -> None:
-    if path is None:
-        sys.stdout.write(text)
-    else:
-        write_text(path, text)
-
-
-def tell(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from pyeoc.cli import options
+from pyeoc.cli import options, output
 from pyeoc.cli.options import Arguments
 
 _EXPERIMENTS = {
@@ -53,8 +53,8 @@ def run(arguments: Arguments) -> None:
     findings = import_module(f"pyeoc.reproduce.{arguments.experiment}").reproduce(settings)
     print(findings)
     if not arguments.figures:
-        options.tell(f"Pass --figures FOLDER for {', '.join(findings.figures)}.")
+        output.tell(f"Pass --figures FOLDER for {', '.join(findings.figures)}.")
         return
     for name, draw in findings.figures.items():
         write_png(arguments.figures / f"{name}.png", draw)
-        options.tell(f"Wrote {arguments.figures / name}.png")
+        output.tell(f"Wrote {arguments.figures / name}.png")

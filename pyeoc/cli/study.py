@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pyeoc.cli import inputs, options
+from pyeoc.cli import inputs, options, output
 from pyeoc.cli.options import Arguments, count
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
         "file",
         nargs="?",
         metavar="FILE",
-        help="CSV, TSV, ARFF, LIBSVM or .npz with X and y (default: scikit-learn's digits)",
+        help=f"{inputs.FILE_HELP} (default: scikit-learn's digits)",
     )
     add(
         "--split",
@@ -70,6 +70,8 @@ def run(arguments: Arguments) -> None:
 
     _check(arguments)
     data = inputs.load_dataset(arguments) if arguments.file else _digits()
+    if data.weights is not None:
+        raise ValueError(f"{arguments.file} gives its rows weights, which a study cannot use.")
     encoder = TableEncoder(arguments.scale) if arguments.scale or data.needs_encoding else None
     pool = "precomputed"
     if not data.votes:
@@ -109,7 +111,7 @@ def _check(arguments: Arguments) -> None:
     named_objectives(arguments.objectives)
     named_rules(arguments.rules)
     options.asks_for_pool(arguments)
-    options.check_outputs([arguments.csv, arguments.json, arguments.report], [arguments.file])
+    output.check_outputs([arguments.csv, arguments.json, arguments.report], [arguments.file])
     if not arguments.file and (
         inputs.dataset_keywords(arguments) or inputs.dialect_keywords(arguments)
     ):
@@ -127,7 +129,7 @@ def _digits() -> "Dataset":
 
     X, y = load_digits(return_X_y=True, as_frame=True)
     data = Dataset(X, y.to_numpy(), target="digit")
-    options.tell(f"Using scikit-learn's digits: {data.describe()}")
+    output.tell(f"Using scikit-learn's digits: {data.describe()}")
     return data
 
 
@@ -135,7 +137,7 @@ def _advise_scaling(arguments: Arguments, data: "Dataset") -> None:
     spreads = data.X.iloc[:10_000].std(numeric_only=True)
     by_distance = arguments.pool in (None, "knn", "parzen") and not arguments.scale
     if by_distance and spreads.max() > _UNEVEN_SPREAD * spreads[spreads > 0].median():
-        options.tell(f"{spreads.idxmax()!r} varies far more than most features; try --scale.")
+        output.tell(f"{spreads.idxmax()!r} varies far more than most features; try --scale.")
 
 
 def _write_files(arguments: Arguments, data: "Dataset", result: "StudyResult") -> None:

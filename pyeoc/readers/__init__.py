@@ -1,4 +1,4 @@
-"""Users' files (CSV, TSV, ARFF, LIBSVM, .npz) as features or votes, and labels."""
+"""Users' files (CSV, TSV, Excel, Parquet, ARFF, LIBSVM, NumPy) as features or votes, and labels."""
 
 from pyeoc.pools.predictions import PredictionPool
 from pyeoc.preprocessing.one_hot import TableClassifier, TableEncoder

@@ -1,97 +1,159 @@
 """CSV and TSV, through pandas."""
 
+import csv
+import io
+import re
 import warnings
-from typing import IO, Any
+from functools import partial
+from itertools import islice
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from pyeoc.readers.layout import find_layout
-from pyeoc.readers.table import Dialect, Table, counted, positional_name, text_columns
+from pyeoc.readers.layout import Layout, find_layout
+from pyeoc.readers.number_marks import respell_numbers
+from pyeoc.readers.records import check_width, lines_of
+from pyeoc.readers.table import Dialect, Table, counted, positional_name, text_columns, trimmed
 
-_MOST_COLUMNS_IN_STRETCHES = 2000
+_MAX_COLUMNS_IN_CHUNKS = 2000
+# Older versions round the last digits wrongly unless they are asked not to.
+_IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
+_EXACT_NUMBERS = {} if _IS_EXACT else {"float_precision": "round_trip"}
 
 
 def read_delimited(content: bytes, dialect: Dialect) -> Table:
+    content = _as_utf8(content, dialect)
     layout = find_layout(content, dialect)
     blank_names = [positional_name(position) for position in range(1, layout.width + 1)]
     names = layout.names or blank_names
-    frame = parse_rows(
-        dialect.open(content),
-        layout.n_lines_before_data,
-        sep=r"\s+" if layout.delimiter == " " else layout.delimiter,
-        names=names,
-        dtype={names[position]: "category" for position in layout.categorical}
-        | {names[position]: "str" for position in layout.verbatim},
-        decimal=layout.decimal,
-        thousands=dialect.thousands,
-        na_values=["", *dialect.missing_marks],
+    start = sum(
+        len(line.encode()) for line in islice(lines_of(content), layout.n_lines_before_data)
     )
-    table = Table(frame, "line", named=layout.names is not None, decimal=layout.decimal)
+    body = content[start:].rstrip(b"\r\n")
+    missing_marks = ["", *dialect.missing_marks]
+    try:
+        frame = _parse(
+            body,
+            layout,
+            names=names,
+            dtype={names[position]: "category" for position in layout.categorical}
+            | {names[position]: object for position in layout.verbatim},
+            na_values=missing_marks,
+            skipinitialspace=True,
+        )
+    except pd.errors.ParserError as error:
+        _row_lines(body, layout)
+        raise ValueError(f"{str(error).split('C error:')[-1].strip()}.") from None
+    table = Table(frame, "line", named=bool(layout.names), missing_marks=dialect.missing_marks)
+    _number_rows(table, body, layout)
+    for name in text_columns(frame):
+        frame[name] = trimmed(frame[name], missing_marks)
+    # The copy joins the columns of each type, so that later steps take them in one go.
+    table.frame = frame.copy()
+    table.reread = partial(_reread, body, layout, names, frame.index)
+    _refuse_repeated_header(table)
+    respell_numbers(table, layout.marks)
+    _drop_unnamed_empty_ends(table, set(names) & set(blank_names))
     if layout.n_title_lines:
         table.notes.append(f"Skipped {counted(layout.n_title_lines, 'line')} above the header.")
-    if layout.decimal == ",":
+    if layout.marks.decimal == ",":
         table.notes.append("Read commas in numbers as decimal marks.")
-    _drop_empty(table, set(names) & set(blank_names))
     return table
 
 
-def parse_rows(text: IO[str], n_lines_before: int, **options: Any) -> pd.DataFrame:
-    """One row for each further line, blank ones too, indexed by line number. Text is trimmed."""
-    try:
-        frame = _read_csv(
-            text,
-            header=None,
-            skiprows=n_lines_before,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            keep_default_na=False,
-            **options,
-        )
-    except pd.errors.ParserError as error:
-        raise ValueError(f"{str(error).split('C error:')[-1].strip()}.") from None
-    if not isinstance(frame.index, pd.RangeIndex):
-        raise ValueError(f"Line {n_lines_before + 1} has more cells than there are columns.")
-    frame.index += n_lines_before + 1
-    for name in text_columns(frame):
-        frame[name] = _trimmed(frame[name], options["na_values"])
-    # The copy joins the columns of each type, so that later steps take them in one go.
-    return frame.copy()
+def _as_utf8(content: bytes, dialect: Dialect) -> bytes:
+    text = dialect.decode(content)
+    if (position := text.find("\0")) >= 0:
+        line = text.count("\n", 0, position) + 1
+        raise ValueError(f"Line {line} holds a NUL character, so the file is not plain text.")
+    # pandas misreads some files whose lines end in a lone carriage return.
+    return (re.sub("\r(?!\n)", "\n", text) if "\r" in text else text).encode()
 
 
-def _read_csv(text: IO[str], **options: Any) -> pd.DataFrame:
-    # pandas reads stretches of rows that stay in cache, and each costs it some time per column.
-    if len(options["names"]) > _MOST_COLUMNS_IN_STRETCHES:
-        return pd.read_csv(text, low_memory=False, **options)
+def _parse(body: bytes, layout: Layout, **options: Any) -> pd.DataFrame:
+    syntax = layout.syntax
+    read = partial(
+        pd.read_csv,
+        header=None,
+        sep=r"\s+" if syntax.delimiter == " " else syntax.delimiter,
+        quoting=csv.QUOTE_MINIMAL if syntax.quoted else csv.QUOTE_NONE,
+        decimal=layout.marks.decimal,
+        keep_default_na=False,
+        # In a single column, a blank line is a row whose one cell is empty.
+        skip_blank_lines=layout.width > 1,
+        **_EXACT_NUMBERS,
+        **options,
+    )
+    # pandas reads chunks of rows that stay in cache, and each costs it some time per column.
+    if layout.width > _MAX_COLUMNS_IN_CHUNKS:
+        return read(io.BytesIO(body), low_memory=False)
     try:
         with warnings.catch_warnings(action="error", category=pd.errors.DtypeWarning):
-            return pd.read_csv(text, **options)
+            return read(io.BytesIO(body))
     except pd.errors.DtypeWarning:
-        # pandas took a column for numbers in some stretches only, and lost their spelling.
-        text.seek(0)
-        return pd.read_csv(text, low_memory=False, **options)
+        # pandas took a column for numbers in some chunks only, and lost their spelling.
+        return read(io.BytesIO(body), low_memory=False)
 
 
-def _trimmed(column: pd.Series, missing_marks: list[str]) -> pd.Categorical:
-    """As categories, so that this and each later step looks at a text once, not once per row."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, texts = column.array.codes, column.array.categories
-    else:
-        codes, texts = pd.factorize(np.asarray(column))
-    texts = pd.Index(texts).astype(str).str.strip().str.normalize("NFC")
-    merged, categories = pd.factorize(texts.where(~texts.isin(missing_marks)))
-    return pd.Categorical.from_codes(np.append(merged, -1)[codes], categories)
+def _reread(
+    body: bytes, layout: Layout, names: list[str], lines: pd.Index, wanted: list[str]
+) -> pd.DataFrame:
+    # Spaces before a cell are kept, unless they would hide a quote that opens it.
+    padded = b' "' in body and re.search(
+        rb'(?m)(^|%b) +"' % re.escape(layout.syntax.delimiter.encode()), body
+    )
+    cells = _parse(
+        body, layout, names=names, usecols=wanted, dtype=object, skipinitialspace=bool(padded)
+    )
+    return cells.set_axis(lines)
 
 
-def _drop_empty(table: Table, unnamed: set[str]) -> None:
-    filled = table.frame.notna()
-    rows = filled.any(axis=1)
-    if not rows.all():
-        table.frame = table.frame[rows]
-        inner = int((~rows.loc[rows.idxmax() : rows[::-1].idxmax()]).sum())
-        if inner:
-            table.notes.append(f"Skipped {counted(inner, 'line')} without any value.")
-    last = table.frame.columns[-1]
-    while last in unnamed and not filled[last].any() and table.frame.shape[1] > 1:
+def _number_rows(table: Table, body: bytes, layout: Layout) -> None:
+    """Index the rows by their lines, and make sure that none was cut short or swallowed."""
+    frame, first = table.frame, layout.n_lines_before_data + 1
+    is_plain = isinstance(frame.index, pd.RangeIndex) and len(frame) == body.count(b"\n") + 1
+    # pandas fills a short row with gaps, so only a complete last column rules one out.
+    if is_plain and (layout.width == 1 or frame.iloc[:, -1].notna().all()):
+        frame.index += first
+        return
+    lines, wrapped = _row_lines(body, layout)
+    if layout.width > 1 and len(lines) != len(frame):
+        raise ValueError("The file's quotes can be read in more than one way; check them.")
+    frame.index = pd.Index(lines) if len(lines) == len(frame) else frame.index + first
+    if wrapped:
+        table.notes.append(
+            f"Found a quoted line break in {counted(len(wrapped), 'row')} (the first: line "
+            f"{wrapped[0]})."
+        )
+
+
+def _row_lines(body: bytes, layout: Layout) -> tuple[list[int], list[int]]:
+    """The first line of each row, and of each that spans several. A malformed row is refused."""
+    source, before = lines_of(body).readlines(), layout.n_lines_before_data
+    lines, wrapped = [], []
+    for record in layout.syntax.records(source, before):
+        if record.last_line > record.line:
+            own_lines = source[record.line - before - 1 : record.last_line - before]
+            layout.syntax.check_quotes(own_lines, record)
+            wrapped.append(record.line)
+        if len(record.cells) > layout.width or any(map(str.strip, record.cells)):
+            check_width(record, layout.width)
+        lines.append(record.line)
+    return lines, wrapped
+
+
+def _refuse_repeated_header(table: Table) -> None:
+    frame = table.frame
+    if table.named and len(text_columns(frame)) == frame.shape[1] > 1:
+        repeats = frame.index[frame.iloc[:, 0] == frame.columns[0]]
+        for line in repeats:
+            if frame.loc[line].tolist() == frame.columns.tolist():
+                raise ValueError(f"Line {line} repeats the header; remove it.")
+
+
+def _drop_unnamed_empty_ends(table: Table, unnamed: set[str]) -> None:
+    """A delimiter at the end of each line does not make a column."""
+    while table.frame.shape[1] > 1 and (last := table.frame.columns[-1]) in unnamed:
+        if table.frame[last].notna().any() or table.as_written([last])[last].str.strip().any():
+            return
         table.frame = table.frame.drop(columns=last)
-        last = table.frame.columns[-1]

@@ -1,35 +1,25 @@
 """Works out the delimiter, header and decimal mark of a text table from its first lines."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise, takewhile, zip_longest
 
+from pyeoc._errors import ParameterError
+from pyeoc.readers.number_marks import NumberMarks, find_marks
+from pyeoc.readers.records import Record, Syntax, check_width, find_syntax, lines_of
 from pyeoc.readers.table import Dialect, check_distinct, positional_name
 
 Column = Sequence[str]
 
-_FEWEST_LINES, _MOST_LINES, _ENOUGH_CHARACTERS = 30, 300, 100_000
+_MIN_LINES, _MAX_LINES, _ENOUGH_CHARACTERS = 30, 300, 100_000
 # In order of preference: commas and spaces also occur inside the cells of other files.
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
-_CERTAIN_DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|[\d.]+,(\d{1,2}|\d{4,}))([eE][-+]?\d+)?")
 _SPELLING_MATTERS = re.compile(r"^(0\d+|true|false)$", re.IGNORECASE | re.MULTILINE)
 _WORD = re.compile(r"(?!inf|nan)[^\W\d]", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Record:
-    """The cells of one row, and the line on which it ends."""
-
-    line: int
-    cells: list[str]
-
-    @property
-    def n_filled(self) -> int:
-        return len(self.cells) - self.cells.count("")
+_UNIT = re.compile(r"[^\d#]+\d?\W?")
 
 
 @dataclass(frozen=True)
@@ -37,8 +27,8 @@ class Layout:
     """`names` is None without a header. `verbatim` columns would lose their spelling if parsed, and
     `categorical` ones repeat a few words."""
 
-    delimiter: str
-    decimal: str
+    syntax: Syntax
+    marks: NumberMarks
     width: int
     names: list[str] | None
     n_title_lines: int
@@ -48,34 +38,43 @@ class Layout:
 
 
 def find_layout(content: bytes, dialect: Dialect) -> Layout:
-    lines = _first_lines(content, dialect)
+    """The layout of UTF-8 `content`."""
     delimiters = [dialect.delimiter] if dialect.delimiter else _DELIMITERS
-    readings = {mark: _records(lines, mark, dialect.skip_lines) for mark in delimiters}
-    delimiter = max(readings, key=lambda mark: _regularity(readings[mark]))
+    lines, is_whole = _first_lines(content, dialect.skip_lines)
+    sample = "".join(lines).encode()
+    readings = {
+        mark: _records(lines, is_whole, find_syntax(sample, mark), dialect.skip_lines)
+        for mark in delimiters
+        if mark == delimiters[0] or mark.encode() in sample
+    }
+    delimiter = max(readings, key=lambda mark: _plausibility(readings[mark], mark))
     records = readings[delimiter]
-    if not records:
+    if not any(record.n_filled for record in records):
         raise ValueError("The file is empty.")
+    if dialect.delimiter is None and not _plausibility(records, delimiter)[0]:
+        delimiter, records = _DELIMITERS[0], readings[_DELIMITERS[0]]
     width = _usual_width(records)
     titles = [] if dialect.header is False else _titles(records, width)
     records = records[len(titles) :]
     header = None if dialect.header is False else records.pop(0)
     if not records:
-        raise ValueError("The file has no rows of data. If it has no header, pass --no-header.")
-    for record in records:
-        _check_width(record, width)
-    columns = list(zip_longest(*(record.cells[:width] for record in records), fillvalue=""))
-    if header and dialect.header is None and not _is_header(header, columns, dialect.missing_marks):
-        raise ValueError(
-            f"Line {header.line} looks like data, not column names. Pass --no-header and give "
-            "columns by position (--target 1, --target last), or --header if these are names."
+        raise ParameterError(
+            "The file has no rows of data.", "If it has no header, pass {header:False}."
         )
+    syntax = find_syntax(content, delimiter)
+    for record in records:
+        if record.n_filled and record.line == record.last_line:
+            check_width(record, width)
+    columns = list(zip_longest(*(record.cells[:width] for record in records), fillvalue=""))
+    if header and dialect.header is None:
+        _check_header(header, records[0], columns, dialect.missing_marks)
     return Layout(
-        delimiter=delimiter,
-        decimal=dialect.decimal or _decimal_mark(records, delimiter),
+        syntax=syntax,
+        marks=find_marks((cell for cells in columns for cell in cells), delimiter, dialect),
         width=width,
         names=_names(header, width) if header else None,
-        n_title_lines=len(titles),
-        n_lines_before_data=header.line if header else dialect.skip_lines,
+        n_title_lines=sum(title.n_filled > 0 for title in titles),
+        n_lines_before_data=header.last_line if header else dialect.skip_lines,
         verbatim=[
             i for i, cells in enumerate(columns) if _SPELLING_MATTERS.search("\n".join(cells))
         ],
@@ -85,33 +84,40 @@ def find_layout(content: bytes, dialect: Dialect) -> Layout:
     )
 
 
-def _first_lines(content: bytes, dialect: Dialect) -> list[str]:
-    text = dialect.open(content)
-    lines = list(islice(text, dialect.skip_lines, dialect.skip_lines + _FEWEST_LINES))
-    return [*lines, *text.readlines(_ENOUGH_CHARACTERS)][:_MOST_LINES]
+def _first_lines(content: bytes, n_skipped: int) -> tuple[list[str], bool]:
+    """Some lines, and whether they are all that there is."""
+    text = lines_of(content)
+    lines = list(islice(text, n_skipped, n_skipped + _MIN_LINES))
+    lines += text.readlines(_ENOUGH_CHARACTERS)
+    return lines[:_MAX_LINES], len(lines) <= _MAX_LINES and not text.read(1)
 
 
-def _records(lines: list[str], delimiter: str, n_skipped: int) -> list[Record]:
-    trimmed = [line.strip() + "\n" for line in lines] if delimiter == " " else lines
-    reader = csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True)
-    try:
-        rows = [Record(n_skipped + reader.line_num, list(map(str.strip, row))) for row in reader]
-    except csv.Error:
-        return []
-    return [record for record in rows if record.n_filled]
+def _records(lines: list[str], is_whole: bool, syntax: Syntax, n_skipped: int) -> list[Record]:
+    records = [
+        record._replace(cells=list(map(str.strip, record.cells)))
+        for record in syntax.records(lines, n_skipped)
+    ]
+    # The sample may end inside a quoted cell.
+    return records if is_whole or len(records) < 3 else records[:-1]
 
 
 def _usual_width(records: list[Record]) -> int:
-    counts = Counter(len(record.cells) for record in records)
-    return max(counts, key=lambda width: (counts[width], width))
+    counts = Counter(len(record.cells) for record in records if record.n_filled)
+    return max(counts, key=lambda width: (counts[width], width), default=0)
 
 
-def _regularity(records: list[Record]) -> tuple[bool, bool]:
-    """Whether the rows have several cells, and whether most have equally many."""
-    if not records:
-        return False, False
+def _plausibility(records: list[Record], delimiter: str) -> tuple[bool, bool, bool, float, float]:
+    """Sorts the right delimiter last: it gives rows of equal width, clean cells and numbers."""
     width = _usual_width(records)
-    return width > 1, 2 * sum(len(record.cells) == width for record in records) >= len(records)
+    regular = sum(len(record.cells) == width for record in records) / max(len(records), 1)
+    cells = [cell for record in records[-_MIN_LINES:] for cell in record.cells]
+    if width < 2:
+        return False, False, False, 0, 0
+    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) / len(cells)
+    split_quotes = sum(cell.count('"') % 2 for cell in cells) / len(cells)
+    # A single column of phrases has spaces too.
+    parts_cells = delimiter != " " or numbers > 0 or regular == 1
+    return parts_cells, regular >= 0.5, delimiter != " ", regular, numbers - split_quotes
 
 
 def _titles(records: list[Record], width: int) -> list[Record]:
@@ -121,17 +127,32 @@ def _titles(records: list[Record], width: int) -> list[Record]:
     return list(takewhile(lambda record: record.n_filled < needed, records))
 
 
-def _check_width(record: Record, width: int) -> None:
-    if len(record.cells) != width and (record.n_filled > 1 or len(record.cells) < width):
-        raise ValueError(
-            f"Line {record.line} has {len(record.cells)} cell(s) where most have {width}. Correct "
-            "it, or pass --delimiter, or --skip-lines N for lines above the table."
-        )
-
-
 def _repeats_words(cells: Column, missing_marks: Sequence[str]) -> bool:
     first = next((cell for cell in cells if cell and cell not in missing_marks), "")
     return bool(_WORD.match(first)) and 2 * len(set(cells)) <= len(cells)
+
+
+def _check_header(
+    header: Record, first: Record, body: Sequence[Column], missing_marks: Sequence[str]
+) -> None:
+    if not _is_header(header, body, missing_marks):
+        raise ParameterError(
+            f"Line {header.line} looks like data, not column names.",
+            "Pass {header:False} and give columns by position (1, 2, ..., last), or "
+            "{header:True} if these are names.",
+        )
+    above_numbers = [
+        cells[0]
+        for cells in body
+        if len(cells) > 5 and all(map(_NUMBER.fullmatch, cells[1:_MIN_LINES]))
+        if cells[0] not in ("", *missing_marks)
+    ]
+    if len(above_numbers) > 1 and all(map(_UNIT.fullmatch, above_numbers)):
+        raise ParameterError(
+            f"Line {first.line} looks like units or a second row of names, not data.",
+            "Remove it; or pass {skip_lines} if it has the names, or {header:True} if it is data.",
+            skip_lines=first.line - 1,
+        )
 
 
 def _is_header(first: Record, body: Sequence[Column], missing_marks: Sequence[str]) -> bool:
@@ -154,17 +175,12 @@ def _is_header(first: Record, body: Sequence[Column], missing_marks: Sequence[st
 def _names(header: Record, width: int) -> list[str]:
     cells = header.cells
     if any(cells[width:]):
-        raise ValueError(
-            f"Line {header.line} has {len(cells)} names, but most rows have {width} cells. If it "
-            "is not the header, pass --skip-lines N."
+        raise ParameterError(
+            f"Line {header.line} has {len(cells)} names, but most rows have {width} cells.",
+            "If it is not the header, pass {skip_lines}.",
         )
     # R and some archives leave the first column without a name.
     cells = [""] * (width - len(cells)) + cells[:width]
     names = [cell or positional_name(position) for position, cell in enumerate(cells, 1)]
     check_distinct(names)
     return names
-
-
-def _decimal_mark(records: list[Record], delimiter: str) -> str:
-    cells = (cell for record in records for cell in record.cells)
-    return "," if delimiter != "," and any(map(_CERTAIN_DECIMAL_COMMA.fullmatch, cells)) else "."

@@ -1,21 +1,37 @@
 """LIBSVM's `label index:value ...` lines, through scikit-learn."""
 
 import io
+import re
+from codecs import BOM_UTF8
 
 import pandas as pd
 
 from pyeoc import _core
 from pyeoc.readers.table import Dialect, Table, positional_name
 
+_NUMBER = rb"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
+_ROW = re.compile(rb"%b(?:[ \t]+(?:qid|\d+):%b)*" % (_NUMBER, _NUMBER))
+_NUMBER_AND_TIME = re.compile(rb"\S+\s+[0-2]?\d:[0-5]\d")
+
+
+def looks_like_libsvm(start: bytes) -> bool:
+    """Whether a file's first lines are labels with `index:value` pairs, and not times of day."""
+    lines = start.removeprefix(BOM_UTF8).splitlines()
+    rows = [row for line in lines if (row := line.partition(b"#")[0].strip())]
+    return (
+        any(b":" in row for row in rows)
+        and all(map(_ROW.fullmatch, rows))
+        and not all(map(_NUMBER_AND_TIME.fullmatch, rows))
+    )
+
 
 def read_libsvm(content: bytes, dialect: Dialect) -> Table:
     from sklearn.datasets import load_svmlight_file
 
+    lines = b"\n".join(dialect.decode(content).encode().splitlines())
     try:
         # Indices are kept as written, so that two files agree whether or not both use index 0.
-        X, y = load_svmlight_file(
-            io.BytesIO(dialect.open(content).read().encode()), zero_based=True
-        )
+        X, y = load_svmlight_file(io.BytesIO(lines), zero_based=True)
     except (ValueError, OverflowError) as error:
         raise ValueError(f"This is not LIBSVM's `label index:value ...` format: {error}") from None
     n_rows, n_columns = X.shape

@@ -8,17 +8,28 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils import get_tags
 
+from pyeoc._errors import ParameterError
 from pyeoc.outputs.labels import show_labels
-from pyeoc.preprocessing.one_hot import TableClassifier
-from pyeoc.readers.columns import as_labels, as_numbers, check_finite
-from pyeoc.readers.dataset import as_votes
-from pyeoc.readers.table import Table, counted, positional_name, text_columns
+from pyeoc.preprocessing import ColumnEncoder
+from pyeoc.preprocessing.number_text import plain_number
+from pyeoc.readers.columns import as_numbers, check_finite
+from pyeoc.readers.labels import as_classes, label_cells
+from pyeoc.readers.table import (
+    Table,
+    counted,
+    map_texts,
+    positional_name,
+    text_columns,
+    trim,
+    trimmed,
+)
 
 
 def model_inputs(table: Table, model: Any, aside: Collection[str | None] = ()) -> Any:
-    """The columns that `model` was fitted on, in its order and types. No row is left out.
+    """The columns that `model` was fitted on, in its order, each read as the model learnt it.
 
     They are matched by name; where either side has no names, by position among those not `aside`.
+    If the model takes no gaps, rows without any value are taken out of `table`.
     """
     fitted_names = getattr(model, "feature_names_in_", None)
     if fitted_names is None and not hasattr(model, "n_features_in_"):
@@ -28,32 +39,38 @@ def model_inputs(table: Table, model: Any, aside: Collection[str | None] = ()) -
         if fitted_names is None
         else list(fitted_names)
     )
-    sources = _sources(table, names, aside)
-    if _reads_votes(model):
-        frame = table.frame[sources]
-        _refuse_gaps(table, frame)
-        X = as_votes(frame, table.depth, spelled=model.classes_.dtype.kind in "OU")
+    if (encoder := _column_encoder(model)) is None:
+        X = _unencoded(table, _sources(table, names, aside), model)
     else:
-        X = _features(table, sources, model)
-    if isinstance(X, np.ndarray):
-        return X
-    return X.to_numpy() if fitted_names is None else X.set_axis(names, axis=1)
+        unused = [names[position] for position in encoder.left_out_]
+        X = _for_encoder(table, _sources(table, names, aside, unused), encoder)
+    if table.depth > 1:
+        return X.to_numpy().reshape(len(X), -1, table.depth)
+    return (
+        X.to_numpy() if fitted_names is None else X.set_axis(names, axis=1).reset_index(drop=True)
+    )
 
 
-def true_labels(table: Table, column: str, classes: NDArray[Any]) -> NDArray[Any]:
-    _refuse_gaps(table, table.frame[[column]])
-    labels = as_labels(table.frame[[column]])[column]
-    labels = labels.astype(str) if classes.dtype.kind in "OU" else labels
+def true_labels(table: Table, column: str, classes: NDArray[Any]) -> pd.Series:
+    """The labels of the rows that have one."""
+    labels = as_classes(label_cells(table, column).dropna(), classes)
     if not labels.isin(classes).any():
         raise ValueError(f"{column!r} holds none of the model's classes ({show_labels(classes)}).")
-    return labels.to_numpy()
+    if len(new := labels[~labels.isin(classes)].unique()):
+        table.notes.append(f"Labels that the model never saw: {show_labels(new)}.")
+    return labels
 
 
-def _reads_votes(model: Any) -> bool:
-    return bool(get_tags(getattr(model, "pool_", model)).input_tags.categorical)
+def _column_encoder(model: Any) -> ColumnEncoder | None:
+    while model is not None and not isinstance(model, ColumnEncoder):
+        model = getattr(model, "encoder_", None)
+    return model
 
 
-def _sources(table: Table, names: list[str], aside: Collection[str | None]) -> list[str]:
+def _sources(
+    table: Table, names: list[str], aside: Collection[str | None], optional: Collection[str] = ()
+) -> list[str]:
+    """The table's column for each of the model's. `optional` ones are added if absent."""
     available = [name for name in table.frame.columns if name not in aside]
     unnamed_model = all(name.removeprefix("column_").isdecimal() for name in names)
     if table.sparse and unnamed_model:
@@ -63,47 +80,96 @@ def _sources(table: Table, names: list[str], aside: Collection[str | None]) -> l
     elif (unnamed_model or not table.named) and len(available) == len(names):
         table.notes.append("Matched the columns by position.")
         return available
+    elif lacking := [name for name in optional if table.match(name) is None]:
+        table.frame = table.frame.reindex(columns=[*table.frame.columns, *lacking])
     sources = [table.match(name) for name in names]
     if absent := [name for name, source in zip(names, sources, strict=True) if source is None]:
         if unnamed_model or not table.named:
-            raise ValueError(
+            raise ParameterError(
                 f"The model needs {counted(len(names), 'column')} and the file has "
-                f"{len(available)}. There are no names to match; see --drop and --target."
+                f"{len(available)}.",
+                "There are no names to match; see {drop} and {target}.",
             )
         raise ValueError(f"The model needs columns that the file lacks: {show_labels(absent)}.")
     used = set(sources)
+    if len(used) < len(sources):
+        shared = next(source for source in sources if sources.count(source) > 1)
+        raise ValueError(
+            f"{shared!r} matches several of the model's columns; use their exact names."
+        )
     if unused := [name for name in available if name not in used]:
         table.notes.append(f"Not used by the model: {show_labels(unused)}.")
     return [source for source in sources if source is not None]
 
 
-def _features(table: Table, sources: list[str], model: Any) -> pd.DataFrame:
-    encoded = isinstance(model, TableClassifier)
-    categories = zip(sources, model.encoder_.categories_, strict=True) if encoded else ()
-    known = {name: texts for name, texts in categories if texts is not None}
+def _unencoded(table: Table, sources: list[str], model: Any) -> pd.DataFrame:
+    pool = getattr(model, "pool_", model)
+    tags = get_tags(pool).input_tags
+    if tags.categorical or not tags.allow_nan:
+        _refuse_gaps(table, sources)
     frame = table.frame[sources].copy(deep=False)
-    for name in dict.fromkeys([*text_columns(frame), *known]):
-        frame[name] = (
-            _categories(table, name, known[name]) if name in known else as_numbers(table, name)
-        )
+    if getattr(pool, "fitted_kind_", "votes" if tags.categorical else None) == "votes":
+        texts = table.as_text(sources) if model.classes_.dtype.kind in "OU" else frame
+        return pd.DataFrame({name: as_classes(texts[name], model.classes_) for name in sources})
+    for name in text_columns(frame):
+        frame[name] = as_numbers(table, name)
     check_finite(table, frame)
-    if not encoded:
-        _refuse_gaps(table, frame)
-    elif n_gaps := int(frame.isna().to_numpy().sum()):
-        table.notes.append(f"Imputing {counted(n_gaps, 'missing value')}.")
+    # Probabilities of 0 and 1 must not pass for votes.
+    return frame.astype(np.float64) if tags.categorical else frame
+
+
+def _refuse_gaps(table: Table, sources: list[str]) -> None:
+    if not table.frame[sources].isna().any(axis=None):
+        return
+    filled = table.frame.notna().any(axis=1)
+    if filled.any() and not filled.all():
+        table.frame = table.frame[filled]
+        table.notes.append(
+            f"No prediction for {counted((~filled).sum(), 'row')} without any value."
+        )
+    if (gaps := table.frame[sources].isna()).any(axis=None):
+        raise ParameterError(
+            f"A value is missing ({table.first_flag(gaps)}), and this model takes no gaps.",
+            "Fill it in or, if it is a feature, fit the model again with {missing:impute}.",
+        )
+
+
+def _for_encoder(table: Table, sources: list[str], encoder: ColumnEncoder) -> pd.DataFrame:
+    """The columns, with text wherever the file's other rows could have made pandas parse it."""
+    frame = table.frame[sources].copy(deep=False)
+    encodings = {sources[position]: encoding for position, encoding in encoder.encodings_.items()}
+    levels = {name: set(e.levels) for name, e in encodings.items() if hasattr(e, "levels")}
+    unsure = [
+        name
+        for name, known in levels.items()
+        if frame[name].dtype != "category" or not frame[name].isin(known).all()
+    ]
+    # Dates, and numbers whose decimal comma the encoder reads itself.
+    verbatim = [
+        n for n, e in encodings.items() if n not in levels and getattr(e, "decimal", "") != "."
+    ]
+    if not table.is_typed:
+        written = table.as_written([*unsure, *verbatim])
+        for name in unsure:
+            frame[name] = _as_levels(written[name], levels[name], table)
+        for name in verbatim:
+            frame[name] = trimmed(written[name], ["", *table.missing_marks])
+    for name in unsure:
+        cells = map(str, frame[name].dropna().unique())
+        numbers = set(map(plain_number, levels[name])) - {None}
+        if new := [
+            c for c in cells if c and c not in levels[name] and plain_number(c) not in numbers
+        ]:
+            table.notes.append(f"New in {name!r}: {show_labels(new)}.")
     return frame
 
 
-def _categories(table: Table, name: str, known: list[str]) -> pd.Series:
-    texts = as_labels(table.frame[[name]].dropna())[name].astype(str)
-    if len(new := texts[~texts.isin(known)].unique()):
-        table.notes.append(f"New in {name!r}, and read as no category: {show_labels(new)}.")
-    return texts.astype(object).reindex(table.frame.index)
+def _as_levels(written: pd.Series, known: Collection[str], table: Table) -> pd.Categorical:
+    """Each cell as it is if that is a level, and else as it would be read for training."""
 
+    def levels(cells: pd.Index) -> pd.Index:
+        texts = trim(cells, ["", *table.missing_marks])
+        usual = texts.where(texts.isin(known), texts.map(table.respell, na_action="ignore"))
+        return cells.where(cells.isin(known), usual)
 
-def _refuse_gaps(table: Table, frame: pd.DataFrame) -> None:
-    if (gaps := frame.isna()).any(axis=None):
-        raise ValueError(
-            f"A value is missing ({table.first_flag(gaps)}). Fill it in or, if it is a feature, "
-            "fit the model with --missing impute."
-        )
+    return map_texts(written, levels)

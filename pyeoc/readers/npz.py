@@ -1,4 +1,4 @@
-"""NumPy archives with the arrays X and y, through NumPy."""
+"""NumPy's files: an archive of the arrays X and y, or one array of features."""
 
 import io
 import zlib
@@ -33,7 +33,18 @@ def read_arrays(
 
 def read_npz(content: bytes, dialect: Dialect) -> Table:
     vectors = read_arrays(content, ["X"], optional=["y"])
-    X = vectors.pop("X")
+    return _table(vectors.pop("X"), vectors)
+
+
+def read_npy(content: bytes, dialect: Dialect) -> Table:
+    try:
+        X = np.lib.format.read_array(io.BytesIO(content))
+    except (EOFError, ValueError) as error:
+        raise ValueError(f"This is not a readable .npy file of a plain array: {error}") from None
+    return _table(X[:, None] if X.ndim == 1 else X, {})
+
+
+def _table(X: np.ndarray, vectors: dict[str, np.ndarray]) -> Table:
     if X.ndim not in (2, 3) or not X.size:
         raise ValueError(f"X must be a table of rows and columns; its shape is {X.shape}.")
     flat = _native(X).reshape(len(X), -1)

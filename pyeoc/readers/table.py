@@ -1,14 +1,16 @@
 """What each format's reader is given and what it returns."""
 
-import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
+from pyeoc._errors import ParameterError
 from pyeoc.outputs.labels import show_labels
 
 MISSING_MARKS = ("?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "<null>")
@@ -16,7 +18,33 @@ MISSING_MARKS = ("?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", 
 
 @dataclass(frozen=True)
 class Dialect:
-    """How a text file is written. What is None is worked out from the file."""
+    """How a file is written. What is None is worked out from the file.
+
+    Parameters
+    ----------
+    encoding : str, default="utf-8-sig"
+        The name of a text file's encoding. The default is UTF-8, with or without a byte-order mark.
+    delimiter : str, optional
+        The character between cells. A space stands for any run of spaces.
+    decimal : str, optional
+        The decimal mark.
+    thousands : str, optional
+        The mark between thousands.
+    header : bool, optional
+        Whether the first row holds the columns' names.
+    skip_lines : int, default=0
+        The number of lines above the table. Titles are skipped without it.
+    missing_marks : sequence of str, default=("?", "NA", "N/A", ...)
+        The texts that mark a missing value. An empty cell always does.
+    sheet : str, optional
+        The sheet of a workbook that holds the table.
+
+    Examples
+    --------
+    >>> from pyeoc.readers import Dialect
+    >>> Dialect(delimiter=";", decimal=",", header=False).skip_lines
+    0
+    """
 
     encoding: str = "utf-8-sig"
     delimiter: str | None = None
@@ -25,18 +53,55 @@ class Dialect:
     header: bool | None = None
     skip_lines: int = 0
     missing_marks: Sequence[str] = MISSING_MARKS
+    sheet: str | None = None
 
-    def open(self, content: bytes) -> io.TextIOWrapper:
-        return io.TextIOWrapper(io.BytesIO(content), encoding=self.encoding)
+    def decode(self, content: bytes) -> str:
+        try:
+            return content.decode(self.encoding)
+        except UnicodeError:
+            raise ParameterError(
+                f"The file is not {self.encoding.removesuffix('-sig')} text.",
+                "Name its encoding, as in {encoding:cp1252} or {encoding:utf-16}.",
+            ) from None
 
 
 @dataclass
 class Table:
-    """A file's columns. The frame's index numbers the lines or rows, for messages.
+    """All the rows and columns of a file, as `read_table` returns them.
 
-    `target` is the column that the file itself marks as the label, and `nominal` are those that it
-    declares to be categories. A `sparse` file leaves out zeros. A `depth` above 1 means that each
-    run of that many columns is one member's probabilities.
+    Attributes
+    ----------
+    frame : DataFrame
+        The cells. Its index numbers the file's lines or rows from 1, for messages.
+    row_word : str
+        What the index counts: "line" or "row".
+    target : str or None
+        The column that the file itself marks as the label.
+    nominal : sequence of str
+        The columns that the file declares to be categories or text.
+    named : bool
+        Whether the file names its columns. If not, they are `column_1`, `column_2` and so on.
+    sparse : bool
+        Whether the file leaves out zeros, and so may lack whole columns.
+    depth : int
+        Above 1, each run of this many columns is one member's probabilities.
+    weights : Series or None
+        The rows' weights, if the file gives any.
+    missing_marks : sequence of str
+        The texts that were read as missing values.
+    reread : callable or None
+        Reads columns again as plain text, for `as_written`.
+    respell : callable
+        Rewrites a number from the file's decimal and thousands marks to the usual ones.
+    notes : list of str
+        Sentences on what was skipped or assumed.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from pyeoc.readers import Table
+    >>> Table(pd.DataFrame({"Trunk width": [1.5], "kind": ["oak"]})).find("trunk_width", "target")
+    'Trunk width'
     """
 
     frame: pd.DataFrame
@@ -46,10 +111,18 @@ class Table:
     named: bool = True
     sparse: bool = False
     depth: int = 1
-    decimal: str = "."
+    weights: pd.Series | None = None
+    missing_marks: Sequence[str] = ()
+    reread: Callable[[list[str]], pd.DataFrame] | None = None
+    respell: Callable[[str], str] = str
     notes: list[str] = field(default_factory=list)
 
-    def find(self, column: str | int, option: str) -> str:
+    @property
+    def is_typed(self) -> bool:
+        """Whether the file stores values with their types, and not as text."""
+        return self.row_word == "row"
+
+    def find(self, column: str | int, parameter: str) -> str:
         """The column with this name, or at this position: from 1, "first" or "last"."""
         names, wanted = list(self.frame.columns), str(column).strip()
         if (name := self.match(wanted)) is not None:
@@ -59,9 +132,9 @@ class Table:
         )
         if position.isdecimal() and 1 <= int(position) <= len(names):
             return str(names[int(position) - 1])
-        raise ValueError(
-            f"{option}: there is no column {wanted!r}. Give a position from 1 to {len(names)}, "
-            f"or one of {show_labels(names)}."
+        raise ParameterError(
+            f"There is no column {wanted!r} among {show_labels(names)}.",
+            f"Give {{{parameter}}} a name, or a position from 1 to {len(names)}.",
         )
 
     def match(self, name: str) -> str | None:
@@ -70,6 +143,21 @@ class Table:
             return name
         alike = [other for other in self.frame.columns if loosely(other) == loosely(name)]
         return alike[0] if len(alike) == 1 else None
+
+    def as_written(self, names: Sequence[str]) -> pd.DataFrame:
+        """These columns as the text that the file holds, with "" for an empty cell."""
+        distinct = list(dict.fromkeys(names))
+        cells = self.reread(distinct) if self.reread and distinct else self.frame[distinct]
+        texts = {name: _spelled(cells[name]) for name in distinct}
+        return pd.DataFrame(texts, cells.index).loc[self.frame.index]
+
+    def as_text(self, names: Sequence[str]) -> pd.DataFrame:
+        """These columns as trimmed text, even where it spells numbers. Gaps stay gaps."""
+        texts = self.frame[list(names)].copy(deep=False)
+        parsed = [name for name, dtype in texts.dtypes.items() if not _is_trimmed(dtype)]
+        for name, column in self.as_written(parsed).items():
+            texts[name] = trimmed(column, ["", *self.missing_marks])
+        return texts
 
     def first_cell(self, flagged: "pd.Series[bool]") -> str:
         """Where the first flagged cell of a column is."""
@@ -80,13 +168,42 @@ class Table:
         return self.first_cell(flags[flags.loc[flags.any(axis=1).idxmax()].idxmax()])
 
 
+def _is_trimmed(dtype: object) -> bool:
+    return isinstance(dtype, pd.CategoricalDtype) and infer_dtype(dtype.categories) == "string"
+
+
+def _spelled(column: pd.Series) -> pd.Series:
+    is_text = infer_dtype(column) == "string"
+    texts = (column if is_text else column.astype(str)).astype(object)
+    if column.dtype.kind == "f":
+        texts = texts.str.removesuffix(".0")
+    return texts.where(column.notna(), "")
+
+
+def trimmed(column: pd.Series, missing_marks: Sequence[str]) -> pd.Categorical:
+    """Text as categories, so that this and each later step looks at a text once, not once a row."""
+    return map_texts(column, lambda texts: trim(texts, missing_marks))
+
+
+def trim(texts: pd.Index, missing_marks: Sequence[str]) -> pd.Index:
+    texts = texts.str.replace("\N{NO-BREAK SPACE}", " ").str.strip().str.normalize("NFC")
+    return texts.where(~texts.isin(missing_marks))
+
+
+def map_texts(column: pd.Series, change: Callable[[pd.Index], pd.Index]) -> pd.Categorical:
+    """The column with `change` applied to its distinct texts. Those that become equal merge."""
+    codes, texts = pd.factorize(column)
+    merged, categories = pd.factorize(change(pd.Index(list(map(str, texts)), dtype=object)))
+    return pd.Categorical.from_codes(np.append(merged, -1)[codes], categories)
+
+
 def loosely(text: str) -> str:
     """The text without the differences that typing brings: case, spaces, stops, underscores."""
     return re.sub(r"[\s_]+|\.$", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def text_columns(frame: pd.DataFrame) -> list[str]:
-    return list(frame.iloc[:0].select_dtypes(exclude=["number", "bool"]))
+    return [name for name, dtype in frame.dtypes.items() if dtype.kind in "OU"]
 
 
 def positional_name(position: int) -> str:

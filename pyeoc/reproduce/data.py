@@ -1,5 +1,6 @@
 """The experiments' data, from a folder or from OpenML."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.datasets import fetch_openml
 
+from pyeoc._errors import ParameterError
 from pyeoc.readers import read_dataset
 from pyeoc.readers.npz import read_arrays
 from pyeoc.reproduce.digit_features import digit_features
@@ -24,6 +26,7 @@ OPENML = {
     "letter": (6, (20_000, 16)),
     "mnist": (554, (70_000, 784)),
 }
+_USE_FOLDER = "Put the files in a folder, and pass {data_dir}."
 
 
 def load_uci(name: str, data_dir: Path | None) -> Labelled:
@@ -53,12 +56,24 @@ def load_digit_features(data_dir: Path | None) -> Labelled:
 
 def _fetch(name: str) -> Labelled:
     data_id, shape = OPENML[name]
-    # OpenML's default target for this set is the number of drinks, not the paper's label.
-    target = "selector" if name == "liver" else "default-target"
     try:
-        X, y = fetch_openml(data_id=data_id, target_column=target, return_X_y=True, as_frame=False)
+        X, y = _fetch_table(data_id, "selector" if name == "liver" else "default-target")
     except OSError as error:
-        raise OSError(f"Cannot fetch {name} from OpenML ({error}); pass --data-dir.") from None
+        raise ParameterError(f"Cannot fetch {name} from OpenML ({error}).", _USE_FOLDER) from None
     if X.shape != shape:
-        raise ValueError(f"OpenML's {name} has shape {X.shape}, not {shape}; pass --data-dir.")
+        raise ParameterError(f"OpenML's {name} has shape {X.shape}, not {shape}.", _USE_FOLDER)
     return X, y
+
+
+def _fetch_table(data_id: int, target: str) -> Labelled:
+    with warnings.catch_warnings():
+        # The paper's label for the liver set is a column that OpenML marks as one to ignore.
+        warnings.filterwarnings("ignore", "target_column=.* has flag is_ignore")
+        # Before scikit-learn 1.10, its pandas parser fails on numeric labels under pandas 3.1.
+        return fetch_openml(
+            data_id=data_id,
+            target_column=target,
+            return_X_y=True,
+            as_frame=False,
+            parser="liac-arff",
+        )

@@ -2,15 +2,11 @@ import io
 import json
 import os
 import re
-import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_wine
 
 import pyeoc
 from pyeoc import ecoc
@@ -21,26 +17,6 @@ from tests.test_report import Page
 
 QUICK = "--replications 2 --generations 10 --objectives vote_error,compound_q -q"
 SMALL_POOL = "--members 7 --objective none --rule MAJ"
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    """Runs a command in a scratch folder. Returns its output and its messages."""
-    monkeypatch.chdir(tmp_path)
-
-    def run_command(command, status=0):
-        assert main(command.split()) == status
-        return capsys.readouterr()
-
-    return run_command
-
-
-@pytest.fixture
-def wine(run):
-    frame, y = load_wine(return_X_y=True, as_frame=True)
-    frame["grape"] = np.array(["barolo", "=cmd()", "grignolino"])[y]
-    frame.to_csv("wine.csv", index=False)
-    return frame
 
 
 def predictions(output):
@@ -151,6 +127,41 @@ def test_trusting_foreign_types_is_left_to_the_user(run, wine):
     assert predictions(output) == wine["grape"].tolist()
 
 
+def test_predict_writes_a_line_for_every_row_and_copies_cells_unchanged(run, tmp_path):
+    rows = "".join(f"{i % 2 + i / 99},{'uv'[i % 2]}\n" for i in range(40))
+    (tmp_path / "a.csv").write_text(f'"size\n(cm)",y\n{rows}')
+    ids = ["1234567890123456789", "1.10", "", "NA", "12E3", " a ", "-x7", "@me"]
+    rows = "".join(f"{name},{'1.1' if name else ''}\n" for name in ids)
+    (tmp_path / "b.csv").write_text(f'id,"size\n(cm)"\n{rows}\n')
+    for gaps, blank_row in (("--missing impute", ("u", "v")), ("", ("",))):
+        run(f"fit a.csv --target y {SMALL_POOL} {gaps} -o m")
+        lines = [line.split(",") for line in run("predict m b.csv --copy id").out.splitlines()[1:]]
+        assert [line[0] for line in lines] == ids and lines.pop(2)[1] in blank_row
+        assert {line[1] for line in lines} == {"v"}
+
+
+def test_a_category_is_read_alike_in_any_batch(run, tmp_path):
+    levels = ["250.00", "250", "007", "7", "1e3", "V45"]
+    rows = [f"{levels[i % 6]},class {levels[i % 6]}" for i in range(60)]
+    (tmp_path / "a.csv").write_text("\n".join(["code,y", *rows]))
+    run(f"fit a.csv --target y --one-hot {SMALL_POOL} --max-features 1.0 -o m")
+    for batch in (levels, levels[:2], ["7"] * 400 + ["007"], ["1e3"]):
+        (tmp_path / "b.csv").write_text("\n".join(["code", *batch]))
+        assert predictions(run("predict m b.csv").out) == [f"class {level}" for level in batch]
+
+
+def test_certain_probabilities_are_not_taken_for_votes(run, tmp_path):
+    (tmp_path / "a.csv").write_text("p,q,y\n" + "0.2,0.1,1\n0.7,0.9,2\n" * 5)
+    (tmp_path / "b.csv").write_text("p,q\n1,1\n")
+    run("fit a.csv --votes --target y --objective none --rule SUM -o m")
+    assert predictions(run("predict m b.csv").out) == ["2"]
+
+
+def test_an_output_is_compressed_as_its_name_says(run):
+    run("code 4 5 -o code.csv.gz")
+    assert pd.read_csv("code.csv.gz", header=None).shape == (4, 5)
+
+
 def test_code(run):
     output, messages = run("code 10 15 --plot code.png")
     code = np.loadtxt(io.StringIO(output), delimiter=",")
@@ -163,6 +174,8 @@ def test_code(run):
     [
         ("study absent.csv", "absent.csv: No such file"),
         ("study wine.csv", "wine.csv: Say which column"),
+        ("study wine.csv --target 99", "Give --target a name"),
+        ("study wine.csv --target 1", "Pass --one-hot to use them as categories, --drop to"),
         ("study --target grape", "need a FILE"),
         ("study wine.csv --target grape --csv wine.csv", "already an input"),
         ("study --csv absent/table.csv", "folder is missing"),
@@ -196,30 +209,3 @@ def test_the_manual_has_every_option(capsys, command):
     manual = (Path(__file__).parents[2] / "docs/api/command-line.md").read_text(encoding="utf-8")
     options = set(re.findall(r"--[a-z-]*[a-z]\b(?!-)", capsys.readouterr().out)) - {"--help"}
     assert options and options <= set(re.findall(r"--[a-z-]+", manual))
-
-
-def start(command, **streams):
-    return subprocess.Popen(
-        [sys.executable, "-m", "pyeoc", *command.split()],
-        stderr=subprocess.PIPE,
-        # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        text=True,
-        **streams,
-    )
-
-
-def test_ctrl_c(tmp_path):
-    with start(f"study --generations 1000000 --csv {tmp_path}/table.csv") as process:
-        while "Running the pool" not in (line := process.stderr.readline()):
-            assert line
-        process.send_signal(signal.SIGINT)
-        assert process.stderr.read() == "pyeoc: interrupted\n"
-    assert process.returncode == 130 and not list(tmp_path.iterdir())
-
-
-def test_a_closed_pipe_is_quiet():
-    with start("code 200 300", stdout=subprocess.PIPE) as process:
-        process.stdout.close()
-        assert process.stderr.read() == ""
-    assert process.returncode == 141

@@ -1,9 +1,10 @@
-import gzip
+import csv
+import io
 
 import numpy as np
 import pytest
 
-from pyeoc.readers import Dialect, read_dataset
+from pyeoc.readers import Dialect, read_dataset, read_table
 
 HEADER = ["width", "height", "depth", "kind"]
 X = np.random.default_rng(0).integers(1, 400, (30, 3)) / 8
@@ -48,6 +49,9 @@ SAME_TABLE = {
     "blank_lines": text(end="\n\n") + ",,,\n  \n",
     "trailing_delimiter": text(end=",\n"),
     "capitals": text(header=[name.upper() for name in HEADER]),
+    "wrapped_names": text(header=['"width\n(cm)"', '"height\r\n(m)\n"', "depth", "kind"]),
+    "wrapped_title": '"Trees\nof 2020"\n' + text(),
+    "empty_column": text([[*row[:2], "", *row[2:]] for row in ROWS], ["a", "b", "c", "d", "kind"]),
     "numbers_as_names": text(header=["0", "1", "2", "kind"]),
     "decomposed_accents": text().replace("é", "e\u0301", 2),
 }
@@ -61,19 +65,19 @@ def test_ways_of_saving_a_table_give_the_same_data(read, name):
 
 
 NUMBERED = [[str(i), *row] for i, row in enumerate(ROWS)]
-SETTLED_BY_AN_OPTION = {
-    "--no-header": (text(header=None), {"target": "last", "dialect": Dialect(header=False)}),
-    "--encoding": (text().encode("cp1252"), {"dialect": Dialect(encoding="cp1252")}),
-    "--drop 'n'": (text(NUMBERED, ["n", *HEADER]), {"drop": ["n"]}),
-    "--drop 'column_1'": (text(NUMBERED), {"drop": [1]}),
-    "--missing drop-rows": (text([*ROWS, ["1", "?", "2", "oak"]]), {"missing": "drop-rows"}),
-    "--skip-lines": ("a,b,c,d,e,f\n" + text(), {"dialect": Dialect(skip_lines=1)}),
+SETTLED_BY_A_PARAMETER = {
+    "header=False": (text(header=None), {"target": "last", "dialect": Dialect(header=False)}),
+    "encoding='cp1252'": (text().encode("cp1252"), {"dialect": Dialect(encoding="cp1252")}),
+    r"drop=\['n'\]": (text(NUMBERED, ["n", *HEADER]), {"drop": ["n"]}),
+    r"drop=\['column_1'\]": (text(NUMBERED), {"drop": [1]}),
+    "missing='drop-rows'": (text([*ROWS, ["1", "?", "2", "oak"]]), {"missing": "drop-rows"}),
+    "skip_lines=": ("a,b,c,d,e,f\n" + text(), {"dialect": Dialect(skip_lines=1)}),
 }
 
 
-@pytest.mark.parametrize("option", SETTLED_BY_AN_OPTION)
-def test_a_doubt_names_the_option_that_settles_it(read, option):
-    content, options = SETTLED_BY_AN_OPTION[option]
+@pytest.mark.parametrize("option", SETTLED_BY_A_PARAMETER)
+def test_a_doubt_names_the_parameter_that_settles_it(read, option):
+    content, options = SETTLED_BY_A_PARAMETER[option]
     with pytest.raises(ValueError, match=option):
         read(content)
     data = read(content, **options)
@@ -87,13 +91,20 @@ def test_a_doubt_names_the_option_that_settles_it(read, option):
         ("", "empty"),
         (text([]), "no rows"),
         (with_cell(3, 1, "#DIV/0!"), "'#DIV/0!' is not a number .line 5, column 'height'"),
-        (with_cell(3, 1, '"1,234"'), "--thousands"),
         (with_cell(3, 1, "inf"), "infinite .line 5"),
         (with_cell(3, 1, ""), "1 missing value .the first: line 5, column 'height'"),
         (with_cell(3, 3, "NA"), "label or group is missing .line 5"),
         (with_cell(3, 1, "1,2"), "Line 5 has 5"),
-        (text(ROWS * 20) + "1,2,3,4,5\n", "line 602"),
+        (text(ROWS * 20) + "1,2,3,4,5\n", "Line 602 has 5"),
         (with_cell(3, 1, "1_234").replace(",", ";").replace(".", ",").replace("_", "."), "1.234"),
+        (text(ROWS * 20) + "1,2,oak\n", "Line 602 has 3"),
+        (text(ROWS * 20) + '1,2,3,"oak\n' + text(header=None), "quote on line 602"),
+        (text(ROWS * 20) + text(), "Line 602 repeats the header"),
+        (text([["cm", "m", "m", "name"], *ROWS]), "Line 2 looks like units"),
+        (with_cell(3, 3, "Oak"), "'Oak' .line 5, column 'kind'. is spelled 'oak'"),
+        (with_cell(3, 3, "oak\0"), "Line 5 holds a NUL"),
+        ("a;kind\n1,250;oak\n2,500;fir\n", "'1,250' .line 2, column 'a'., ',' could be"),
+        ("a;kind\n1.250;oak\n75;fir\n", "'1.250', '.' could be"),
         (text(header=["a", "a", "b", "kind"]), "More than one column is called 'a'"),
         (text([[*row[:3], "oak"] for row in ROWS]), "one class"),
     ],
@@ -105,7 +116,7 @@ def test_errors_name_their_cause_and_place(read, content, message):
 
 
 def test_the_target_is_never_guessed(read):
-    with pytest.raises(ValueError, match="--target"):
+    with pytest.raises(ValueError, match="target="):
         read(text(), target=None)
     with pytest.raises(ValueError, match="not a class"):
         read(text(), target="width", drop=["kind"])
@@ -130,7 +141,7 @@ def test_a_measurement_in_whole_numbers_is_no_target(read):
 def test_identifiers_are_told_from_counts(read, name, values, refused):
     content = text([[str(v), *row] for v, row in zip(values, ROWS, strict=True)], [name, *HEADER])
     if refused:
-        with pytest.raises(ValueError, match=f"--keep '{name}'"):
+        with pytest.raises(ValueError, match=f"keep=.'{name}'"):
             read(content)
     assert read(content, keep=[name] * refused, one_hot=True).X[name].tolist() == values
 
@@ -146,7 +157,9 @@ def test_a_label_column_without_a_name_comes_first(read):
     assert data.X.columns.tolist() == HEADER[:3] and data.y.tolist() == Y
 
 
-@pytest.mark.parametrize("labels", [["007", "7"], ["TRUE", "FALSE"], ["None", "some"]])
+@pytest.mark.parametrize(
+    "labels", [["007", "7"], ["TRUE", "FALSE"], ["None", "some"], ["1E2", "100"]]
+)
 def test_labels_keep_their_spelling(read, labels):
     rows = [[*row[:3], labels[i % 2]] for i, row in enumerate(ROWS)]
     assert read(text(rows)).y.tolist() == labels * 15
@@ -163,7 +176,7 @@ def test_what_is_left_out_is_told(read):
 
 def test_text_features_need_consent(read):
     content = text([[row[3], *row] for row in ROWS], ["soil", *HEADER])
-    with pytest.raises(ValueError, match=r"'soil'. Pass --one-hot"):
+    with pytest.raises(ValueError, match=r"'soil'. Pass one_hot=True"):
         read(content)
     assert read(content, one_hot=True).needs_encoding
     assert read(content, groups="soil").groups.tolist() == [0, 1, 2] * 10
@@ -178,8 +191,8 @@ def test_votes_take_the_type_of_the_labels(read):
     ("content", "message"),
     [
         ("a,b,kind\nx,y,x\nY,y,y\n", "'Y' .line 3, column 'a'. is spelled 'y'"),
-        ("a,note,kind\nx,ok,x\ny,ok,y\n", "--drop 'note'"),
-        ("x,y,x\ny,y,y\nx,x,x\n", "--no-header"),
+        ("a,note,kind\nx,ok,x\ny,ok,y\n", "drop=.'note'"),
+        ("x,y,x\ny,y,y\nx,x,x\n", "header=False"),
     ],
 )
 def test_doubtful_votes_are_refused(read, content, message):
@@ -187,7 +200,99 @@ def test_doubtful_votes_are_refused(read, content, message):
         read(content, votes=True)
 
 
-def test_gzip(tmp_path):
-    path = tmp_path / "table.csv.gz"
-    path.write_bytes(gzip.compress(text().encode()))
-    assert read_dataset(path, "kind").y.tolist() == Y
+def test_a_late_label_keeps_its_leading_zero(read):
+    content = "a,kind\n" + "0.5,7\n0.5,8\n" * 200 + "0.5,007\n"
+    assert set(read(content).y) == {"7", "8", "007"}
+    assert read("a,kind\n0.5,1.0e+00\n0.5,-1.0\n0.5,+1\n").y.tolist() == [1, -1, 1]
+
+
+def test_groups_are_told_apart_by_their_text(read):
+    groups = ["1.1", "1.10", "1234567890123456789", "1234567890123456788", "1.1"]
+    content = "g,a,kind\n" + "".join(f"{g},0.5,{i % 2}\n" for i, g in enumerate(groups))
+    assert read(content, groups="g").groups.tolist() == [0, 1, 2, 3, 0]
+
+
+def test_only_unlabelled_rows_need_go(read):
+    data = read("a,kind\n1,x\n,y\n3,\n", missing="drop-unlabelled")
+    np.testing.assert_array_equal(data.X["a"], [1, np.nan])
+    assert data.y.tolist() == ["x", "y"]
+
+
+def test_raw_features_keep_their_text(read):
+    content = "id,zip,size,kind\n1,01234,#DIV/0!,x\n2,99501,2.50,y\n"
+    assert read(content, raw=True).X.to_numpy().tolist() == [
+        [1, "01234", "#DIV/0!"],
+        [2, "99501", "2.50"],
+    ]
+
+
+def test_a_short_scale_is_a_category(read):
+    levels = ["0", "1", "2", "3+"] * 5
+    content = text([[level, level[0]] for level in levels], ["children", "kind"])
+    assert read(content, one_hot=True).X["children"].tolist() == levels
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "cells"),
+    [
+        (",", ['"1,234.5"', "0.25", '"2,000"']),
+        (";", ["1.234,5", "0,25", "2.000"]),
+        (";", ["1\N{NO-BREAK SPACE}234,5", "0,25", "2 000"]),
+        ("\t", ["1,234.5 kg", "0.25 kg", "2,000 kg"]),
+    ],
+)
+def test_marks_in_numbers(read, delimiter, cells):
+    rows = [[cell, label] for cell, label in zip(cells, "xyx", strict=True)]
+    assert read(text(rows, ["a", "kind"], delimiter)).X["a"].tolist() == [1234.5, 0.25, 2000]
+
+
+def test_dates_survive_points_between_thousands(read):
+    data = read("a;day;kind\n1.234,5;01.02.2020;x\n2,5;13.02.2020;y\n", raw=True)
+    assert data.X["day"].tolist() == ["01.02.2020", "13.02.2020"]
+
+
+def test_numbers_are_read_to_the_last_digit(read):
+    values = np.random.default_rng(0).normal(size=200) * 1e-3
+    content = text([[f"{v:.25f}", "xy"[i % 2]] for i, v in enumerate(values)], ["a", "kind"])
+    np.testing.assert_array_equal(read(content).X["a"], values)
+
+
+@pytest.mark.parametrize("tags", ["red;big", '"red;big"', '"red; big, old"', "red|big"])
+def test_other_delimiters_inside_cells(read, tags):
+    content = text([[tags, *row] for row in ROWS], ["tags", *HEADER])
+    assert read(content, raw=True).X["tags"].tolist() == [tags.strip('"')] * 30
+
+
+@pytest.mark.parametrize("closing", ['5"', "plain"])
+@pytest.mark.parametrize("n_before", [0, 400])
+def test_a_stray_quote_in_a_tsv_is_a_character(read, closing, n_before):
+    notes = ["ok"] * n_before + ['"big', "ok", closing, "ok"]
+    content = text([[note, "xy"[i % 2]] for i, note in enumerate(notes)], ["note", "kind"], "\t")
+    assert read(content, raw=True).X["note"].tolist() == notes
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_every_row_and_cell_that_the_csv_module_writes_comes_back(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    texts = ["", "NA", "?", "007", "1.10", " a", 'say "hi"', "a,b", "a;b", "a\tb", "a\nb", "a\n\nb"]
+    rows = [
+        [*map(str, rng.choice(texts, 2)), str(rng.choice(["", "0.5", "2"]))]
+        for _ in range(rng.choice([12, 400]))
+    ]
+    content = io.StringIO()
+    writer = csv.writer(
+        content, delimiter=",;\t"[seed % 3], lineterminator=["\n", "\r\n"][seed % 2]
+    )
+    writer.writerows([["first\nname", "b", "c"], *rows])
+    (tmp_path / "a.csv").write_bytes(content.getvalue().encode())
+    table = read_table(tmp_path / "a.csv")
+    assert table.as_written(table.frame.columns).to_numpy().tolist() == rows
+    heights = [1 + "".join(row).count("\n") for row in rows]
+    assert table.frame.index.tolist() == (3 + np.cumsum([0, *heights[:-1]])).tolist()
+
+
+@pytest.mark.parametrize("empty", ["", '""'])
+def test_in_a_single_column_an_empty_line_is_a_row(tmp_path, empty):
+    (tmp_path / "a.csv").write_text(f"tree\nred oak\n{empty}\nwhite ash\nfir tree\n\n")
+    table = read_table(tmp_path / "a.csv")
+    assert table.as_written(["tree"])["tree"].tolist() == ["red oak", "", "white ash", "fir tree"]

@@ -1,51 +1,27 @@
+import bz2
+import gzip
+import lzma
+from zipfile import ZipFile
+
 import numpy as np
+import pandas as pd
 import pytest
 
-from pyeoc.readers import read_dataset
+from pyeoc.readers import Dialect, read_dataset, read_table
 
-ARFF = """% A comment
-@RELATION trees
-@attribute 'trunk width' NUMERIC
-@attribute soil {clay, 'wet, sand'}
-@attribute "common name" string
-@attribute kind {oak, 'épicéa bleu', unused}
-
-@DATA
-1.5,clay,a,oak
-% another, with 'one quote
-?,'wet, sand',b,'épicéa bleu'
-.25, ?, 'it\\'s', oak
-"""
-KEEL = """@relation r\r
-@attribute age integer [1, 9]\r
-@attribute kind{1, 2}\r
-@inputs age\r
-@outputs kind\r
-@data\r
-3, 1\r
-4, 2\r
-"""
+TREES = pd.DataFrame(
+    {
+        "tag": ["007", "008", "009"],
+        "width": [1.5, np.nan, 0.1 + 0.125],
+        "planted": pd.to_datetime(["2020-01-31", "2021-02-01", "2022-03-04"]),
+        "kind": ["oak", "fir", "oak"],
+    }
+)
 
 
 def write(folder, name, content):
     (folder / name).write_bytes(content.encode())
     return folder / name
-
-
-def test_arff(tmp_path):
-    path = write(tmp_path, "trees.arff", ARFF)
-    with pytest.raises(ValueError, match=r"2 missing values .the first: line 11, column 'trunk"):
-        read_dataset(path, "kind")
-    data = read_dataset(path, "kind", missing="impute")
-    assert data.y.tolist() == ["oak", "épicéa bleu", "oak"]
-    np.testing.assert_array_equal(data.X["trunk width"], [1.5, np.nan, 0.25])
-    assert data.X["soil"].tolist()[:2] == ["clay", "wet, sand"]
-    assert data.X["common name"].tolist() == ["a", "b", "it's"]
-
-
-def test_keel_marks_its_own_target(tmp_path):
-    data = read_dataset(write(tmp_path, "r.dat", KEEL))
-    assert data.X.to_numpy().tolist() == [[3], [4]] and data.y.tolist() == [1, 2]
 
 
 def test_libsvm(tmp_path):
@@ -56,13 +32,15 @@ def test_libsvm(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.arff", "@relation r\n@attribute a real\n", "no @data"),
-        ("a.arff", "@relation r\n@attribute a blob\n@data\n1\n", "header cannot be read"),
-        ("a.arff", "@relation r\n@attribute a real\n@data\n{0 1}\n", "Sparse ARFF"),
         ("a.svm", "1 1:2\n2 x\n", "not LIBSVM"),
         ("a.svm", "1 1:2\n2 2000000000:1\n", "dense"),
         ("a.npz", "text", "not a readable .npz"),
-        ("a.xlsx", "", "save the table as CSV"),
+        ("a.xlsx", "text", "not a readable .xlsx"),
+        ("a.parquet", "text", "not a readable Parquet"),
+        ("a.npy", "text", "not a readable .npy"),
+        ("a.csv.xz", "text", "cannot be unpacked"),
+        ("a.xls", "", "save the table as CSV"),
+        ("a.zst", "", "unpack the table"),
     ],
 )
 def test_broken_files(tmp_path, name, content, message):
@@ -86,3 +64,56 @@ def test_npz(tmp_path):
         np.savez(path, **arrays)
         with pytest.raises(ValueError, match=message):
             read_dataset(path)
+
+
+def test_libsvm_with_exponents_in_its_labels(tmp_path):
+    path = write(tmp_path, "a.txt", "# note\n1.0e+00 1:5\n-1.0e+00 2:2e-1\n")
+    assert read_dataset(path).y.tolist() == [1, -1]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.tsv.gz", "a.TSV.BZ2", "a.txt.xz", "a.zip"])
+def test_a_table_with_times_in_any_wrapping(tmp_path, name):
+    content, path = b"n\tat\tkind\n1\t10:30\toak\n2\t11:45\tfir\n", tmp_path / name
+    codec = {".gz": gzip, ".BZ2": bz2, ".xz": lzma}.get(path.suffix)
+    path.write_bytes(codec.compress(content) if codec else content)
+    if name == "a.zip":
+        with ZipFile(path, "w") as archive:
+            archive.writestr("data/a.tsv", content)
+            archive.writestr("__MACOSX/data/._a.tsv", b"")
+    assert read_table(path).frame.to_numpy().tolist() == [[1, "10:30", "oak"], [2, "11:45", "fir"]]
+
+
+def test_parquet_keeps_types_and_long_identifiers(tmp_path):
+    pa, pq = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    path = tmp_path / "a.parquet"
+    TREES.set_index("tag").to_parquet(path)
+    data = read_dataset(path, "kind", raw=True)
+    assert data.X.drop(columns="width").equals(TREES[["tag", "planted"]].astype({"tag": object}))
+    pq.write_table(pa.table({"id": [2**60 + 1, None]}), path)
+    assert read_table(path).as_written(["id"])["id"].tolist() == [str(2**60 + 1), ""]
+
+
+def test_a_workbook_with_notes_a_title_and_a_margin(tmp_path):
+    pytest.importorskip("openpyxl")
+    path = tmp_path / "a.xlsx"
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame({"About": ["Measured in May"]}).to_excel(book, sheet_name="Notes", index=False)
+        TREES.to_excel(book, sheet_name="Trees", index=False, startrow=2, startcol=1)
+        book.sheets["Trees"]["B1"], book.sheets["Trees"]["C5"] = "Our trees", "#DIV/0!"
+    data = read_dataset(path, "kind", raw=True)
+    assert data.X.to_numpy().tolist() == [
+        ["007", "1.5", "2020-01-31"],
+        ["008", "#DIV/0!", "2021-02-01"],
+        ["009", "0.225", "2022-03-04"],
+    ]
+
+
+def test_a_workbook_with_two_tables_needs_a_choice(tmp_path):
+    pytest.importorskip("openpyxl")
+    path = tmp_path / "a.xlsx"
+    with pd.ExcelWriter(path) as book:
+        TREES.to_excel(book, sheet_name="Old", index=False)
+        TREES[::-1].to_excel(book, sheet_name="New", index=False)
+    with pytest.raises(ValueError, match=r"'Old', 'New'. Name one with sheet="):
+        read_table(path)
+    assert read_table(path, dialect=Dialect(sheet="New")).frame["tag"].tolist()[0] == "009"

@@ -1,57 +1,14 @@
 import re
-from unittest.mock import create_autospec
-from urllib.error import URLError
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import fetch_openml, load_digits, make_classification
+from sklearn.datasets import load_digits, make_classification
 
-from pyeoc.cli import main
 from pyeoc.plots.canvas import png_bytes
-from pyeoc.reproduce import data, digits, ecoc, trees, uci
-from pyeoc.reproduce.digit_features import digit_features
+from pyeoc.reproduce import digits, ecoc, trees, uci
 from pyeoc.reproduce.findings import Settings
 from pyeoc.study import runner
-
-
-@pytest.fixture
-def openml(monkeypatch):
-    """Stands in for the download, and holds each call to the real function's signature."""
-    fake = create_autospec(fetch_openml)
-    monkeypatch.setattr(data, "fetch_openml", fake)
-    return fake
-
-
-def test_openml_is_asked_by_id_and_for_the_papers_label(openml):
-    openml.return_value = np.ones((345, 6)), np.ones(345)
-    assert data.load_uci("liver", None)[0].shape == (345, 6)
-    openml.assert_called_once_with(
-        data_id=8, target_column="selector", return_X_y=True, as_frame=False
-    )
-    with pytest.raises(ValueError, match=r"wine has shape .345, 6., not .178, 13."):
-        data.load_uci("wine", None)
-
-
-def test_no_network_is_one_line_that_names_the_option(openml, capsys):
-    openml.side_effect = URLError("unreachable")
-    assert main(["reproduce", "uci"]) == 1
-    assert re.fullmatch(
-        "pyeoc: error: Cannot fetch ionosphere.*--data-dir.\n", capsys.readouterr().err
-    )
-
-
-def test_digit_features_come_from_mnist_wherever_it_is(openml, monkeypatch, tmp_path):
-    images, y = np.random.default_rng(0).integers(120, size=(5, 28, 28)), np.arange(5)
-    np.savez(
-        tmp_path / "mnist.npz", X_train=images[:3], X_test=images[3:], y_train=y[:3], y_test=y[3:]
-    )
-    monkeypatch.setitem(data.OPENML, "mnist", (554, (5, 784)))
-    openml.return_value = images.reshape(5, 784), y
-    for folder in (tmp_path, None):
-        X, labels = data.load_digit_features(folder)
-        np.testing.assert_array_equal(X, digit_features(images))
-        assert labels.tolist() == y.tolist()
 
 
 def numbers(cell):

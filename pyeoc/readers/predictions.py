@@ -1,0 +1,171 @@
+"""Files of predictions made elsewhere, one for each model, joined on their identifiers."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.api.types import is_float_dtype
+
+from pyeoc._compression import CODECS
+from pyeoc._errors import ParameterError
+from pyeoc.outputs.labels import show_labels
+from pyeoc.readers.columns import as_numbers
+from pyeoc.readers.files import SUFFIXES
+from pyeoc.readers.labels import as_classes
+from pyeoc.readers.table import Table, counted, loosely, positional_name
+
+_ROLE = re.compile(r"(?i)oofs?|train|val(id(ation)?)?|test|pred(iction)?s?|sub(mission)?|proba?s?")
+_CLASS_PREFIX = re.compile(
+    r"(?i)^(probability|proba?|pred(iction)?|class|label|target|oof|p)[ _.]?"
+)
+_FOLD = re.compile(r"(?i)(k|cv_?)?fold(_?id)?")
+# Probabilities that were rounded to two decimals may miss 1 by this much each.
+_ROUNDING = 0.005
+
+
+def model_files(paths: Iterable[str], aside: Collection[str | None] = ()) -> dict[str, Path]:
+    """Each model's file by its name. A folder stands for its tables, but for those `aside`."""
+    skipped = {Path(path).resolve() for path in aside if path}
+    files: dict[str, Path] = {}
+    for path in map(Path, paths):
+        found = [path]
+        if path.is_dir():
+            found = [
+                f for f in sorted(path.iterdir()) if _is_table(f) and f.resolve() not in skipped
+            ]
+        if not found:
+            raise ValueError(f"{path} holds no CSV, Parquet or .npy file.")
+        for file in found:
+            if (name := _model_name(file)) in files:
+                raise ValueError(
+                    f"{files[name]} and {file} both stand for the model {name!r}. Give the "
+                    "out-of-fold files and the test files apart, with one of each for a model."
+                )
+            files[name] = file
+    return files
+
+
+def _unpacked(file: Path) -> Path:
+    return file.with_suffix("") if file.suffix.lower() in (*CODECS, ".zip") else file
+
+
+def _is_table(file: Path) -> bool:
+    return _unpacked(file).suffix.lower() in SUFFIXES and not file.name.startswith((".", "~$"))
+
+
+def _model_name(file: Path) -> str:
+    """The name without words such as "oof" and "test"; or if that leaves none, the folder's."""
+    for name in (_unpacked(file).stem, file.absolute().parent.name):
+        if words := [word for word in re.split(r"[-_. ]+", name) if not _ROLE.fullmatch(word)]:
+            return "_".join(words)
+    return "model"
+
+
+def read_ids(table: Table, column: str | None) -> pd.Index | None:
+    """The identifiers as written. None if no column is asked for, or the format has no names."""
+    if column is None or (table.is_typed and not table.named):
+        return None
+    name = table.find(column, "id")
+    written = table.as_written([name])[name]
+    keys = written.str.strip()
+    if (keys == "").any():
+        raise ValueError(f"An id is empty ({table.first_cell(keys == '')}).")
+    if (repeated := keys.duplicated()).any():
+        raise ValueError(
+            f"{counted(repeated.sum(), 'id')} repeated, such as {keys[repeated].iloc[0]!r} "
+            f"({table.first_cell(repeated)})."
+        )
+    return pd.Index(written, dtype=object, name=name)
+
+
+def row_order(ids: pd.Index, wanted: pd.Index, source: str) -> NDArray[np.intp]:
+    """Where each of the `wanted` ids, which come from the file `source`, stands among `ids`."""
+    ids, wanted = ids.str.strip(), wanted.str.strip()
+    order = ids.get_indexer(wanted)
+    problems = []
+    if len(missing := wanted[order < 0]):
+        problems.append(f"lacks {counted(len(missing), 'id')} of {source}: {show_labels(missing)}")
+    if len(ids) > len(wanted) - len(missing):
+        extra = ids[~ids.isin(wanted)]
+        problems.append(f"has {counted(len(extra), 'extra id')}: {show_labels(extra)}")
+    if problems:
+        raise ValueError(f"It {'; and it '.join(problems)}.")
+    return order
+
+
+def class_columns(names: Sequence[str], classes: NDArray[Any]) -> dict[int, str]:
+    """The columns that are named after a class, as in "cat" or "p_cat", by the class's position."""
+    labels = [str(label) for label in classes.tolist()]
+    found: dict[int, str] = {}
+    for spell in (str, loosely, lambda name: loosely(_CLASS_PREFIX.sub("", name))):
+        spellings = [label if spell is str else loosely(label) for label in labels]
+        for name in names:
+            if name not in found.values() and spell(name) in spellings:
+                found.setdefault(spellings.index(spell(name)), name)
+    return found
+
+
+def read_probabilities(
+    table: Table, classes: NDArray[Any], aside: Collection[str | None], target: str | None
+) -> NDArray[np.float64]:
+    """One model's probabilities, of shape (rows, classes), from the columns that are not `aside`.
+
+    A column named like the `target` holds predictions if it stands alone, and else the true labels.
+    """
+    # pandas writes its row numbers as a first column without a name.
+    unused = {*aside, positional_name(1) if table.named else None}
+    names = [n for n in table.frame.columns if n not in unused and not _FOLD.fullmatch(n)]
+    names = [name for name in names if name != target] or names
+    named = class_columns(names, classes)
+    if len(named) == len(classes):
+        names = [named[position] for position in range(len(classes))]
+    elif len(names) == len(classes) and any(not name[-1].isdigit() for name in named.values()):
+        raise ValueError(
+            f"The columns {show_labels(names)} name only some of {show_labels(classes)}."
+        )
+    if len(names) not in (1, len(classes)):
+        raise ParameterError(
+            f"The columns {show_labels(names)} are not one for each of the {len(classes)} classes.",
+            "Leave out others with {drop}, or list all the classes with {classes}.",
+        )
+    if (gaps := table.frame[names].isna()).any(axis=None):
+        raise ValueError(f"A prediction is missing ({table.first_flag(gaps)}).")
+    if len(names) > 1:
+        return _summing_to_one(table, _fractions(table, names))
+    if not is_float_dtype(table.frame[names[0]]) or len(classes) > 2:
+        votes = pd.Index(classes, dtype=object).get_indexer(
+            as_classes(table.frame[names[0]], classes)
+        )
+        if (votes >= 0).all():
+            return np.eye(len(classes))[votes]
+    if len(classes) > 2:
+        raise ValueError(
+            f"{names[0]!r} holds no labels, and {len(classes)} classes need a column each."
+        )
+    chance = _fractions(table, names)[:, 0]
+    # A lone column called "0" or "pred_0" is numbered, and says nothing about its class.
+    is_first = 0 in named and (not names[0][-1].isdigit() or re.match("(?i)p_|prob", names[0]))
+    return np.column_stack([chance, 1 - chance] if is_first else [1 - chance, chance])
+
+
+def _fractions(table: Table, names: list[str]) -> NDArray[np.float64]:
+    numbers = pd.DataFrame({name: as_numbers(table, name) for name in names}).astype(np.float64)
+    # The mean of several folds' float32 probabilities can pass 1 in its last digit.
+    if (outside := (numbers < -1e-6) | (numbers > 1 + 1e-6)).any(axis=None):
+        raise ValueError(f"A probability is not between 0 and 1 ({table.first_flag(outside)}).")
+    return numbers.to_numpy().clip(0, 1)
+
+
+def _summing_to_one(table: Table, proba: NDArray[np.float64]) -> NDArray[np.float64]:
+    sums = proba.sum(axis=1)
+    if (wrong := np.abs(sums - 1) > min(_ROUNDING * proba.shape[1], 0.1) + 1e-9).any():
+        raise ParameterError(
+            f"The probabilities of {table.row_word} {table.frame.index[wrong][0]} sum to "
+            f"{sums[wrong][0]:.4g}, not 1.",
+            "If a column is not a class's probability, leave it out with {drop}.",
+        )
+    return proba / sums[:, None]
