@@ -61,10 +61,10 @@ def find_marks(cells: Iterable[str], delimiter: str, dialect: Dialect) -> Number
     distinct = set(cells)
     n_commas = sum(bool(_SHOWS_COMMA.fullmatch(cell)) for cell in distinct)
     n_points = sum(bool(_SHOWS_POINT.fullmatch(cell)) for cell in distinct)
-    if not n_commas + n_points and delimiter == ";":
-        # Where semicolons part the cells, points often part thousands.
-        if found := list(filter(re.compile(_AMBIGUOUS.format(r"\.")).fullmatch, distinct)):
-            raise _ambiguous(repr(min(found)), ".")
+    doubts = list(filter(re.compile(_AMBIGUOUS.format(r"\.")).fullmatch, distinct))
+    # Where semicolons part the cells, points often part thousands.
+    if doubts and delimiter == ";" and not n_commas + n_points:
+        raise _ambiguous(repr(min(doubts)), ".")
     if n_commas <= n_points:
         return NumberMarks(doubtful=None if n_points else ",")
     grouped = any(map(_POINTS_BETWEEN_THOUSANDS.fullmatch, distinct))

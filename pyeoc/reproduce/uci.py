@@ -90,7 +90,7 @@ def _run_split(
     n_fitted = round(_MEMBERS_SHARE_OF_TRAINING * n_train)
     fitted, train, test = order[:n_fitted], order[:n_train], order[n_train : n_train + n_test]
     truth, labels = encode_target(y)
-    classes, rules = np.arange(len(labels), dtype=truth.dtype), list(named_rules(RULES).values())
+    classes, rules = np.arange(len(labels), dtype=truth.dtype), _paper_rules()
 
     rows = []
     for learner in LEARNERS:
@@ -115,6 +115,13 @@ def _run_split(
                 row | {rule: right.mean() for rule, (right,) in zip(RULES, rights, strict=True)}
             )
     return rows
+
+
+def _paper_rules() -> list[Any]:
+    """By default BKS lets the members' mean decide an unseen cell; in the paper their vote does."""
+    rules = named_rules(RULES)
+    rules["BKS"].set_params(fallback="paper")
+    return list(rules.values())
 
 
 def _ensembles(count: int, rng: np.random.Generator) -> Iterator[NDArray[np.bool_]]:

@@ -3,6 +3,7 @@ import io
 import json
 import urllib.request
 from email.message import Message
+from urllib.error import URLError
 from urllib.response import addinfourl
 
 import numpy as np
@@ -60,7 +61,7 @@ class FakeOpenML(urllib.request.HTTPSHandler):
     def https_open(self, request):
         page = self.pages.get("/".join(request.full_url.split("/")[-2:]))
         if page is None:
-            raise OSError("unreachable")
+            raise URLError("unreachable")
         response = addinfourl(io.BytesIO(page), Message(), request.full_url, 200)
         response.msg = "OK"
         return response
@@ -94,7 +95,9 @@ def test_another_shape_is_refused(openml):
         data.load_uci("wine", None)
 
 
-def test_no_network_is_one_line_that_names_the_option(openml, capsys):
+@pytest.mark.filterwarnings("ignore:A network error")
+def test_no_network_is_one_line_that_names_the_option(openml, capsys, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
     assert main(["reproduce", "uci"]) == 1
     message = capsys.readouterr().err
     assert message.startswith("pyeoc: error: Cannot fetch ionosphere")
