@@ -48,7 +48,7 @@ class CategoryEncoding:
         ]
 
     def _code(self, cell: Cell) -> float:
-        text = _spell(cell)
+        text = spell(cell)
         if (code := self._codes_by_text.get(text)) is not None:
             return code
         return self._codes_by_number.get(plain_number(text), np.nan)
@@ -73,7 +73,7 @@ class CategoryEncoding:
 def count_levels(column: Column) -> Counter[str]:
     counts: Counter[str] = Counter()
     for cell, count in zip(column.values, np.bincount(column.codes).tolist(), strict=True):
-        counts[_spell(cell)] += count
+        counts[spell(cell)] += count
     return counts
 
 
@@ -81,7 +81,8 @@ def rank_levels(counts: Counter[str]) -> CategoryEncoding:
     return CategoryEncoding(sorted(sorted(counts), key=counts.__getitem__, reverse=True))
 
 
-def _spell(cell: Cell) -> str:
+def spell(cell: Cell) -> str:
+    """The cell as a level."""
     if cell is None or cell != cell:
         return GAP
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)

@@ -13,6 +13,8 @@ import pandas as pd
 
 Cell: TypeAlias = str | int | float | datetime | time | timedelta | None
 
+MAX_NAMES_SHOWN = 10
+
 # What gaps become when NumPy or pandas turns a column into text.
 _GAPS_AS_TEXT = {"", "nan", "NaN", "NaT", "<NA>"}
 _PLACEHOLDERS = {

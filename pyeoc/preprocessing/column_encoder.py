@@ -1,7 +1,7 @@
 """Any table as a matrix of numbers."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any, ClassVar, Literal, Self
 
@@ -13,20 +13,17 @@ from sklearn.utils.validation import check_is_fitted
 
 from pyeoc._saved import require, saved_as
 from pyeoc.preprocessing.categories import CategoryEncoding
-from pyeoc.preprocessing.cells import quoted
+from pyeoc.preprocessing.cells import MAX_NAMES_SHOWN, quoted
 from pyeoc.preprocessing.dates import DateEncoding
 from pyeoc.preprocessing.numeric import NumberEncoding
-from pyeoc.preprocessing.screening import CONSTANT, EMPTY, KEY, UNIQUE_TEXT
-from pyeoc.preprocessing.survey import Encoding, Survey, naming_column, survey_table
+from pyeoc.preprocessing.survey import (
+    Encoding,
+    choose_left_out,
+    naming_column,
+    survey_table,
+    write_notes,
+)
 from pyeoc.preprocessing.tables import Positions, Table, as_table, in_blocks
-
-_WHY_LEFT_OUT = {
-    KEY: "as identifiers (integers that hardly ever repeat)",
-    UNIQUE_TEXT: "as identifiers (text that hardly ever repeats)",
-    CONSTANT: "as constant",
-    EMPTY: "as empty",
-}
-_MAX_NAMES_SHOWN = 10
 
 
 class ColumnEncoder(TransformerMixin, BaseEstimator):
@@ -68,6 +65,8 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         By column position, the reason: "empty", "constant", "integer key" or "unique text".
     notes_ : list of str
         Sentences about the columns that were left out or repaired.
+    keeps_infinity_ : bool
+        False, unless the encoder came from `from_encodings` and was told to.
     column_names_ : list of str or None
         The names by which a frame's columns are found. None after fitting on an array.
     n_features_in_ : int
@@ -93,6 +92,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         "encodings_",
         "left_out_",
         "notes_",
+        "keeps_infinity_",
         "column_names_",
         "n_features_in_",
         "feature_names_in_",
@@ -134,16 +134,63 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         survey = survey_table(table, names, _positions("categorical", self.categorical, names))
         keeps_all = isinstance(self.keep, str) and self.keep == "all"
         kept = set(range(width)) if keeps_all else _positions("keep", self.keep, names)
-        self.left_out_ = _choose_left_out(survey, kept, names)
-        self.notes_ = _write_notes(survey, self.left_out_, names)
-        self.encodings_ = {i: e for i, e in survey.encodings.items() if i not in self.left_out_}
-        self.column_names_ = names if table.labels else None
-        self.n_features_in_ = width
-        vars(self).pop("feature_names_in_", None)
-        if table.labels and all(isinstance(label, str) for label in table.labels):
-            self.feature_names_in_ = np.array(names, dtype=object)
-        self.sources_, self.n_levels_ = lay_out(width, self.encodings_, self.left_out_)
+        left_out = choose_left_out(survey, kept, names)
+        self._adopt(width, table.labels, survey.encodings, left_out, keeps_infinity=False)
+        self.notes_ = write_notes(survey, left_out, names)
         return self
+
+    @classmethod
+    def from_encodings(
+        cls,
+        n_features: int,
+        labels: Sequence[Any] | None,
+        encodings: Mapping[int, Encoding],
+        left_out: Mapping[int, str],
+        *,
+        keeps_infinity: bool = False,
+    ) -> Self:
+        """A fitted encoder that reads columns as you say, for a model that was trained elsewhere.
+
+        Parameters
+        ----------
+        n_features : int
+            The number of columns.
+        labels : list or None
+            The columns' names, if they have any.
+        encodings : dict
+            By position, the encoding of each column that is not plain numbers.
+        left_out : dict
+            By position, the reason for each column that is not used.
+        keeps_infinity : bool, default=False
+            Whether infinite numbers pass through, rather than become NaN.
+
+        Returns
+        -------
+        ColumnEncoder
+            The fitted encoder.
+        """
+        encoder = cls()
+        encoder._adopt(n_features, labels, encodings, left_out, keeps_infinity)
+        encoder._check_state()
+        return encoder
+
+    def _adopt(
+        self,
+        width: int,
+        labels: Sequence[Any] | None,
+        encodings: Mapping[int, Encoding],
+        left_out: Mapping[int, str],
+        keeps_infinity: bool,
+    ) -> None:
+        self.encodings_ = {i: encodings[i] for i in sorted(encodings) if i not in left_out}
+        self.left_out_, self.keeps_infinity_ = dict(left_out), keeps_infinity
+        self.sources_, self.n_levels_ = _lay_out(width, self.encodings_, self.left_out_)
+        self.notes_: list[str] = []
+        self.n_features_in_ = width
+        self.column_names_ = None if labels is None else [str(label) for label in labels]
+        vars(self).pop("feature_names_in_", None)
+        if labels is not None and all(isinstance(label, str) for label in labels):
+            self.feature_names_in_ = np.array(self.column_names_, dtype=object)
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """Encode rows. A row's result does not depend on the other rows.
@@ -167,7 +214,9 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         is_plain[list(self.encodings_)] = False
         is_plain_output = is_plain[self.sources_]
         for outputs in in_blocks(np.flatnonzero(is_plain_output), len(result)):
-            result[:, _as_slice(outputs)] = _finite(table.numbers(places[self.sources_[outputs]]))
+            result[:, _as_slice(outputs)] = self._cleaned(
+                table.numbers(places[self.sources_[outputs]])
+            )
         others = np.flatnonzero(~is_plain_output)
         stop = 0
         for start, source in zip(others.tolist(), self.sources_[others].tolist(), strict=True):
@@ -176,7 +225,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
                 with naming_column(self._name_of(source)):
                     block = encoding.encode(table.column(int(places[source])))
                 stop = start + block.shape[1]
-                result[:, start:stop] = _finite(block)
+                result[:, start:stop] = self._cleaned(block)
         return result
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
@@ -208,6 +257,11 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         kinds |= dict.fromkeys(self.left_out_, "unused")
         return [kinds.get(position, "number") for position in range(self.n_features_in_)]
 
+    def _cleaned(self, block: NDArray[np.float64]) -> NDArray[np.float64]:
+        if not self.keeps_infinity_:
+            block[np.isinf(block)] = np.nan
+        return block
+
     def _name_of(self, position: int) -> str:
         return self.column_names_[position] if self.column_names_ else f"x{position}"
 
@@ -224,7 +278,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
                 if missing := [name for name in needed if name not in places]:
                     raise ValueError(
                         f"X lacks columns that were used in training: "
-                        f"{quoted(missing, _MAX_NAMES_SHOWN)}."
+                        f"{quoted(missing, MAX_NAMES_SHOWN)}."
                     )
                 _refuse_repeated(names, needed)
                 return np.array([places.get(name, 0) for name in self.column_names_])
@@ -240,7 +294,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         require(width <= len(self.sources_) + len(self.left_out_), "columns are unaccounted for")
         require(all(0 <= i < width for i in [*self.encodings_, *self.left_out_]), "no such column")
         require(all(isinstance(e, Encoding) for e in self.encodings_.values()), "no such encoding")
-        sources, n_levels = lay_out(width, self.encodings_, self.left_out_)
+        sources, n_levels = _lay_out(width, self.encodings_, self.left_out_)
         agree = np.array_equal(sources, self.sources_) and np.array_equal(n_levels, self.n_levels_)
         require(agree and self.sources_.dtype.kind == "i", "outputs disagree with the encodings")
         require(self.column_names_ is None or len(self.column_names_) == width, "names are missing")
@@ -251,7 +305,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         return tags
 
 
-def lay_out(
+def _lay_out(
     width: int, encodings: dict[int, Encoding], left_out: dict[int, str]
 ) -> tuple[Positions, Positions]:
     """Each output's column and number of levels."""
@@ -264,11 +318,6 @@ def lay_out(
     n_outputs[list(left_out)] = 0
     sources = np.repeat(np.arange(width), n_outputs)
     return sources, n_levels[sources]
-
-
-def _finite(block: NDArray[np.float64]) -> NDArray[np.float64]:
-    block[np.isinf(block)] = np.nan
-    return block
 
 
 def _as_slice(positions: Positions) -> slice | Positions:
@@ -284,7 +333,7 @@ def _are_numbered(names: list[str]) -> bool:
 def _refuse_repeated(names: list[str], needed: list[str]) -> None:
     counts = Counter(names)
     if repeated := sorted({name for name in needed if counts[name] > 1}):
-        raise ValueError(f"X has more than one column named {quoted(repeated, _MAX_NAMES_SHOWN)}.")
+        raise ValueError(f"X has more than one column named {quoted(repeated, MAX_NAMES_SHOWN)}.")
 
 
 def _positions(parameter: str, columns: Any, names: list[str]) -> set[int]:
@@ -297,28 +346,3 @@ def _positions(parameter: str, columns: Any, names: list[str]) -> set[int]:
     if unknown := [column for column, place in found.items() if not 0 <= place < len(names)]:
         raise ValueError(f"{parameter} lists columns that X does not have: {quoted(unknown)}.")
     return set(found.values())
-
-
-def _choose_left_out(survey: Survey, kept: set[int], names: list[str]) -> dict[int, str]:
-    left_out = {i: reason for i, reason in sorted(survey.useless.items()) if i not in kept}
-    # Integers that look like keys may be all the features there are. Constants give the prior.
-    for reason in (KEY, CONSTANT):
-        if len(left_out) == len(names):
-            left_out = {i: why for i, why in left_out.items() if why != reason}
-    if len(left_out) == len(names):
-        raise ValueError(
-            "X has no column to learn from. Each is empty, or has text that hardly ever repeats: "
-            f"{quoted(names, _MAX_NAMES_SHOWN)}."
-        )
-    return left_out
-
-
-def _write_notes(survey: Survey, left_out: dict[int, str], names: list[str]) -> list[str]:
-    notes = []
-    for reason, why in _WHY_LEFT_OUT.items():
-        if columns := [names[i] for i in left_out if left_out[i] == reason]:
-            notes.append(f"Left out {why}: {quoted(columns, _MAX_NAMES_SHOWN)}.")
-    notes += [f"Column {names[i]!r} {r}." for i, r in survey.remarks.items() if i not in left_out]
-    if columns := [names[i] for i in sorted(survey.infinite) if i not in left_out]:
-        notes.append(f"Infinite values count as missing in {quoted(columns, _MAX_NAMES_SHOWN)}.")
-    return notes

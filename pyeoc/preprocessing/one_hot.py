@@ -13,7 +13,7 @@ from pyeoc import _core
 from pyeoc._features import copy_input_description
 from pyeoc._saved import require, saved_as
 from pyeoc.preprocessing.categories import GAP, CategoryEncoding
-from pyeoc.preprocessing.column_encoder import ColumnEncoder, lay_out
+from pyeoc.preprocessing.column_encoder import ColumnEncoder
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -158,18 +158,13 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     def _upgrade(cls, state: dict[str, Any]) -> dict[str, Any]:
         if (categories := state.pop("categories_", None)) is None:
             return state
-        encoder, names = _column_encoder(), state.get("feature_names_in_")
-        encoder.encodings_ = {
+        encodings = {
             position: CategoryEncoding(levels or [GAP])
             for position, levels in enumerate(categories)
             if levels is not None
         }
-        encoder.left_out_, encoder.notes_, encoder.n_features_in_ = {}, [], len(categories)
-        encoder.sources_, encoder.n_levels_ = lay_out(len(categories), encoder.encodings_, {})
-        encoder.column_names_ = None
-        if names is not None:
-            encoder.feature_names_in_, encoder.column_names_ = names, names.tolist()
-        encoder._check_state()
+        names = state.get("feature_names_in_")
+        encoder = ColumnEncoder.from_encodings(len(categories), names, encodings, {})
         return state | {"encoder_": encoder}
 
     def __sklearn_tags__(self) -> Tags:

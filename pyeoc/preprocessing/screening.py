@@ -34,7 +34,9 @@ def screen_levels(counts: Counter[str]) -> str:
     return UNIQUE_TEXT if is_filled and n_levels > _MIN_DISTINCT_FRACTION * n_filled else ""
 
 
-def screen_numbers(block: NDArray[np.float64], names: Sequence[str] | None) -> NDArray[np.object_]:
+def screen_numbers(
+    block: NDArray[np.float64], names: Sequence[str] | None, starts_table: bool
+) -> NDArray[np.object_]:
     """The same for each column of a block whose gaps are NaN. Without `names`, none is a key."""
     is_gap = np.isnan(block)
     reasons = np.full(block.shape[1], "", object)
@@ -43,6 +45,10 @@ def screen_numbers(block: NDArray[np.float64], names: Sequence[str] | None) -> N
         candidates = candidates[_are_distinct_integers(block[:, candidates])]
         is_named = np.array([bool(_KEY_NAME.fullmatch(names[i])) for i in candidates], bool)
         reasons[candidates[is_named | _avoid_repeats(block[:, candidates])]] = KEY
+        # Record numbers may skip many values, and give the class away if the file is sorted by it.
+        leads = starts_table and 0 in candidates and len(block) >= _MIN_ROWS_WITHOUT_KEY_NAME
+        if leads and (np.diff(block[:, 0]) > 0).all():
+            reasons[0] = KEY
     reasons[(block == block[0]).all(axis=0)] = CONSTANT
     reasons[is_gap.all(axis=0)] = EMPTY
     return reasons

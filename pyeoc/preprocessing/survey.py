@@ -9,13 +9,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc.preprocessing.categories import CategoryEncoding, count_levels, rank_levels
-from pyeoc.preprocessing.cells import Cell
+from pyeoc.preprocessing.cells import MAX_NAMES_SHOWN, Cell, quoted
 from pyeoc.preprocessing.dates import DateEncoding, learn_dates
 from pyeoc.preprocessing.numeric import NumberEncoding, learn_numbers
-from pyeoc.preprocessing.screening import screen_levels, screen_numbers
+from pyeoc.preprocessing.screening import (
+    CONSTANT,
+    EMPTY,
+    KEY,
+    UNIQUE_TEXT,
+    screen_levels,
+    screen_numbers,
+)
 from pyeoc.preprocessing.tables import Column, Table, in_blocks
 
 Encoding: TypeAlias = NumberEncoding | CategoryEncoding | DateEncoding
+
+_WHY_LEFT_OUT = {
+    KEY: "as identifiers (integers that hardly ever repeat)",
+    UNIQUE_TEXT: "as identifiers (text that hardly ever repeats)",
+    CONSTANT: "as constant",
+    EMPTY: "as empty",
+}
 
 
 @dataclass
@@ -81,7 +95,7 @@ def _screen(
     is_infinite = np.isinf(block)
     block[is_infinite] = np.nan
     survey.infinite += [positions[i] for i in np.flatnonzero(is_infinite.any(axis=0))]
-    reasons = screen_numbers(block, names)
+    reasons = screen_numbers(block, names, starts_table=positions[0] == 0)
     survey.useless |= {positions[i]: reasons[i] for i in np.flatnonzero(reasons)}
 
 
@@ -93,3 +107,28 @@ def _is_integer_or_gap(cell: Cell) -> bool:
     if isinstance(cell, str):
         return cell.strip().removeprefix("-").isdigit()
     return cell is None or type(cell) is int or (isinstance(cell, float) and cell.is_integer())
+
+
+def choose_left_out(survey: Survey, kept: set[int], names: list[str]) -> dict[int, str]:
+    left_out = {i: reason for i, reason in sorted(survey.useless.items()) if i not in kept}
+    # Integers that look like keys may be all the features there are. Constants give the prior.
+    for reason in (KEY, CONSTANT):
+        if len(left_out) == len(names):
+            left_out = {i: why for i, why in left_out.items() if why != reason}
+    if len(left_out) == len(names):
+        raise ValueError(
+            "X has no column to learn from. Each is empty, or has text that hardly ever repeats: "
+            f"{quoted(names, MAX_NAMES_SHOWN)}."
+        )
+    return left_out
+
+
+def write_notes(survey: Survey, left_out: dict[int, str], names: list[str]) -> list[str]:
+    notes = []
+    for reason, why in _WHY_LEFT_OUT.items():
+        if columns := [names[i] for i in left_out if left_out[i] == reason]:
+            notes.append(f"Left out {why}: {quoted(columns, MAX_NAMES_SHOWN)}.")
+    notes += [f"Column {names[i]!r} {r}." for i, r in survey.remarks.items() if i not in left_out]
+    if columns := [names[i] for i in sorted(survey.infinite) if i not in left_out]:
+        notes.append(f"Infinite values count as missing in {quoted(columns, MAX_NAMES_SHOWN)}.")
+    return notes

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pyeoc
-from pyeoc.preprocessing import ColumnEncoder
+from pyeoc.preprocessing import CategoryEncoding, ColumnEncoder
 from tests.support import assert_sklearn_compliant
 
 nan = np.nan
@@ -284,6 +284,17 @@ def test_identifiers_are_left_out_and_features_are_not():
     assert X.columns[list(encoder.left_out_)].tolist() == list(identifiers)
     assert_array_equal(encoder.transform(X[list(features)]), encoder.transform(X))
     assert list(ColumnEncoder(keep=["position", 4]).fit(X).left_out_) == [1, 2, 3]
+
+
+def test_a_first_column_of_ascending_integers_numbers_the_records():
+    records = np.cumsum(np.random.default_rng(0).integers(1, 5000, 60))
+    assert ColumnEncoder().fit(beside_noise(records)).kinds_ == ["unused", "number"]
+
+
+def test_an_encoder_can_be_told_how_to_read():
+    encodings, left_out = {2: CategoryEncoding(["z", "y"])}, {0: "unused"}
+    encoder = ColumnEncoder.from_encodings(3, list("abc"), encodings, left_out, keeps_infinity=True)
+    assert encoder.transform({"c": ["y"], "b": [-np.inf]}).tolist() == [[-np.inf, 1]]
 
 
 def test_something_always_remains():
