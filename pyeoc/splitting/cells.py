@@ -22,6 +22,11 @@ class Column(NamedTuple):
     text_hashes: NDArray[np.uint64] | None = None
 
 
+def count_columns(X: Any) -> int:
+    """The number of cells in a row. A list of texts has one."""
+    return int(np.prod(X.shape[1:])) if hasattr(X, "shape") else _as_array(X[:1]).shape[1]
+
+
 def as_numeric_matrix(X: Any) -> NDArray[Any] | None:
     """`X` as an array of shape (rows, columns), if all its columns have NumPy's number types."""
     if hasattr(X, "columns"):

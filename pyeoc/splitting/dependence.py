@@ -1,62 +1,169 @@
-"""Groups that keep a row's copies from vouching for it."""
+"""The one decision on which rows are held out together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import coo_matrix
 
 from pyeoc._checks import check_choice
-from pyeoc.outputs import Codes
-from pyeoc.splitting.duplicates import hash_rows
-from pyeoc.splitting.groups import encode_groups
+from pyeoc._rows import count_rows
+from pyeoc.splitting.copies import find_copies
+from pyeoc.splitting.distinct import DistinctRows
+from pyeoc.splitting.groups import connect, encode_groups
+from pyeoc.splitting.interpolation import find_interpolated
+from pyeoc.splitting.order import leaks_through_order, make_blocks, sit_together
+from pyeoc.splitting.points import as_points, as_table
+
+Groups = NDArray[np.int32]
 
 CHECKS = ("auto", "copies", "order", "none")
+
+_MIN_ROWS = 4
 
 
 @dataclass(frozen=True)
 class Dependence:
-    """Which rows are held out together."""
+    """Which rows are held out together, and why.
 
-    groups: NDArray[np.int32] | None = None
+    Attributes
+    ----------
+    groups : ndarray of shape (n_samples,) or None
+        Each row's group, as a number from 0. None if every row is a group of its own.
+    weights : ndarray of shape (n_samples,) or None
+        A factor for each row's weight, or None if all are 1. It is 0 for rows that leak however
+        they are grouped. These must not be trained on, and the rows that they were made from
+        carry their weight.
+    description : str
+        What was found, in a sentence or two. Empty if nothing was.
+    """
+
+    groups: Groups | None = None
     weights: NDArray[np.float64] | None = None
     description: str = ""
 
 
 def find_dependence(
-    X: Any, codes: Codes, groups: ArrayLike | None = None, *, check: str = "auto"
+    X: Any, codes: NDArray[Any], groups: ArrayLike | None = None, *, check: str = "auto"
 ) -> Dependence:
-    """The user's `groups`, joined wherever rows depend on each other."""
-    if check_choice("dependence", check, CHECKS) != "none":
-        joined = group_copies(X, codes, groups)
-        if joined is not groups:
-            return Dependence(encode_groups(joined, len(codes)), None, "Some rows are copies.")
-    return Dependence(None if groups is None else encode_groups(groups, len(codes)))
+    """Find the rows that would give each other's labels away in cross-validation.
+
+    These are copies, exact or near; rows interpolated between others, as by SMOTE; and neighbours
+    in time. Repeats that the values' own frequencies make likely are ordinary data, and so is a
+    file that is merely sorted by the class or by columns.
+
+    Parameters
+    ----------
+    X : table of shape (n_samples, n_features), or list of texts
+        An array, a sparse matrix, or a pandas or polars frame. It may hold text and gaps.
+    codes : ndarray of shape (n_samples,)
+        Each row's class, as a number from 0.
+    groups : array-like of shape (n_samples,), default=None
+        Rows that are known to belong together. They stay together, whatever is found.
+    check : {"auto", "copies", "order", "none"}, default="auto"
+        "auto" looks for all three kinds. "copies" holds all equal and nearly equal rows together,
+        and ignores the order. "order" takes the rows to be in time order. "none" looks for nothing.
+
+    Returns
+    -------
+    dependence : Dependence
+        The groups, the weights and a description.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from pyeoc.splitting import find_dependence
+    >>> X = np.random.RandomState(0).normal(size=(100, 5))
+    >>> codes = np.arange(100) % 2
+    >>> find_dependence(X, codes).groups is None
+    True
+    >>> print(find_dependence(np.r_[X, X.round(2)], np.r_[codes, codes]).description)
+    200 rows are copies or near copies, in 100 sets; each set is held out whole.
+    """
+    check_choice("dependence", check, CHECKS)
+    n_rows = len(codes)
+    if count_rows(X) != n_rows:
+        raise ValueError(f"X has {count_rows(X):,} rows, but y has {n_rows:,}.")
+    given = None if groups is None else encode_groups(groups, n_rows)
+    if check == "none" or n_rows < _MIN_ROWS:
+        return Dependence(given)
+    X, codes = as_table(X), np.asarray(codes, np.intp)
+    points, real = as_points(X), np.arange(n_rows)
+    table = DistinctRows.of(points, codes)
+    findings, weights = [], np.ones(n_rows)
+
+    if (made := find_interpolated(table, points.units)) is not None:
+        real, weights = np.flatnonzero(~made), _passed_on(weights, made, codes)
+        points = replace(points, coordinates=points.coordinates[real])
+        table = DistinctRows.of(points, codes[real])
+        findings.append(
+            f"{made.sum():,} rows lie between two others of their class, as SMOTE makes them; "
+            "they are left out, and the class's other rows carry their weight."
+        )
+
+    copies = find_copies(table, codes[real], assumed=check == "copies")
+    joined = encode_groups(given, n_rows)
+    if copies is not None:
+        sizes = np.bincount(copies)
+        findings.append(
+            f"{sizes[sizes > 1].sum():,} rows are copies or near copies, in "
+            f"{(sizes > 1).sum():,} sets; each set is held out whole."
+        )
+        originals = np.arange(n_rows)
+        originals[real] = real[_first_rows(copies)]
+        joined, weights = _join_copies(joined, originals, weights, codes)
+        if (strays := np.count_nonzero(weights[real] == 0)) > 0:
+            findings.append(
+                f"{strays:,} of them would chain most groups into one, so they are left out and "
+                "the rest of their class carries their weight."
+            )
+
+    if check == "order" or (
+        check == "auto"
+        and sit_together(table, copies)
+        and leaks_through_order(X, real, points, codes[real], joined[real])
+    ):
+        blocks = np.zeros(n_rows, np.int32)
+        blocks[real] = make_blocks(codes[real])
+        blocks = encode_groups(blocks[_first_rows(joined)], n_rows)
+        if _is_balanced(blocks[real]):
+            joined = blocks
+            findings.append(
+                f"The rows {'are taken to be' if check == 'order' else 'seem to be'} in time "
+                f"order, so they are held out in {blocks.max() + 1} blocks of consecutive rows."
+            )
+    return Dependence(
+        given if joined.max() + 1 == n_rows else joined,
+        None if weights.all() else weights,
+        " ".join(findings),
+    )
 
 
-def group_copies(X: Any, codes: Codes, groups: ArrayLike | None) -> ArrayLike | None:
-    """`groups`, joined wherever rows are copies. Returns it untouched if that changes nothing."""
-    n = len(codes)
-    own = encode_groups(groups, n)
-    _, first, row_of = np.unique(hash_rows(X), return_index=True, return_inverse=True)
-    if len(first) == n or _repeats_by_nature(X, first, n):
-        return groups
-    from scipy.sparse.csgraph import connected_components
-
-    # Equal rows with different labels are separate observations. Leaving out only those that
-    # share a row's label would leave it the other labels alone, and teach the opposite.
-    disputed = np.bincount(row_of, codes != codes[first][row_of]) > 0
-    original = np.where(disputed[row_of], np.arange(n), first[row_of])
-    links = coo_matrix((np.ones(n), (own, own[original])), shape=(own.max() + 1,) * 2)
-    count, joined = connected_components(links, directed=False)
-    return joined[own] if 1 < count <= own.max() else groups
+def _join_copies(
+    groups: Groups, originals: NDArray[np.intp], weights: NDArray[np.float64], codes: NDArray[Any]
+) -> tuple[Groups, NDArray[np.float64]]:
+    """The groups joined through copies or, if that leaves too few, the weights without them."""
+    joined = connect(groups.max() + 1, groups, groups[originals])[groups]
+    if _is_balanced(joined) or joined.max() == groups.max():
+        return joined, weights
+    return groups, _passed_on(weights, groups != groups[originals], codes)
 
 
-def _repeats_by_nature(X: Any, distinct: NDArray[np.intp], n_rows: int) -> bool:
-    """Whether the features allow so few rows that new ones will repeat these as well."""
-    if hasattr(X, "tocsr") or 3 * len(distinct) > n_rows or len(getattr(X, "shape", ())) != 2:
-        return False
-    table = np.asarray(X)[distinct]
-    possible = sum(np.log(len(np.unique(hash_rows(column)))) for column in table.T)
-    return bool(possible <= np.log(4 * len(distinct)))
+def _passed_on(
+    weights: NDArray[np.float64], dropped: NDArray[np.bool_], codes: NDArray[Any]
+) -> NDArray[np.float64]:
+    """Zero for the dropped rows, with each class's total as before."""
+    kept = np.where(dropped, 0.0, weights)
+    return kept * (np.bincount(codes, weights) / np.maximum(np.bincount(codes, kept), 1))[codes]
+
+
+def _first_rows(groups: Groups) -> NDArray[np.intp]:
+    return np.unique(groups, return_index=True)[1][groups]
+
+
+def _is_balanced(groups: Groups) -> bool:
+    return bool(np.bincount(groups).max() <= len(groups) / 2)
+
+
+def group_copies(X: Any, codes: NDArray[Any], groups: ArrayLike | None) -> ArrayLike | None:
+    return find_dependence(X, codes, groups).groups

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from pyeoc._rows import count_rows
-from pyeoc.splitting.cells import as_numeric_matrix, read_columns
+from pyeoc.splitting.cells import as_numeric_matrix, count_columns, read_columns
 
 Hashes = NDArray[np.uint64]
 
@@ -22,16 +22,18 @@ def hash_rows(X: Any, precision: DTypeLike = np.float64) -> Hashes:
 
     It is the same for a frame, an array, a list and a sparse matrix, and for every kind of gap.
     """
-    hashes = np.zeros(count_rows(X), np.uint64)
+    # Every row starts as a row of zeros, so a sparse one needs only its stored cells.
+    positions = np.arange(count_columns(X))
+    hashes = np.full(count_rows(X), _mix(_salts(positions)).sum(), np.uint64)
     if hasattr(X, "tocoo"):
         cells = X.tocoo(copy=True)
         cells.sum_duplicates()
         np.add.at(hashes, cells.row, _hash_cells(_bits(cells.data, precision), cells.col))
     elif (matrix := as_numeric_matrix(X)) is not None:
-        step, positions = 1 + _VALUES_PER_BATCH // max(1, matrix.shape[1]), range(matrix.shape[1])
+        step = 1 + _VALUES_PER_BATCH // max(1, len(positions))
         for start in range(0, len(matrix), step):
             bits = _bits(matrix[start : start + step], precision)
-            hashes[start : start + step] = _hash_cells(bits, np.array(positions)).sum(axis=1)
+            hashes[start : start + step] += _hash_cells(bits, positions).sum(axis=1)
     else:
         for position, (values, texts) in enumerate(read_columns(X)):
             bits = _bits(values, precision)
@@ -76,9 +78,12 @@ def _bits(values: NDArray[Any], precision: DTypeLike) -> Hashes:
 
 
 def _hash_cells(bits: Hashes, columns: NDArray[Any]) -> Hashes:
-    """Zeros hash to zero, so that a sparse row's sum needs only its stored cells."""
-    salts = (columns.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    return _mix(bits + salts) - _mix(salts)
+    """What each cell adds to its row's sum, beyond what a zero does."""
+    return _mix(bits + _salts(columns)) - _mix(_salts(columns))
+
+
+def _salts(columns: NDArray[Any]) -> Hashes:
+    return (columns.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
 
 
 def _mix(bits: Hashes) -> Hashes:

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
 
 
 @dataclass(frozen=True)
@@ -36,3 +38,9 @@ def group_labels(codes: NDArray[Any], groups: NDArray[Any]) -> NDArray[Any]:
     """The rarest class in each group, so that stratifying the groups spreads the rare classes."""
     by_rarity = np.argsort(np.bincount(codes)[codes], kind="stable")
     return codes[by_rarity[np.unique(groups[by_rarity], return_index=True)[1]]]
+
+
+def connect(n_items: int, first: NDArray[Any], second: NDArray[Any]) -> NDArray[np.int32]:
+    """A number from 0 for each item, shared by those that the pairs link, directly or not."""
+    links = coo_matrix((np.ones(len(first)), (first, second)), shape=(n_items, n_items))
+    return connected_components(links, directed=False)[1].astype(np.int32)

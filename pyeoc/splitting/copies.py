@@ -1,0 +1,220 @@
+"""Rows that are copies of each other, exactly or nearly, and not by chance.
+
+A set of rows counts as copies if it is far tighter than its surroundings, and if the frequencies
+of the rows' own values make such an agreement unlikely, as in Fellegi and Sunter's record linkage.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyeoc.splitting.distinct import N_NEIGHBORS, DistinctRows
+from pyeoc.splitting.groups import connect
+from pyeoc.splitting.nearest import Neighborhoods, Rows, all_nearest
+
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+
+
+class Sign(NamedTuple):
+    """How tight and unlikely sets must be, and how many probes must be in one, to show copies."""
+
+    max_ratio: float
+    min_evidence: float
+    min_hits: int
+    min_rate: float
+
+
+# Ordinary tables have some rows that look alike, so a weak sign must be common.
+_SIGNS = (Sign(0.03, 10.0, 4, 0.05), Sign(0.35, 5.0, 16, 0.3))
+# Once copies are shown, sets up to this ratio may be taken.
+_MAX_RATIO = 0.55
+# With so much evidence, copies need not share their labels.
+_CERTAIN = 20.0
+# The bonus in log odds for a tie in a continuous column, which is rarer than 1 in n.
+_CONTINUOUS_TIE = 4.0
+_MIN_OVERSAMPLED, _MIN_OVERSAMPLED_RATE = 8, 0.35
+_MIN_POINTS_TO_SEE_REPETITION = 20
+_MIN_DIMENSIONS_TO_TRIM = 6
+
+
+class TightSets(NamedTuple):
+    """For each point, how many of its sorted `neighbors` form a set with it and its equals.
+
+    `ratios` has the set's radius over the distance to the next point, and infinity for no set.
+    """
+
+    rows: Rows
+    neighbors: Rows
+    sizes: NDArray[np.intp]
+    ratios: Floats
+
+    def member(self, position: NDArray[np.intp]) -> Rows:
+        """The point itself at position 0, then its neighbours."""
+        return np.c_[self.rows, self.neighbors][np.arange(len(self.rows)), position]
+
+
+def find_copies(
+    table: DistinctRows, codes: NDArray[Any], assumed: bool = False
+) -> NDArray[np.int32] | None:
+    """A group number for each row, or None without copies. `assumed` copies need no evidence."""
+    n_points = len(table.points)
+    if n_points < 2:
+        return None
+    sets = _tight_sets(table, table.probes, np.minimum(_chance_ratios(table), _SIGNS[-1].max_ratio))
+    hits = np.isfinite(sets.ratios) if assumed else _convincing(table, sets, codes)
+    if not hits.any():
+        sets = _tight_sets(table, table.probes, _MAX_RATIO)
+        hits = _leaking(table, sets)
+    # If every row occurs twice, say, the table was repeated, however coarse its values are.
+    repetitions = np.gcd.reduce(table.counts) if n_points >= _MIN_POINTS_TO_SEE_REPETITION else 1
+    if not (assumed or hits.any() or repetitions > 1):
+        return None
+
+    links = [np.tile(np.flatnonzero(table.counts > 1), (2, 1))]
+    if (near := hits & (sets.sizes > 0)).any():
+        k = min(N_NEIGHBORS, 2 * sets.sizes[near].max() + 4)
+        max_ratio = min(max(5 * np.quantile(sets.ratios[near], 0.9), 0.05), _MAX_RATIO)
+        for batch in all_nearest(table.points, k):
+            found = _tight_sets(table, batch, max_ratio)
+            at, rank = np.nonzero(np.arange(found.neighbors.shape[1]) < found.sizes[:, None])
+            links.append(np.array([found.rows[at], found.neighbors[at, rank]]))
+    first, second = np.sort(np.concatenate(links, axis=1), axis=0)
+    first, second = np.divmod(np.unique(first * n_points + second), n_points)
+    if not assumed:
+        unlikely = _is_unlikely(table, _surprise(table, first, second))
+        unlikely |= (first == second) & (table.counts[first] == repetitions)
+        first, second = first[unlikely], second[unlikely]
+    numbers = connect(n_points, first, second)[table.of_row]
+    together = np.isin(table.of_row, np.r_[first, second])
+    together &= assumed or ~_too_large(numbers, codes, together)
+    numbers = np.where(together, numbers, n_points + np.arange(len(codes)))
+    return np.unique(numbers, return_inverse=True)[1].astype(np.int32) if together.any() else None
+
+
+def _distances(table: DistinctRows, batch: Neighborhoods) -> Floats:
+    squares = batch.offsets(table.points) ** 2
+    total = squares.sum(axis=2)
+    if table.fractional.sum() >= _MIN_DIMENSIONS_TO_TRIM:
+        # A copy may have one cell of its own, such as the batch that it came in.
+        rest = np.maximum(total - (largest := squares.max(axis=2)), 0)
+        total = np.where(rest < 1e-4 * largest, rest + 1e-4 * largest, total)
+    return np.sqrt(total)
+
+
+def _chance_ratios(table: DistinctRows) -> Floats:
+    """For sets of 1, 2, ... neighbours, the ratio that chance undercuts one time in 500.
+
+    In D dimensions, the k-th distance over the next is below r with probability r ** (k * D), and
+    doubling k multiplies the distance by 2 ** (1 / D).
+    """
+    distances = np.sort(_distances(table, table.probes), axis=1).astype(np.float64) + 1e-30
+    growth = np.median(distances[:, -1] / distances[:, (distances.shape[1] - 1) // 2])
+    return 0.002 ** (min(np.log2(growth), 1) / np.arange(1, N_NEIGHBORS + 1))
+
+
+def _tight_sets(table: DistinctRows, batch: Neighborhoods, max_ratios: Floats | float) -> TightSets:
+    distances = _distances(table, batch)
+    order = distances.argsort(axis=1, kind="stable")
+    distances = np.take_along_axis(distances, order, axis=1) + 1e-30
+    # Larger sets are the table's own clusters, which new rows will fall into as well.
+    k = min(distances.shape[1] - 1, max(2, len(table.points) // 30))
+    ratios = distances[:, :k] / distances[:, 1 : k + 1]
+    sizes = ((ratios <= np.resize(max_ratios, k)) * np.arange(1, k + 1)).max(axis=1, initial=0)
+    alone = np.where(table.counts[batch.rows] > 1, 0, np.inf)
+    chosen = np.c_[alone, ratios][np.arange(len(sizes)), sizes]
+    return TightSets(batch.rows, np.take_along_axis(batch.neighbors, order, axis=1), sizes, chosen)
+
+
+def _convincing(table: DistinctRows, sets: TightSets, codes: NDArray[Any]) -> Mask:
+    """The probes that show copies. None does unless there are enough of them."""
+    is_set = np.isfinite(sets.ratios)
+    last, following = sets.member(sets.sizes), sets.member(sets.sizes + 1)
+    inner, outer = np.zeros((2, len(is_set)))
+    pairs = np.tile(sets.rows[is_set], 2), np.r_[last[is_set], following[is_set]]
+    inner[is_set], outer[is_set] = _surprise(table, *pairs).reshape(2, -1)
+    # The log odds against the set, of chance and of the row that is next nearest.
+    evidence = inner - np.maximum(outer, np.log(len(codes)))
+
+    # Equal rows with different labels are separate observations.
+    own = table.codes[sets.rows]
+    disputed = np.bincount(table.of_row, codes != table.codes[table.of_row])[sets.rows] > 0
+    disputed |= table.codes[last] != own
+    convincing = _oversampled(table, (table.counts[sets.rows] > 1) & _is_unlikely(table, inner))
+    for sign in _SIGNS:
+        hits = (sets.ratios <= sign.max_ratio) & (evidence > sign.min_evidence)
+        if disputed[hits].sum() > 0.3 * (table.codes[following] != own)[hits].sum():
+            hits &= evidence > _CERTAIN
+        found, tried = (np.r_[counts, counts.sum()] for counts in table.by_class(hits))
+        if (found >= np.maximum(sign.min_hits, sign.min_rate * tried)).any():
+            convincing |= hits
+    return convincing
+
+
+def _leaking(table: DistinctRows, sets: TightSets) -> Mask:
+    """Loose sets, if most probes are in one and it tells their label as the next row does not.
+
+    In few dimensions, jittered copies are hardly nearer than other rows, and only this shows them.
+    """
+    own, last = table.codes[sets.rows], sets.member(sets.sizes)
+    is_jittered = (table.points[last] != table.points[sets.rows]).mean(axis=1) >= 2 / 3
+    hits = (sets.sizes > 0) & is_jittered
+    disputed = (table.codes[last] != own)[hits].sum()
+    differing = (table.codes[sets.member(sets.sizes + 1)] != own)[hits].sum()
+    if hits.mean() < 0.5 or differing < max(_SIGNS[-1].min_hits, 4 * disputed):
+        return np.zeros_like(hits)
+    hits &= _is_unlikely(table, _surprise(table, sets.rows, last))
+    return hits & (hits.mean() >= 0.5)
+
+
+def _oversampled(table: DistinctRows, is_repeated: Mask) -> Mask:
+    """The repeats, if one class has far more than another. That shows even on a coarse grid."""
+    found, tried = table.by_class(is_repeated)
+    rates = found / np.maximum(tried, 1)
+    usual = rates[np.bincount(table.codes).argmax()]
+    stands_out = (found >= _MIN_OVERSAMPLED) & (rates >= max(_MIN_OVERSAMPLED_RATE, 4 * usual))
+    return is_repeated & stands_out.any()
+
+
+def _surprise(table: DistinctRows, first: Rows, second: Rows) -> Floats:
+    """Minus the log of the chance that a row falls between two points in every dimension.
+
+    The dimensions are taken to be independent. The pair's own rows are not counted, or copies
+    would make themselves look frequent.
+    """
+    surprise = np.zeros(len(first))
+    if not len(first):
+        return surprise
+    own = table.counts[first] + np.where(first == second, 0, table.counts[second])
+    for column, fractional in zip(table.points.T, table.fractional, strict=True):
+        values, a, b = np.sort(column[table.of_row]), column[first], column[second]
+        between = _ranks(values, np.maximum(a, b), "right") - _ranks(
+            values, np.minimum(a, b), "left"
+        )
+        if fractional and 2 * np.count_nonzero(np.diff(values)) > len(column):
+            surprise += _CONTINUOUS_TIE * ((first == second) & (between == own))
+        surprise -= np.log((between - own + 1) / (len(values) - own + 1))
+    return surprise
+
+
+def _ranks(values: Floats, keys: Floats, side: Any) -> NDArray[np.intp]:
+    # Sorted keys are found several times faster, as they stay in the cache.
+    order, ranks = keys.argsort(), np.empty(len(keys), np.intp)
+    ranks[order] = values.searchsorted(keys[order], side)
+    return ranks
+
+
+def _is_unlikely(table: DistinctRows, surprise: Floats) -> Mask:
+    """Whether chance would give well under one such row in a table of this size."""
+    return surprise > np.log(len(table.of_row)) + 1
+
+
+def _too_large(numbers: NDArray[Any], codes: NDArray[Any], together: Mask) -> Mask:
+    """The rows of sets that are most of a class, or dwarf its other sets, as a blank row may."""
+    cells = numbers.astype(np.int64) * (int(codes.max()) + 1) + codes
+    _, first, cell, sizes = np.unique(cells, True, True, True)
+    classes, limits = codes[first], np.bincount(codes) / 2
+    for code in np.unique(classes[together[first]]):
+        limits[code] = min(limits[code], 20 * np.median(sizes[together[first] & (classes == code)]))
+    return np.isin(numbers, numbers[(sizes > np.maximum(limits[classes], 1))[cell]])

@@ -1,0 +1,160 @@
+"""Rows in time order, whose neighbours in the file give their labels away.
+
+Sorting by the class or by columns also brings neighbours together. So the file's order is compared
+with others that are sorted in the same way, and counts only if it does better than they do.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyeoc.splitting.distinct import DistinctRows
+from pyeoc.splitting.nearest import Rows, find_nearest
+from pyeoc.splitting.points import Points, is_monotone, table_columns
+
+_N_BLOCKS, _BLOCKS_PER_CLUMPED_CLASS = 10, 5
+_MIN_ROWS, _N_PROBES = 100, 1000
+# The part of the file on either side of a row that counts as close to it.
+_WINDOW = 0.025
+# The part of the probes whose neighbours are close, beyond what chance or sorting explains.
+_MIN_EXCESS = 0.1
+_MIN_LEAK, _STANDARD_ERRORS = 0.04, 2.5
+_MIN_RUN_LENGTH = 5
+
+
+class Sorting(NamedTuple):
+    """The columns by which a file is sorted, and the runs of rows that tie in them.
+
+    `by_measurement` says that within the runs it is sorted by a column that is no plain counter.
+    """
+
+    columns: list[int]
+    runs: NDArray[np.intp]
+    by_measurement: bool
+
+
+def make_blocks(codes: NDArray[Any]) -> NDArray[np.int32]:
+    """Numbers for blocks of consecutive rows. A class that is mostly in one gets its own blocks."""
+    blocks = np.arange(len(codes)) * _N_BLOCKS // len(codes)
+    for code in np.unique(codes):
+        rows = np.flatnonzero(codes == code)
+        if np.bincount(blocks[rows]).max() > len(rows) / 2:
+            pieces = np.arange(len(rows)) * _BLOCKS_PER_CLUMPED_CLASS // len(rows)
+            blocks[rows] = blocks.max() + 1 + pieces
+    return np.unique(blocks, return_inverse=True)[1].astype(np.int32)
+
+
+def sit_together(table: DistinctRows, copies: NDArray[Any] | None) -> bool:
+    """A quick test that shuffled rows fail: whether neighbours are often close in the file."""
+    n_rows = len(table.of_row)
+    if len(table.points) < _MIN_ROWS:
+        return False
+    row_of = np.empty(len(table.points), np.intp)
+    row_of[table.of_row] = np.arange(n_rows)
+    rows, neighbors = row_of[table.probes.rows], row_of[table.probes.neighbors]
+    rank = 0 if copies is None else (copies[neighbors] != copies[rows, None]).argmax(axis=1)
+    close = np.abs(rows - neighbors[np.arange(len(rows)), rank]) <= _WINDOW * n_rows
+    return bool(close.mean() > 2 * _WINDOW + _MIN_EXCESS / 2)
+
+
+def leaks_through_order(
+    X: Any, rows: Rows, points: Points, codes: NDArray[Any], groups: NDArray[Any] | None
+) -> bool:
+    """Whether holding out blocks lowers the nearest neighbour's accuracy, and sorting is not why.
+
+    `points`, `codes` and `groups` are those of these `rows` of `X`.
+    """
+    rng = np.random.RandomState(0)
+    sorting = _find_sorting(_sortable_columns(X, rows), codes)
+    coordinates = points.coordinates
+    if (is_key := np.isin(points.columns, sorting.columns)).any():
+        coordinates = coordinates[:, ~is_key]
+    if not coordinates.any():
+        return False
+    probes = rng.permutation(len(codes))[:_N_PROBES]
+    # Of several equally near points the first is taken, which must not favour any place.
+    shuffled = rng.permutation(len(codes))
+    coordinates, places = coordinates[shuffled], shuffled.argsort()
+
+    def nearest_outside(numbers: NDArray[Any] | None) -> Rows:
+        numbers = None if numbers is None else numbers[shuffled]
+        return shuffled[find_nearest(coordinates, places[probes], 1, numbers).neighbors[:, 0]]
+
+    nearest = nearest_outside(groups)
+    windows = 2 ** np.arange(int(np.log2(_WINDOW * len(codes))) + 1)
+
+    def closeness(positions: Rows) -> NDArray[np.float64]:
+        return (np.abs(positions[probes] - positions[nearest])[:, None] <= windows).mean(axis=0)
+
+    actual = closeness(np.arange(len(codes)))
+    explained = np.zeros(len(windows))
+    for positions in _like_orders(sorting, coordinates[places], codes, rng):
+        explained = np.maximum(explained, closeness(positions))
+        if (actual - explained).max() < _MIN_EXCESS:
+            return False
+    distant = nearest_outside(make_blocks(codes))
+    leaks = (codes[nearest] == codes[probes]).astype(float) - (codes[distant] == codes[probes])
+    error = leaks.std() / np.sqrt(len(leaks))
+    return bool(leaks.mean() > max(_MIN_LEAK, _STANDARD_ERRORS * error))
+
+
+def _sortable_columns(X: Any, rows: Rows) -> dict[int, NDArray[np.float64]]:
+    """The columns that mostly keep to one direction or one value, by their positions."""
+    columns = {}
+    for j, column in enumerate(table_columns(X)):
+        values = np.nan_to_num(column.values[rows], nan=np.finfo("f").max)
+        rises, falls = (values[1:] > values[:-1]).mean(), (values[1:] < values[:-1]).mean()
+        if min(rises, falls) < 0.3 and rises + falls > 0:
+            columns[j] = values
+    return columns
+
+
+def _find_sorting(columns: dict[int, NDArray[np.float64]], codes: NDArray[Any]) -> Sorting:
+    """Takes the coarsest column that is sorted within the runs so far, until none is."""
+    candidates = columns | {-1: codes.astype(np.float64)}
+    keys, tied = [], np.ones(len(codes) - 1, bool)
+    while True:
+        runs = np.r_[0, np.cumsum(~tied)]
+        changes = {
+            j: tied & (values[1:] != values[:-1])
+            for j, values in candidates.items()
+            if _is_sorted(values, tied, runs)
+        }
+        coarse = [j for j in changes if (tied & ~changes[j]).sum() >= len(codes) / 2]
+        if not coarse:
+            steps = (np.diff(candidates[j])[tied] for j in changes)
+            counts = [np.isclose(step, np.median(step)).mean() > 0.9 for step in steps]
+            return Sorting([j for j in [*keys, *changes] if j >= 0], runs, not all(counts))
+        for j in coarse:
+            keys.append(j)
+            tied &= ~changes[j]
+            del candidates[j]
+
+
+def _is_sorted(values: NDArray[np.float64], tied: NDArray[np.bool_], runs: Rows) -> bool:
+    """Whether, within the runs, the values are monotone or the rows of each value are adjacent."""
+    if is_monotone(values, tied):
+        return True
+    starts = np.flatnonzero(np.r_[True, ~tied | (values[1:] != values[:-1])])
+    if not runs[-1] + 1 < len(starts) <= len(values) / _MIN_RUN_LENGTH:
+        return False
+    # A one-hot column has zeros on both sides of its ones.
+    starts = starts[values[starts] != 0]
+    return len(np.unique(np.c_[runs[starts], values[starts]], axis=0)) == len(starts)
+
+
+def _like_orders(
+    sorting: Sorting, coordinates: NDArray[np.float32], codes: NDArray[Any], rng: Any
+) -> Iterator[Rows]:
+    """Each row's position in files that keep every place's class and run, but not its time.
+
+    A sort by a measurement leaves nothing to shuffle, so the other columns stand in for it.
+    """
+    places = np.lexsort((codes, sorting.runs))
+    ties = rng.random_sample(len(codes))
+    for column in [ties, *(coordinates.T if sorting.by_measurement else ())]:
+        positions = np.empty(len(codes), np.intp)
+        positions[np.lexsort((ties, column, codes, sorting.runs))] = places
+        yield positions

@@ -1,0 +1,142 @@
+"""Any table's rows as points in a few scaled dimensions, in which neighbours can be found."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from pyeoc._rows import count_rows
+from pyeoc.splitting.cells import Column, as_numeric_matrix, count_columns, read_columns
+
+Coordinates = NDArray[np.float32]
+
+MAX_DIMENSIONS = 64
+_SAMPLED_VALUES = 512
+_MAX_IDENTIFIERS = 3
+# In standard deviations from the median. A gap gets a place that no value is likely to share.
+_GAP, _FARTHEST = -2.71828, 1e6
+
+
+@dataclass(frozen=True)
+class Points:
+    """`coordinates` has a row for each row of the table.
+
+    Each dimension is a linear function of the columns, and identifiers are left out. `fractional`
+    tells which dimensions hold more than whole numbers and texts. `units` has factors that restore
+    their sizes beside each other, and 0 for texts. `columns` has each dimension's column, or -1
+    where several were added up.
+    """
+
+    coordinates: Coordinates
+    fractional: NDArray[np.bool_]
+    units: Coordinates
+    columns: NDArray[np.intp]
+
+
+def as_table(X: Any) -> Any:
+    """`X`, or the counts of its words if it is one column of documents."""
+    if hasattr(X, "tocsr") or getattr(X, "ndim", 1) != 1 or hasattr(X, "columns"):
+        return X
+    if not all(isinstance(cell, str) for cell in X):
+        return X
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    return HashingVectorizer(token_pattern=r"\S+", norm=None, n_features=2**16).transform(X)
+
+
+def table_columns(X: Any) -> Iterator[Column]:
+    """The columns of any table. Of a sparse one, the fullest thousand."""
+    if hasattr(X, "tocsc"):
+        table = X.tocsc()
+        fullest = np.sort(np.argsort(-np.diff(table.indptr), kind="stable")[:1000])
+        return (Column(table[:, [j]].toarray().ravel().astype(np.float64)) for j in fullest)
+    if not hasattr(X, "columns") and (matrix := as_numeric_matrix(X)) is not None:
+        return (Column(column.astype(np.float64)) for column in matrix.T)
+    return read_columns(X)
+
+
+def as_points(X: Any) -> Points:
+    """The rows as points. The columns of a wide table are added up, with random factors."""
+    n_rows, width = count_rows(X), count_columns(X)
+    is_wide = width > MAX_DIMENSIONS
+    columns = map(Column, _folded(X, width)) if is_wide else table_columns(X)
+    coordinates = np.zeros((min(width, MAX_DIMENSIONS), n_rows), np.float32)
+    fractional, numbering, serial = np.zeros((3, len(coordinates)), bool)
+    units = np.zeros(len(coordinates))
+    sampled = np.random.RandomState(0).permutation(n_rows)[:_SAMPLED_VALUES]
+    for j, (values, texts) in enumerate(columns):
+        values = np.where(np.isfinite(values), values, np.nan)
+        sample = values[sampled]
+        fractional[j] = (sample % 1 > 0).any()
+        coordinates[j], scale = _scaled(values, sample)
+        units[j] = scale if texts is None and np.isfinite(scale) else 0
+        if _is_nearly_unique(sample):
+            serial[j] = is_monotone(values)
+            numbering[j] = not fractional[j] and _is_nearly_unique(values)
+            serial[j] |= numbering[j] and texts is not None
+    # Many such columns are measurements in whole units, or functions of the one that is sorted.
+    kept = np.ones(len(coordinates), bool)
+    for identifiers in (serial, serial | numbering):
+        if identifiers.sum() <= min(_MAX_IDENTIFIERS, len(kept) // 2):
+            kept = ~identifiers
+    coordinates[~kept] = 0
+    positions = np.full(len(kept), -1) if is_wide else np.arange(len(kept))
+    units = np.where(kept, units, 0) / units[kept].max(initial=1e-300)
+    return Points(coordinates.T, fractional & kept, units.astype(np.float32), positions)
+
+
+def is_monotone(values: NDArray[Any], within: NDArray[np.bool_] | None = None) -> bool:
+    """Whether the values never fall, or never rise, over the steps that `within` marks."""
+    rises, falls = values[1:] > values[:-1], values[1:] < values[:-1]
+    steps = slice(None) if within is None else within
+    return bool(rises[steps].any() != falls[steps].any())
+
+
+def _folded(X: Any, width: int) -> NDArray[np.float64]:
+    rng = np.random.RandomState(0)
+    factors, targets = rng.uniform(1, 2, width), rng.permutation(width) % MAX_DIMENSIONS
+    factors *= rng.choice([-1, 1], width)
+    matrix = X.tocsr() if hasattr(X, "tocsr") else as_numeric_matrix(X)
+    folded = np.zeros((MAX_DIMENSIONS, count_rows(X)))
+    if matrix is None:
+        for j, (values, _) in enumerate(read_columns(X)):
+            folded[targets[j]] += factors[j] * _finite(values)
+        return folded
+    fold = sparse.csr_matrix((factors, (targets, np.arange(width))), (MAX_DIMENSIONS, width))
+    if sparse.issparse(matrix):
+        cells = sparse.csr_matrix((_finite(matrix.data), matrix.indices, matrix.indptr), X.shape)
+        return (fold @ cells.T).toarray()
+    step = 1 + 2**20 // width
+    for start in range(0, len(matrix), step):
+        folded[:, start : start + step] = fold @ _finite(matrix[start : start + step]).T
+    return folded
+
+
+def _finite(values: NDArray[Any]) -> NDArray[Any]:
+    return np.where(np.isfinite(values), values, _GAP)
+
+
+def _scaled(values: NDArray[np.float64], sample: NDArray[np.float64]) -> tuple[NDArray[Any], float]:
+    """Less the median, over a standard deviation that a few outliers do not inflate."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        for known in (sample, values):
+            known = np.sort(known[~np.isnan(known)])
+            centre = known[len(known) // 2] if len(known) else 0.0
+            deviations = np.sort(np.abs(known[known != centre] - centre))
+            if len(deviations):
+                cap = deviations[int(0.98 * (len(deviations) - 1))]
+                scale = cap * np.sqrt((np.minimum(deviations / cap, 1) ** 2).sum() / len(known))
+                break
+        else:
+            scale = 1.0
+        scaled = ((values - centre) / scale).clip(-_FARTHEST, _FARTHEST)
+    scaled[np.isnan(scaled)] = _GAP
+    return scaled, scale
+
+
+def _is_nearly_unique(values: NDArray[np.float64]) -> bool:
+    ordered = np.sort(values)
+    return np.count_nonzero(ordered[1:] > ordered[:-1]) >= 0.95 * (len(values) - 1)
