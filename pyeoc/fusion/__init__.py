@@ -6,13 +6,13 @@ from pyeoc.fusion.calibrated import CalibratedAverage
 from pyeoc.fusion.contract import Rule, capability, fit_rule
 from pyeoc.fusion.fixed import FixedRule
 from pyeoc.fusion.majority import MajorityVote
-from pyeoc.fusion.mean import member_mean
 from pyeoc.fusion.naive_bayes import NaiveBayes
 from pyeoc.fusion.pair_fusion import PairFusion
 from pyeoc.fusion.pairwise import PairwiseConfusion
 from pyeoc.fusion.stacking import Stacking
 from pyeoc.fusion.summaries import ClassSums, Reduction
 from pyeoc.fusion.templates import DecisionTemplates
+from pyeoc.outputs import member_mean
 
 __all__ = [
     "BehaviorKnowledgeSpace",

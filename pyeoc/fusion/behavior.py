@@ -8,8 +8,8 @@ from pyeoc import _core
 from pyeoc._native import NativeEstimator
 from pyeoc._saved import require, saved_as
 from pyeoc.fusion.base import FusionRule
-from pyeoc.fusion.mean import falls_back_on_mean, member_mean
-from pyeoc.outputs import Kind, LabelledOutputs, Outputs
+from pyeoc.fusion.fallback import falls_back_on_mean
+from pyeoc.outputs import Kind, LabelledOutputs, Outputs, member_mean
 
 
 class BehaviorKnowledgeSpace(FusionRule, NativeEstimator):

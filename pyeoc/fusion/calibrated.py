@@ -9,8 +9,7 @@ from pyeoc import _core
 from pyeoc._checks import check_number
 from pyeoc._saved import saved_as
 from pyeoc.fusion.base import FusionRule
-from pyeoc.fusion.mean import member_mean
-from pyeoc.outputs import LabelledOutputs, Outputs
+from pyeoc.outputs import LabelledOutputs, Outputs, member_mean
 
 _POWERS = np.geomspace(0.4, 4, 21)
 # Each floor is divided by the number of classes.

@@ -10,9 +10,9 @@ from pyeoc import _core
 from pyeoc._checks import check_choice
 from pyeoc._saved import saved_as
 from pyeoc.fusion.base import FusionRule, in_batches
-from pyeoc.fusion.mean import falls_back_on_mean, member_mean, settle_ties
+from pyeoc.fusion.fallback import falls_back_on_mean, settle_ties
 from pyeoc.fusion.summaries import Reduction
-from pyeoc.outputs import LabelledOutputs, Outputs
+from pyeoc.outputs import LabelledOutputs, Outputs, member_mean
 
 _RULES = _core.FixedRule.__members__
 

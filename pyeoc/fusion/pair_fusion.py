@@ -15,7 +15,7 @@ from pyeoc._native import NativeEstimator
 from pyeoc._saved import require, saved_as
 from pyeoc.fusion.base import FusionRule, in_batches
 from pyeoc.fusion.contract import Rule, capability, fit_rule
-from pyeoc.fusion.mean import settle_ties
+from pyeoc.fusion.fallback import settle_ties
 from pyeoc.fusion.pair_outputs import PairOutputs, form_for
 from pyeoc.fusion.summaries import Reduction
 from pyeoc.outputs import Codes, LabelledOutputs, Outputs, encode_known
@@ -129,7 +129,8 @@ class PairFusion(FusionRule, NativeEstimator):
             # Format 1 left the vote and the sum rule to a PairwiseConfusion, which held the rows.
             counted, rule = state["rule_"], clone(state["rule"])
             rows = {name: getattr(counted, name) for name in _ROW_FIELDS}
-            state = state | rows | {"rule_": rule.fit_members(state["classes_"], 1)}
+            rule.fit_members(state["classes_"], 1)
+            state = state | rows | {"rule_": rule, "_native": None}
         return super()._upgrade(state)
 
 

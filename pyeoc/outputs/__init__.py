@@ -5,6 +5,7 @@ from pyeoc.outputs.encoded import Kind, Outputs
 from pyeoc.outputs.encoding import encode_fitted, encode_outputs
 from pyeoc.outputs.labelled import LabelledOutputs
 from pyeoc.outputs.labels import Codes, decode_labels, encode_known, encode_target
+from pyeoc.outputs.mean import member_mean
 
 __all__ = [
     "Codes",
@@ -17,4 +18,5 @@ __all__ = [
     "encode_known",
     "encode_outputs",
     "encode_target",
+    "member_mean",
 ]

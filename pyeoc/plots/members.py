@@ -1,5 +1,6 @@
 """Pictures of how a pool's members differ."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,26 +11,53 @@ from pyeoc import _core, diversity
 from pyeoc._checks import check_weights
 from pyeoc.outputs import encode_outputs
 from pyeoc.plots.canvas import ACCENT, FAINT, MAIN, Axes, axes_for, name_ticks
+from pyeoc.plots.labels import objective_label
 
 
 def plot_pairwise(
     X: Any,
     y: ArrayLike,
-    measure: str = "q",
+    measure: str | Callable[..., float] = "q",
     *,
     classes: ArrayLike | None = None,
     ax: "Axes | None" = None,
 ) -> Axes:
-    """A heat map of one diversity measure for every pair of members, from their outputs `X`."""
+    """A heat map of one diversity measure, for every pair of members.
+
+    Parameters
+    ----------
+    X : array-like, DataFrame, dict, list or Outputs
+        The members' votes or probabilities.
+    y : array-like of shape (n_samples,)
+        The true labels.
+    measure : str or callable, default="q"
+        Any measure that `pyeoc.diversity.pairwise` takes.
+    classes : array-like, default=None
+        All classes, in the order of the probabilities' last axis. None is the sorted labels.
+    ax : matplotlib Axes, default=None
+        None draws on a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> from pyeoc.plots import plot_pairwise
+    >>> votes, y = [[0, 0, 1], [1, 1, 1], [1, 0, 0], [1, 1, 0]], [0, 1, 0, 1]
+    >>> plot_pairwise(votes, y, "disagreement").images[0].get_array().shape
+    (3, 3)
+    """
     outputs, truth = encode_outputs(X, y, classes)
     matrix = np.asarray(diversity.pairwise(outputs, outputs.classes[truth], measure))
     ax = axes_for(ax, (6.4, 5.2))
     image = ax.imshow(
         np.ma.masked_array(matrix, np.eye(len(matrix), dtype=bool)), interpolation="nearest"
     )
-    ax.figure.colorbar(image, ax=ax, label=measure)
+    ax.figure.colorbar(image, ax=ax, label=objective_label(measure))
     if outputs.names is None:
         ax.set(xlabel="Member", ylabel="Member")
+        ax.locator_params(integer=True)
     else:
         name_ticks(ax.xaxis, outputs.names, rotation=90)
         name_ticks(ax.yaxis, outputs.names)
@@ -37,9 +65,34 @@ def plot_pairwise(
 
 
 def kappa_error(X: Any, y: ArrayLike, *, classes: ArrayLike | None = None) -> pd.DataFrame:
-    """For each pair of members: their positions, Cohen's kappa on their labels, their mean error.
+    """Each pair's agreement on its labels, and its mean error.
 
-    Two members that always give one and the same label have a kappa of 1.
+    Parameters
+    ----------
+    X : array-like, DataFrame, dict, list or Outputs
+        The members' votes or probabilities.
+    y : array-like of shape (n_samples,)
+        The true labels.
+    classes : array-like, default=None
+        All classes, in the order of the probabilities' last axis. None is the sorted labels.
+
+    Returns
+    -------
+    DataFrame
+        A row for each pair, with the positions "first" and "second", Cohen's "kappa", and the mean
+        "error" as a fraction. Two members that always give one and the same label have kappa 1.
+
+    References
+    ----------
+    D. Margineantu and T. Dietterich, "Pruning adaptive boosting", International Conference on
+    Machine Learning, 1997.
+
+    Examples
+    --------
+    >>> from pyeoc.plots import kappa_error
+    >>> votes, y = [[0, 0, 1], [1, 1, 1], [1, 0, 0], [1, 1, 0]], [0, 1, 0, 1]
+    >>> kappa_error(votes, y).iloc[0].tolist()
+    [0.0, 1.0, 0.5, 0.125]
     """
     outputs, truth = encode_outputs(X, y, classes)
     if outputs.n_members < 2:
@@ -48,9 +101,11 @@ def kappa_error(X: Any, y: ArrayLike, *, classes: ArrayLike | None = None) -> pd
     votes = np.ascontiguousarray(outputs.votes.T)
     first, second = np.triu_indices(len(votes), 1)
     observed = np.concatenate([(votes[i + 1 :] == row).mean(axis=1) for i, row in enumerate(votes)])
-    shares = np.array([np.bincount(row, minlength=outputs.n_classes) for row in votes]) / len(truth)
-    room = 1 - (shares @ shares.T)[first, second]
-    kappa = 1 - np.divide(1 - observed, room, out=np.zeros_like(room), where=room > 0)
+    rates = np.array([np.bincount(row, minlength=outputs.n_classes) for row in votes]) / len(truth)
+    beyond_chance = 1 - (rates @ rates.T)[first, second]
+    kappa = 1 - np.divide(
+        1 - observed, beyond_chance, out=np.zeros_like(beyond_chance), where=beyond_chance > 0
+    )
     errors = (votes != truth).mean(axis=1)
     mean_error = (errors[first] + errors[second]) / 2
     return pd.DataFrame({"first": first, "second": second, "kappa": kappa, "error": mean_error})
@@ -64,18 +119,48 @@ def plot_kappa_error(
     classes: ArrayLike | None = None,
     ax: "Axes | None" = None,
 ) -> Axes:
-    """Margineantu and Dietterich's diagram. Pairs within a selector's `support` stand out."""
+    """The kappa-error diagram: each pair's Cohen's kappa against its mean error.
+
+    Parameters
+    ----------
+    X : array-like, DataFrame, dict, list or Outputs
+        The members' votes or probabilities.
+    y : array-like of shape (n_samples,)
+        The true labels.
+    support : array-like of shape (n_members,), default=None
+        A selector's `support_` or `weights_`. The pairs of kept members stand out.
+    classes : array-like, default=None
+        All classes, in the order of the probabilities' last axis. None is the sorted labels.
+    ax : matplotlib Axes, default=None
+        None draws on a new figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    References
+    ----------
+    D. Margineantu and T. Dietterich, "Pruning adaptive boosting", International Conference on
+    Machine Learning, 1997.
+
+    Examples
+    --------
+    >>> from pyeoc.plots import plot_kappa_error
+    >>> votes, y = [[0, 0, 1], [1, 1, 1], [1, 0, 0], [1, 1, 0]], [0, 1, 0, 1]
+    >>> plot_kappa_error(votes, y, [True, True, False]).get_ylabel()
+    'Mean error of the pair (%)'
+    """
     pairs = kappa_error(X, y, classes=classes)
     ax = axes_for(ax)
     style: dict[str, Any] = {"s": 8 if len(pairs) > 500 else 24, "linewidths": 0}
     kept = check_weights("support", support, pairs["second"].max() + 1)
     colour = MAIN if kept is None else FAINT
     ax.scatter(
-        pairs["kappa"], 100 * pairs["error"], c=colour, alpha=0.6, label="all pairs", **style
+        pairs["kappa"], 100 * pairs["error"], c=colour, alpha=0.6, label="All pairs", **style
     )
     if kept is not None:
         chosen = pairs[(kept[pairs["first"]] > 0) & (kept[pairs["second"]] > 0)]
-        ax.scatter(chosen["kappa"], 100 * chosen["error"], c=ACCENT, label="kept pairs", **style)
+        ax.scatter(chosen["kappa"], 100 * chosen["error"], c=ACCENT, label="Kept pairs", **style)
         ax.legend()
     ax.set(xlabel="Cohen's kappa (lower is more diverse)", ylabel="Mean error of the pair (%)")
     return ax

@@ -15,9 +15,8 @@ from pyeoc.fusion import (
     Rule,
     capability,
     fit_rule,
-    member_mean,
 )
-from pyeoc.outputs import LabelledOutputs, encode_outputs
+from pyeoc.outputs import LabelledOutputs, encode_outputs, member_mean
 from tests.fusion.cases import RULES
 from tests.support import random_probabilities, random_votes
 

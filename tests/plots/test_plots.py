@@ -6,8 +6,10 @@ from sklearn.metrics import cohen_kappa_score
 from pyeoc import diversity, ecoc, plots
 from pyeoc.plots.canvas import png_bytes
 from pyeoc.plots.codes import CODE_SIZE
-from pyeoc.selection import GeneticSelector
+from pyeoc.plots.labels import objective_label, rule_label
+from pyeoc.selection import OBJECTIVES, GeneticSelector
 from pyeoc.study import run_study
+from pyeoc.study.catalogue import RULES
 from tests.support import random_votes
 
 VOTES, Y = random_votes(300, 6, 4)
@@ -48,10 +50,39 @@ def test_history_on_both_sets(ax):
     fitted = selector().fit(VOTES[:150], Y[:150], X_val=VOTES[150:], y_val=Y[150:])
     curves = [line.get_ydata() for line in plots.plot_history(fitted, ax=ax).lines]
     np.testing.assert_array_equal(
-        curves, [fitted.history_[key] for key in ("objective", "validation")]
+        curves, [100 * fitted.history_[key] for key in ("objective", "validation")]
     )
+    assert ax.get_ylabel() == "Vote error (%)"
     with pytest.raises(ValueError, match="pareto=True"):
         plots.plot_front(fitted, ax=ax)
+
+
+def test_only_errors_and_accuracies_are_in_percent(ax):
+    plots.plot_history({"objective": [0.7, 0.6]}, objective="log_loss", ax=ax)
+    assert (ax.get_ylabel(), list(ax.lines[0].get_ydata())) == ("Log loss", [0.7, 0.6])
+
+
+def test_every_objective_and_rule_has_a_label_of_its_own():
+    for labels in [*map(objective_label, OBJECTIVES)], [*map(rule_label, RULES)]:
+        assert len(set(labels)) == len(labels)
+        assert not [label for label in labels if "_" in label or "..." in label or label in RULES]
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("a.pdf", b"%PDF"), ("a.PNG", b"\x89PNG"), ("a.svg", b"<?xml")]
+)
+def test_the_extension_chooses_the_format(ax, tmp_path, name, start):
+    plots.plot_kappa_error(VOTES, Y, ax=ax)
+    plots.save_figure(ax, tmp_path / name)
+    content = (tmp_path / name).read_bytes()
+    assert content.startswith(start)
+    assert (b"/FontFile2" in content) == (name == "a.pdf")
+
+
+def test_an_unknown_extension_writes_nothing(ax, tmp_path):
+    with pytest.raises(ValueError, match="valid names are: pdf, png, svg"):
+        plots.save_figure(ax.figure, tmp_path / "a.docx")
+    assert not list(tmp_path.iterdir())
 
 
 def test_front_against_cost(ax):
@@ -72,9 +103,13 @@ def test_pictures_of_a_study():
     )
     table, boxes, sizes = Figure().subplots(3)
     figures = [float(text.get_text()) for text in plots.plot_table(result, ax=table).texts]
-    np.testing.assert_allclose(figures, 100 * result.table().to_numpy().ravel(), atol=0.005)
+    np.testing.assert_allclose(figures, 100 - 100 * result.table().to_numpy().ravel(), atol=0.0051)
     plots.plot_boxes(result, "NB", ax=boxes)
-    assert [label.get_text() for label in boxes.get_xticklabels()] == ["Q", "MVE"]
+    assert [label.get_text() for label in boxes.get_xticklabels()] == ["Yule's Q", "Vote error"]
+    assert [label.get_text() for label in table.get_yticklabels()][1:] == ["Yule's Q", "Vote error"]
+    (median,) = [line for line in boxes.lines if "range over 3 search seeds" in line.get_label()]
+    runs = result.runs.query("rule == 'NB' and objective == 'q'")
+    assert median.get_ydata()[0] == pytest.approx(100 - 100 * runs["accuracy"].median())
     whole_pool = plots.plot_sizes(result, ax=sizes).collections[0].get_offsets()[0]
     np.testing.assert_allclose(whole_pool, [6, 100 * (1 - result.table().iloc[0, 0])])
 

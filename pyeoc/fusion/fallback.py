@@ -1,0 +1,31 @@
+"""Where a rule has nothing to say, the members' mean decides."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyeoc import _core
+from pyeoc._checks import check_choice
+
+_FALLBACKS = ("mean", "paper")
+
+
+def falls_back_on_mean(fallback: str) -> bool:
+    return check_choice("fallback", fallback, _FALLBACKS) == "mean"
+
+
+def settle_ties(
+    probabilities: NDArray[np.float64], find_mean: Callable[[], NDArray[np.float64]], proba: bool
+) -> NDArray[Any]:
+    """Classes that tie for the lead share their probability in proportion to the members' mean."""
+    best = np.take_along_axis(probabilities, probabilities.argmax(axis=1)[:, None], axis=1)
+    leading = probabilities == best
+    if np.count_nonzero(leading) > len(leading):
+        rows = np.flatnonzero(np.count_nonzero(leading, axis=1) > 1)
+        tied, before = leading[rows], probabilities[rows]
+        shares = _core.normalize_scores(find_mean()[rows] * tied)
+        at_stake = (before * tied).sum(axis=1, keepdims=True)
+        probabilities[rows] = _core.normalize_scores(np.where(tied, at_stake * shares, before))
+    return probabilities if proba else probabilities.argmax(axis=1)
