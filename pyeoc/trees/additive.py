@@ -95,7 +95,7 @@ class AdditiveTrees:
             vars(self)[name] = _checked(name, getattr(self, name), np.bool_)
         for name in _INTEGERS:
             vars(self)[name] = _narrowed(name, _checked(name, getattr(self, name), np.int64))
-        vars(self)["_native"] = _core.AdditiveTrees(*self._fields())
+        vars(self)["_predictor"] = _core.AdditiveTrees(*self._fields())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._fields()
@@ -178,7 +178,7 @@ class AdditiveTrees:
         -------
         array of shape (samples, outputs)
         """
-        return vars(self)["_native"].raw_scores(_as_floats(X))
+        return vars(self)["_predictor"].raw_scores(_as_floats(X))
 
     def leaves(self, X: ArrayLike) -> NDArray[np.int32]:
         """Find the leaf that each sample reaches in each tree.
@@ -192,7 +192,7 @@ class AdditiveTrees:
         array of shape (trees, samples)
             Rows of `values`.
         """
-        return vars(self)["_native"].leaves(_as_floats(X))
+        return vars(self)["_predictor"].leaves(_as_floats(X))
 
     def take(self, trees: ArrayLike) -> Self:
         """Keep some of the trees, with their leaves and the base unchanged.
