@@ -1,4 +1,4 @@
-"""A study as one self-contained web page."""
+"""A study or a fitted classifier as one self-contained web page."""
 
 from base64 import b64encode
 from collections.abc import Callable, Iterator
@@ -14,6 +14,8 @@ from pyeoc._atomic import StrPath, write_text
 from pyeoc.plots.canvas import png_bytes
 from pyeoc.study import StudyResult, wording
 from pyeoc.study.result import NO_LOADING
+
+__all__ = ["write_report"]
 
 Picture = tuple[str, Callable[..., Any]]
 
@@ -43,9 +45,31 @@ def write_report(
     description: str = "",
     loading: str = NO_LOADING,
 ) -> None:
-    """Write a page that leads with the recommendation, then its Python, the table and pictures.
+    """Write a study as one web page that needs no other file.
 
-    `description` tells of the data, and `loading` is the Python that defines `X` and `y`.
+    It leads with the recommendation, then has its Python, the table and pictures. It needs
+    matplotlib, and is written whole or not at all.
+
+    Parameters
+    ----------
+    result : StudyResult
+        What `run_study` returned.
+    path : str or path
+        The file to write.
+    title : str, default="Ensemble study"
+        The page's heading.
+    description : str, default=""
+        A paragraph about the data.
+    loading : str, optional
+        The Python that defines `X` and `y`, for the start of the page's code.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from pyeoc.report import write_report
+    >>> from pyeoc.study import run_study
+    >>> result = run_study(*load_iris(return_X_y=True), objectives=[], rules=["MAJ", "NB"])
+    >>> write_report(result, "study.html", title="Irises")
     """
     kept = ", ".join(result.member_names[i] for i in result.recommendation.members)
     baselines = [
@@ -53,12 +77,7 @@ def write_report(
         for name, value in result.baselines.items()
     ]
     pictures = [*_study_pictures(result), *_member_pictures(result)]
-    page = f"""<!doctype html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{escape(title)}</title><style>{_STYLE}</style></head><body>
-<h1>{escape(title)}</h1>
-<section class="lead">{_paragraphs(*wording.conclusions(result))}</section>
+    body = f"""<section class="lead">{_paragraphs(*wording.conclusions(result))}</section>
 {_paragraphs(description)}
 <h2>Rebuild it in Python</h2>
 <pre><code>{escape(result.code(loading))}</code></pre>
@@ -68,9 +87,18 @@ def write_report(
 {_table(wording.cells(result))}
 <h2>For comparison</h2>
 {_table(pd.DataFrame(baselines, columns=["Baseline", "Test accuracy (%)"]))}
-<h2>Pictures</h2>
-<div class="figures">{"".join(_figure(*picture) for picture in pictures)}</div>
-<footer><p>pyeoc {__version__}, seed {result.design.seed}.</p></footer>
+{_figures(pictures)}"""
+    _write_page(path, title, body, f"pyeoc {__version__}, seed {result.design.seed}.")
+
+
+def _write_page(path: StrPath, title: str, body: str, footer: str) -> None:
+    page = f"""<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{escape(title)}</title><style>{_STYLE}</style></head><body>
+<h1>{escape(title)}</h1>
+{body}
+<footer>{_paragraphs(footer)}</footer>
 </body></html>
 """
     write_text(path, page)
@@ -81,7 +109,13 @@ def _paragraphs(*texts: str) -> str:
 
 
 def _table(frame: pd.DataFrame) -> str:
-    return f'<div class="scroll">{frame.to_html(index=False, border=0, justify="unset")}</div>'
+    html = frame.to_html(index=False, border=0, justify="unset", float_format="{:.4f}".format)
+    return f'<div class="scroll">{html}</div>'
+
+
+def _figures(pictures: list[Picture]) -> str:
+    figures = "".join(_figure(*picture) for picture in pictures)
+    return figures and f'<h2>Pictures</h2>\n<div class="figures">{figures}</div>'
 
 
 def _figure(caption: str, draw: Callable[..., Any]) -> str:
@@ -98,7 +132,10 @@ def _study_pictures(result: StudyResult) -> Iterator[Picture]:
         yield "The spread over the replications.", partial(plots.plot_boxes, result, chosen.rule)
         objective = chosen.objective if chosen.objective in searched else next(iter(searched))
         history = result.ensembles[objective, 0].history
-        yield f"The first search on {objective}.", partial(plots.plot_history, history)
+        yield (
+            f"The first search on {objective}.",
+            partial(plots.plot_history, history, objective=searched[objective]),
+        )
 
 
 def _member_pictures(result: StudyResult) -> Iterator[Picture]:

@@ -16,7 +16,9 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
     parser.add_argument("classes", type=int, metavar="CLASSES")
     parser.add_argument("columns", type=int, metavar="COLUMNS")
     options.add_output(parser)
-    parser.add_argument("--plot", metavar="FILE", help="a PNG of the code and its row distances")
+    parser.add_argument(
+        "--plot", metavar="FILE", help="the code and its row distances, as PNG, PDF or SVG"
+    )
     options.add_seed(parser)
     return parser
 
@@ -27,10 +29,10 @@ def run(arguments: Arguments) -> None:
     output.check_outputs([arguments.output, arguments.plot], [])
     code = design_code(arguments.classes, arguments.columns, random_state=arguments.seed)
     if arguments.plot:
-        from pyeoc.plots.canvas import write_png
+        from pyeoc.plots.canvas import write_figure
         from pyeoc.plots.codes import CODE_SIZE, plot_code
 
-        write_png(arguments.plot, lambda ax: plot_code(code, ax=ax), CODE_SIZE)
+        write_figure(arguments.plot, lambda ax: plot_code(code, ax=ax), CODE_SIZE)
     output.emit("".join(",".join(map(str, row)) + "\n" for row in code.tolist()), arguments.output)
     measures, n_columns = measure_code(code), code.shape[1]
     capped = " (no more distinct ones exist)" if n_columns < arguments.columns else ""

@@ -37,7 +37,7 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
 
 
 def run(arguments: Arguments) -> None:
-    from pyeoc.plots.canvas import require_matplotlib, write_png
+    from pyeoc.plots.canvas import require_matplotlib, write_figure
     from pyeoc.reproduce.findings import Settings
 
     if arguments.figures:
@@ -56,5 +56,6 @@ def run(arguments: Arguments) -> None:
         output.tell(f"Pass --figures FOLDER for {', '.join(findings.figures)}.")
         return
     for name, draw in findings.figures.items():
-        write_png(arguments.figures / f"{name}.png", draw)
-        output.tell(f"Wrote {arguments.figures / name}.png")
+        for extension in ("png", "pdf"):
+            write_figure(arguments.figures / f"{name}.{extension}", draw)
+        output.tell(f"Wrote {arguments.figures / name}.png and .pdf")

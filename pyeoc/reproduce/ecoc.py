@@ -130,5 +130,8 @@ def _plot_growth(histories: NDArray[np.float64], symbol: str, ax: "Axes | None" 
     margin = 1.96 * histories.std(axis=0) / np.sqrt(len(histories))
     ax.plot(generations, mean, color=MAIN)
     ax.fill_between(generations, mean - margin, mean + margin, color=MAIN, alpha=0.25, linewidth=0)
-    ax.set(xlabel="Generation", ylabel=f"{symbol} of the best code, with its 95% interval")
+    ax.set(
+        xlabel="Generation",
+        ylabel=f"{symbol} of the best code (mean of {len(histories)} runs, 95% interval)",
+    )
     return ax

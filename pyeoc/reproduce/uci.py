@@ -14,12 +14,11 @@ from pyeoc._jobs import run_jobs
 from pyeoc._progress import tracked
 from pyeoc.outputs import Outputs, encode_target
 from pyeoc.plots.canvas import Axes, axes_for
+from pyeoc.plots.labels import objective_label, rule_label
 from pyeoc.reproduce import published
 from pyeoc.reproduce.data import Labelled, load_uci
 from pyeoc.reproduce.findings import Findings, Settings, beside
 from pyeoc.study.catalogue import make_pool, named_rules
-from pyeoc.study.parts import Part
-from pyeoc.study.replications import right_answers
 
 # Table 1: training rows, test rows and the size of a subspace.
 PROBLEMS = {
@@ -34,8 +33,8 @@ PROBLEMS = {
 RULES = ("MAJ", "NB", "BKS", "PCM-MAJ", "PCM-SUM")
 LEARNERS = ("knn", "parzen", "qdc")
 
-_POOL_SIZE, _FEWEST_MEMBERS, _MOST_MEMBERS = 10, 3, 8
-_MEMBERS_SHARE_OF_TRAINING = 0.7
+_POOL_SIZE, _MIN_MEMBERS, _MAX_MEMBERS = 10, 3, 8
+_MEMBERS_FRACTION_OF_TRAINING = 0.7
 # The paper has one split, which on 88 test rows leaves too much to chance.
 _N_SPLITS = 5
 
@@ -87,7 +86,7 @@ def _run_split(
     order = rng.permutation(len(y))
     if problem == "segmentation" and from_files:
         order = np.concatenate([rng.permutation(n_train), np.arange(n_train, len(y))])
-    n_fitted = round(_MEMBERS_SHARE_OF_TRAINING * n_train)
+    n_fitted = round(_MEMBERS_FRACTION_OF_TRAINING * n_train)
     fitted, train, test = order[:n_fitted], order[:n_train], order[n_train : n_train + n_test]
     truth, labels = encode_target(y)
     classes, rules = np.arange(len(labels), dtype=truth.dtype), _paper_rules()
@@ -99,35 +98,32 @@ def _run_split(
         left_out = pool.fit_outputs(X[fitted], truth[fitted], "votes").values
         seen, tested = pool.outputs(X[train], "votes").values, pool.outputs(X[test], "votes").values
         trainings = {True: seen, False: np.concatenate([left_out, seen[n_fitted:]])}
-        scored = [Part(Outputs(tested, classes), truth[test])]
         for kept, (as_published, votes) in product(_ensembles(n_ensembles, rng), trainings.items()):
-            training = Part(Outputs(votes, classes), truth[train])
-            rights = right_answers(rules, training, scored, kept.astype(float))
-            members = training.outputs.take_members(np.flatnonzero(kept))
+            members, new = Outputs(votes[:, kept], classes), Outputs(tested[:, kept], classes)
             row = {
                 "problem": problem,
                 "learner": learner,
                 "split": number,
                 "as_published": as_published,
-                "disagreement": diversity.score(members, training.truth, "disagreement"),
+                "disagreement": diversity.score(members, truth[train], "disagreement"),
             }
-            rows.append(
-                row | {rule: right.mean() for rule, (right,) in zip(RULES, rights, strict=True)}
-            )
+            for name, rule in rules.items():
+                row[name] = np.mean(rule.fit(members, truth[train]).predict(new) == truth[test])
+            rows.append(row)
     return rows
 
 
-def _paper_rules() -> list[Any]:
+def _paper_rules() -> dict[str, Any]:
     """By default BKS lets the members' mean decide an unseen cell; in the paper their vote does."""
     rules = named_rules(RULES)
     rules["BKS"].set_params(fallback="paper")
-    return list(rules.values())
+    return rules
 
 
 def _ensembles(count: int, rng: np.random.Generator) -> Iterator[NDArray[np.bool_]]:
     while count:
         kept = rng.random(_POOL_SIZE) < 0.5
-        if _FEWEST_MEMBERS <= kept.sum() <= _MOST_MEMBERS:
+        if _MIN_MEMBERS <= kept.sum() <= _MAX_MEMBERS:
             count -= 1
             yield kept
 
@@ -146,6 +142,9 @@ def _plot_gain(runs: pd.DataFrame, ax: "Axes | None" = None) -> Axes:
     for problem, rows in runs.groupby("problem", sort=False):
         ax.scatter(rows["disagreement"], 100 * rows["gain"], s=6, alpha=0.6, lw=0, label=problem)
     ax.axhline(0, color="black", linewidth=0.6)
-    ax.set(xlabel="Disagreement on the training rows", ylabel="PCM-MAJ less MAJ (points)")
+    ax.set(
+        xlabel=f"{objective_label('disagreement')} on the training rows (a dot is one ensemble)",
+        ylabel=f"Error of {rule_label('MAJ').lower()} less {rule_label('PCM-MAJ')} (points)",
+    )
     ax.legend(markerscale=2.5, fontsize=8)
     return ax
