@@ -25,7 +25,7 @@ WINE, CULTIVARS = load_wine(return_X_y=True)
 
 
 def small(**parameters):
-    return DynamicEnsembleClassifier(RandomSubspaceKNN(9, 0.25, 3), random_state=0, **parameters)
+    return DynamicEnsembleClassifier(RandomSubspaceKNN(9, 3, 3), random_state=0, **parameters)
 
 
 def messy_frame(n=240):
