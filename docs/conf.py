@@ -18,19 +18,26 @@ myst_dmath_allow_space = False
 myst_heading_anchors = 4
 
 default_role = "code"
-autodoc_default_options = {"members": True, "inherited-members": "BaseEstimator,tuple"}
+autodoc_default_options = {"members": True, "inherited-members": "tuple,BaseException"}
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 numpydoc_show_class_members = False
 numpydoc_class_members_toctree = False
 
-# scikit-learn adds these to every estimator, with docstrings that point into its own manual.
-_ROUTING_METHOD = re.compile(r"set_\w+_request|set_output")
+
+def _skip_scikit_learn(app, what, name, member, skip, options):
+    """Its methods' docstrings point into its own manual."""
+    return True if str(getattr(member, "__module__", "")).startswith("sklearn") else None
 
 
-def _skip_routing(app, what, name, member, skip, options):
-    return True if _ROUTING_METHOD.fullmatch(name) else None
+def _escape_shapes(app, what, name, value, options, lines):
+    """A name such as n_features_in_ in a parameter's shape would be read as a link."""
+    for number, line in enumerate(lines):
+        if re.match(r"\s*(\*\*|:).* : ", line):
+            head, _, shape = line.partition(" : ")
+            lines[number] = head + " : " + re.sub(r"(?<=[a-z])_(?![\w`])", r"\\_", shape)
 
 
 def setup(app):
-    app.connect("autodoc-skip-member", _skip_routing)
+    app.connect("autodoc-skip-member", _skip_scikit_learn)
+    app.connect("autodoc-process-docstring", _escape_shapes, priority=900)
