@@ -1,12 +1,11 @@
 #include "eoc/checks.hpp"
 
-#include <unistd.h>
-
 #include <atomic>
 #include <cmath>
 #include <iomanip>
 
 #include "eoc/parallel.hpp"
+#include "eoc/resources.hpp"
 #include "kernels/encoding.hpp"
 
 namespace eoc {
@@ -61,15 +60,15 @@ bool all_finite(FeatureView rows) {
   return finite;
 }
 
-double physical_memory() {
-  static const double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  return bytes;
-}
-
 void require_memory(double bytes, std::string_view what) {
-  const double limit = physical_memory();
-  require(bytes <= limit, what, " would need ", std::setprecision(3), bytes / 1e9,
-          " GB; the limit is this machine's ", limit / 1e9, " GB of memory.");
+  // Asking the system takes longer than a small call does.
+  if (bytes < 1 << 24) return;
+  const double available = available_memory();
+  if (bytes <= available) return;
+  const double limit = memory_limit();
+  fail(what, " would need ", std::setprecision(3), bytes / 1e9, " GB; the limit is this ",
+       limit < physical_memory() ? "process's " : "machine's ", limit / 1e9,
+       " GB of memory, of which ", available / 1e9, " GB are left.");
 }
 
 }  // namespace eoc

@@ -1,8 +1,10 @@
 #include "eoc/large_array.hpp"
 
-#include <sys/mman.h>
-
 #include <cstdint>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 #include "eoc/buffer.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "eoc/checks.hpp"
 #include "eoc/parallel.hpp"
+#include "eoc/resources.hpp"
 #include "neighbors/queries.hpp"
 
 namespace eoc::neighbors {
@@ -124,7 +125,7 @@ void SubspaceSearches::run(FeatureView queries, LeftOutGroups left_out, Index ha
     for (Index s = begin; s < end; ++s) {
       engine_bytes += engines[s - begin]->bytes();
       // Rows are left out in order to choose members, after which most engines are never used.
-      const double kept_bytes = groups ? kWaveBytes / 16 : kKeptMemoryFraction * physical_memory();
+      const double kept_bytes = groups ? kWaveBytes / 16 : kKeptMemoryFraction * memory_limit();
       if (engine_bytes > kept_bytes) planners_[s].drop_engine();
     }
   }
