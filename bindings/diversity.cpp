@@ -14,6 +14,12 @@ auto call(Function function, const Array<ClassCode>& votes, const TruthArrays& a
 
 using Votes = const Array<ClassCode>&;
 
+Array<double> new_pair_matrix(Votes votes) {
+  const Index size = as_matrix(votes).cols;
+  require_memory(8.0 * double(size) * double(size), "The matrix of all pairs of members");
+  return new_array<double>(size, size);
+}
+
 }  // namespace
 
 void register_diversity(py::module_& module) {
@@ -21,13 +27,19 @@ void register_diversity(py::module_& module) {
   module.def(
       "pairwise_diversity",
       [](Votes votes, const TruthArrays& truth, std::string_view measure) {
-        const Index size = as_matrix(votes).cols;
-        require_memory(8.0 * double(size) * double(size), "The matrix of all pairs of members");
-        auto pairs = new_array<double>(size, size);
+        auto pairs = new_pair_matrix(votes);
         call(pairwise_diversity, votes, truth, measure_named(measure), as_mutable_matrix(pairs));
         return pairs;
       },
       "votes"_a, "truth"_a, "measure"_a);
+  module.def(
+      "pairwise_kappa",
+      [](Votes votes, const TruthArrays& truth) {
+        auto pairs = new_pair_matrix(votes);
+        call(pairwise_kappa, votes, truth, as_mutable_matrix(pairs));
+        return pairs;
+      },
+      "votes"_a, "truth"_a);
   module.def(
       "ensemble_diversity",
       [](Votes votes, const TruthArrays& truth, std::string_view measure) {

@@ -5,6 +5,7 @@
 #include "eoc/selection/genetic.hpp"
 #include "eoc/selection/greedy.hpp"
 #include "eoc/selection/objectives.hpp"
+#include "eoc/selection/row_hashes.hpp"
 #include "labelled.hpp"
 
 namespace eoc::bindings {
@@ -15,25 +16,67 @@ struct BoundObjective {
   py::object outputs;
   std::optional<TruthArrays> truth;
   std::unique_ptr<Objective> objective;
+  // Whether it calls Python for every ensemble.
+  bool runs_python = false;
 };
 
-BoundObjective bind_named(std::string_view name, const py::array& outputs,
-                          const TruthArrays& arrays) {
+// Calls use(view, truth) without the GIL, with a view of the votes or of the probabilities.
+template <class Use>
+auto with_outputs(const py::array& outputs, const TruthArrays& arrays, Use use) {
   const Truth truth = as_truth(arrays);
-  const auto make = [&](auto view) {
-    return without_gil([&] { return make_objective(name, view, truth); });
-  };
-  if (outputs.ndim() == 3) return {outputs, arrays, make(as_probabilities(outputs))};
-  const Array<ClassCode> votes(outputs);
-  return {votes, arrays, make(as_matrix(votes))};
+  const auto call = [&](auto view) { return without_gil([&] { return use(view, truth); }); };
+  return outputs.ndim() == 3 ? call(as_probabilities(outputs))
+                             : call(as_matrix(Array<ClassCode>(outputs)));
 }
 
-BoundObjective bind_custom(Index n_members, bool maximized,
-                           const std::function<double(std::vector<double>)>& scorer) {
-  const auto score = [=](std::span<const double> weights) {
-    return scorer({weights.begin(), weights.end()});
+BoundObjective bind_named(std::string_view name, py::array outputs, const TruthArrays& arrays) {
+  if (outputs.ndim() != 3) outputs = Array<ClassCode>(outputs);
+  return {outputs, arrays, with_outputs(outputs, arrays, [&](auto view, const Truth& truth) {
+            return make_objective(name, view, truth);
+          })};
+}
+
+// These two objectives hold their Python function by reference count, and are made and destroyed
+// with the GIL held.
+BoundObjective bind_function(const py::function& function, Index n_members, bool maximized,
+                             bool weighted, Index min_size) {
+  const auto score = [function](std::span<const double> weights) {
+    const py::gil_scoped_acquire acquired;
+    return double(py::float_(function(Array<double>(std::ssize(weights), weights.data()))));
   };
-  return {{}, {}, make_custom_objective(n_members, maximized, score)};
+  return {{}, {}, make_custom_objective({n_members, min_size, maximized, weighted}, score), true};
+}
+
+BoundObjective bind_confusion(const py::function& function, const py::array& probabilities,
+                              const TruthArrays& arrays, bool maximized) {
+  const auto score = [function](CubeView<const double> matrices, std::span<double> values) {
+    const py::gil_scoped_acquire acquired;
+    const std::vector<py::ssize_t> shape{matrices.samples, matrices.members, matrices.classes};
+    const Array<double> returned(function(Array<double>(shape, matrices.data)));
+    require(as_span(returned).size() == values.size(), "Expected a value for each matrix.");
+    std::ranges::copy(as_span(returned), values.begin());
+  };
+  return {probabilities, arrays,
+          make_confusion_objective(as_probabilities(probabilities), as_truth(arrays), maximized,
+                                   score)};
+}
+
+BoundObjective bind_log_loss(const py::array& probabilities, const TruthArrays& arrays,
+                             double floor) {
+  const ProbabilityView view = as_probabilities(probabilities);
+  const Truth truth = as_truth(arrays);
+  return {{}, {}, without_gil([&] { return make_clipped_log_loss(view, truth, floor); })};
+}
+
+BoundObjective bind_pairs(const Array<double>& pair_values, const Array<ClassCode>& votes,
+                          const TruthArrays& arrays, bool compound, bool maximized) {
+  const MatrixView<const double> values = as_matrix(pair_values);
+  const VoteView view = as_matrix(votes);
+  const Truth truth = as_truth(arrays);
+  return {{}, {}, without_gil([&] {
+            return compound ? make_pair_compound(view, truth, values)
+                            : make_pair_mean(view, truth, values, maximized);
+          })};
 }
 
 double value_of(BoundObjective& bound, const Array<double>& member_weights) {
@@ -41,7 +84,7 @@ double value_of(BoundObjective& bound, const Array<double>& member_weights) {
   return without_gil([&] { return bound.objective->evaluate(weights); });
 }
 
-// The least and most members, their costs and the highest total cost.
+// The smallest and largest number of members, their costs and the highest total cost.
 using BudgetValues = std::tuple<Index, Index, std::optional<Array<double>>, double>;
 // The objective, the same on the validation samples, the budget and the progress callback.
 using ProblemValues = std::tuple<BoundObjective&, std::optional<BoundObjective*>, BudgetValues,
@@ -73,8 +116,29 @@ void register_selection(py::module_& module) {
   module.attr("PROBABILITY_OBJECTIVES") = py::tuple(py::cast(probability_objective_names()));
   py::class_<BoundObjective>(module, "Objective")
       .def(py::init(&bind_named), "name"_a, "outputs"_a, "truth"_a)
-      .def_static("custom", &bind_custom, "n_members"_a, "maximized"_a, "scorer"_a)
+      .def_static("from_function", &bind_function, "function"_a, "n_members"_a, "maximized"_a,
+                  "weighted"_a, "min_size"_a)
+      .def_static("from_confusion", &bind_confusion, "function"_a, "probabilities"_a, "truth"_a,
+                  "maximized"_a)
+      .def_static("from_pairs", &bind_pairs, "pair_values"_a, "votes"_a, "truth"_a, "compound"_a,
+                  "maximized"_a)
+      .def_static("log_loss", &bind_log_loss, "probabilities"_a, "truth"_a, "floor"_a)
+      .def_property_readonly(
+          "maximized",
+          [](const BoundObjective& bound) { return bound.objective->traits().maximized; })
+      .def_property_readonly(
+          "n_members",
+          [](const BoundObjective& bound) { return bound.objective->traits().n_members; })
+      .def_readonly("runs_python", &BoundObjective::runs_python)
       .def("value", &value_of, "member_weights"_a);
+  module.def(
+      "hash_samples",
+      [](const py::array& outputs, const TruthArrays& arrays) {
+        return to_array(with_outputs(outputs, arrays, [](auto view, const Truth& truth) {
+          return hash_samples(view, truth);
+        }));
+      },
+      "outputs"_a, "truth"_a);
   module.def(
       "genetic_search",
       [](const ProblemValues& values, bool pareto, Index population_size, Index n_generations,

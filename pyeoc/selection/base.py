@@ -1,8 +1,9 @@
-"""What every selector does around its search."""
+"""What every built-in selector does around its search."""
 
 import warnings
-from collections.abc import Callable, Mapping
-from typing import Any, Self
+from abc import ABCMeta, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,58 +12,45 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from pyeoc import _core
-from pyeoc._checks import check_count, check_number, check_weights
-from pyeoc.outputs import Kind, Outputs, encode_fitted
-from pyeoc.outputs.labelled import LabelledOutputs, encode_labelled, encode_more
-from pyeoc.selection import objectives
-
-Progress = Callable[[int, int], None]
-Budget = tuple[int, int, NDArray[np.float64] | None, float]
-Problem = tuple[_core.Objective, _core.Objective | None, Budget, Progress | None]
+from pyeoc._saved import require, saved_as
+from pyeoc.outputs import Kind, LabelledOutputs, Outputs, encode_fitted
+from pyeoc.outputs.labelled import encode_labelled, encode_more
+from pyeoc.selection.contract import Selector
+from pyeoc.selection.fingerprint import Fingerprint
+from pyeoc.selection.objectives import (
+    PAPER_OBJECTIVES,
+    ObjectiveLike,
+    as_objective,
+    objective_name,
+    objective_value,
+)
+from pyeoc.selection.problem import Budget, Costs, Problem, SearchResult
+from pyeoc.selection.progress import Progress, progress_callback
 
 
 class WeakEnsembleWarning(UserWarning):
-    """The chosen ensemble errs more often than the pool's median member."""
+    """The chosen ensemble's vote errs more often than the pool's median member."""
 
 
-class Selector(TransformerMixin, BaseEstimator):
-    """Keeps some of a pool's members.
+class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
+    """A scikit-learn transformer that keeps some members' outputs. A subclass adds the search."""
 
-    Every selector has these parameters and attributes.
-
-    Parameters
-    ----------
-    objective : str, callable or Metric
-        One of `OBJECTIVES`, or a scikit-learn metric function.
-    max_members : int or None
-    costs : array, dict from member name to cost, or None
-        What each member costs to keep: its prediction time, say. By default 1.
-    max_cost : float or None
-        The most that the kept members may cost together.
-    classes : array or None
-        All the labels, in the order of the probabilities' class axis.
-
-    Attributes
-    ----------
-    support_ : bool array, true for the kept members.
-    weights_ : one weight for each member; they sum to 1.
-    objective_value_ : the result's objective, on the validation rows if there were any.
-    history_ : dict of arrays with an entry for each step of the search: "objective", "n_members"
-        and, with validation rows, "validation".
-    member_names_ : the names of all the members.
-    classes_ : the labels.
-    """
-
-    objective: objectives.Objective
+    objective: ObjectiveLike
     max_members: int | None
-    costs: Any
+    costs: Costs
     max_cost: float | None
     classes: ArrayLike | None
 
+    _saved: ClassVar[dict[str, str]] = {
+        **saved_as("classes_", "n_features_in_", "feature_names_in_", "member_names_"),
+        **saved_as("weights_", "support_", "objective_value_", "history_"),
+        "fingerprints": "_fingerprints",
+    }
+
     @property
     def input_kind(self) -> Kind:
-        """Which outputs the objective reads. A vote counts as probability 1."""
-        return objectives.input_kind(self.objective)
+        """Which outputs the objective reads: "votes" or "probabilities"."""
+        return as_objective(self.objective).input_kind
 
     def fit(
         self,
@@ -73,49 +61,111 @@ class Selector(TransformerMixin, BaseEstimator):
         y_val: ArrayLike | None = None,
         *,
         sample_weight_val: ArrayLike | None = None,
-        progress: Progress | None = None,
+        progress: Progress = "auto",
     ) -> Self:
-        """Search on the outputs `X`, which the members made for rows that they were not trained on.
+        """Search for the members to keep.
 
-        `X_val` and `y_val` are a second such set, which chooses among what the search finds.
-        `progress(done, total)` is called after each step.
+        Parameters
+        ----------
+        X : array-like, DataFrame or dict
+            The members' outputs for rows that they were not trained on: votes of shape (samples,
+            members), or probabilities of shape (samples, members, classes). A dict maps each
+            member's name to its outputs. An objective on probabilities counts a vote as 1.
+        y : array-like of shape (samples,)
+            The true labels.
+        sample_weight : array-like of shape (samples,), default=None
+            Non-negative weights. A whole number acts as that many copies of the row.
+        X_val, y_val : like `X` and `y`, default=None
+            Other rows, which choose among the ensembles that the search finds. Rows that repeat
+            those of `X` are refused.
+        sample_weight_val : array-like, default=None
+            The weights of those rows.
+        progress : "auto", bool or callable, default="auto"
+            "auto" shows progress on standard error if the objective runs in Python and the search
+            is slow. A function is called as ``progress(done, total)`` after each step.
+
+        Returns
+        -------
+        self
+            The fitted selector.
         """
-        objectives.resolve(self.objective)
-        if progress is not None and not callable(progress):
-            raise ValueError(f"progress must be a function of (done, total); got {progress!r}.")
+        as_objective(self.objective)
         if (X_val is None) != (y_val is None) or (X_val is None and sample_weight_val is not None):
             raise ValueError("X_val and y_val go together, and sample_weight_val needs both.")
         rows = encode_labelled(X, y, sample_weight, self.classes)
-        outputs = rows.outputs
         validation = (
-            None if X_val is None else encode_more(outputs, X_val, y_val, sample_weight_val)
+            None if X_val is None else encode_more(rows.outputs, X_val, y_val, sample_weight_val)
         )
-        budget = self._budget(outputs)
-        native = objectives.bind(self.objective, rows)
-        native_validation = objectives.bind(self.objective, validation) if validation else None
-        found = self._search((native, native_validation, budget, progress))
+        return self.fit_labelled(rows, validation, progress=progress)
+
+    def fit_labelled(
+        self,
+        rows: LabelledOutputs,
+        validation: LabelledOutputs | None = None,
+        *,
+        progress: Progress = "auto",
+    ) -> Self:
+        """Fit on outputs that are encoded already.
+
+        Parameters
+        ----------
+        rows : LabelledOutputs
+            The outputs, labels and weights that drive the search.
+        validation : LabelledOutputs, default=None
+            Other rows of the same members and classes, which choose among what it finds.
+        progress : "auto", bool or callable, default="auto"
+            As for `fit`.
+
+        Returns
+        -------
+        self
+            The fitted selector.
+        """
+        objective, outputs = as_objective(self.objective), rows.outputs
+        budget = Budget.checked(outputs, self.max_members, self.costs, self.max_cost)
+        fingerprints = [Fingerprint.of(rows, objective.input_kind)]
+        if validation is not None:
+            fingerprints.append(Fingerprint.of(validation, fingerprints[0].kind))
+            if fingerprints[0].is_repeated_by(validation):
+                raise ValueError(
+                    "X_val repeats the rows of X, so it cannot show whether the search overfits "
+                    "them. Pass other rows, or leave it out."
+                )
+        compiled, runs_python = objective.bind(rows).compile(outputs.n_members)
+        chooser = validation and objective.bind(validation).compile(outputs.n_members)[0]
+        label = f"Selecting by {objective_name(self.objective)}"
+        with progress_callback(progress, label, runs_python) as callback:
+            found = self._search(Problem(compiled, chooser, budget, callback))
 
         self.classes_ = outputs.classes
         self.n_features_in_ = outputs.n_members
         self.member_names_ = np.array(outputs.member_names, dtype=object)
-        for stale in ("feature_names_in_", "front_"):
-            self.__dict__.pop(stale, None)
+        vars(self).pop("feature_names_in_", None)
         if outputs.names is not None:
             self.feature_names_in_ = self.member_names_
-        self.weights_: NDArray[np.float64] = found["weights"]
-        self.support_ = self.weights_ > 0
-        self.objective_value_: float = found["value"]
-        self.history_ = {key: steps for key, steps in found["history"].items() if len(steps)}
-        subsets, values, costs = found["front"]
-        if len(values):
-            self.front_ = _front(subsets, values, costs, outputs.n_members)
-        if isinstance(self.objective, str) and self.objective in objectives.PAPER_OBJECTIVES:
+        self.weights_ = found.weights
+        self.support_ = found.weights > 0
+        self.objective_value_ = found.value
+        self.history_ = {key: steps for key, steps in found.history.items() if len(steps)}
+        self._fingerprints = fingerprints
+        if isinstance(self.objective, str) and self.objective in PAPER_OBJECTIVES:
             self._warn_if_weak(validation or rows)
         return self
 
     def transform(self, X: Any) -> Any:
-        """The kept members' outputs, in the form that `X` has."""
-        outputs = self._encode_new(X)
+        """Keep the selected members' outputs.
+
+        Parameters
+        ----------
+        X : array-like, DataFrame or dict
+            Outputs of all the members. Named members are matched by name.
+
+        Returns
+        -------
+        array-like, DataFrame or dict
+            The kept members' outputs, in the form that `X` has.
+        """
+        outputs = self.encode(X)
         kept = np.flatnonzero(self.support_)
         if isinstance(X, Outputs):
             return outputs.take_members(kept)
@@ -133,7 +183,7 @@ class Selector(TransformerMixin, BaseEstimator):
         return np.asarray(X).take(kept, axis=1)
 
     def get_support(self, indices: bool = False) -> NDArray[Any]:
-        """`support_`, or the kept members' indices."""
+        """The kept members as a mask or, with `indices`, as their positions."""
         check_is_fitted(self)
         return np.flatnonzero(self.support_) if indices else self.support_
 
@@ -147,18 +197,8 @@ class Selector(TransformerMixin, BaseEstimator):
             raise ValueError("input_features is not equal to feature_names_in_.")
         return names[self.support_]
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        tags.input_tags.categorical = True
-        tags.input_tags.string = True
-        tags.input_tags.three_d_array = True
-        return tags
-
-    def _search(self, problem: Problem) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def _encode_new(self, X: Any) -> Outputs:
+    def encode(self, X: Any) -> Outputs:
+        """New outputs of all the members, in the order of the fitted members and classes."""
         check_is_fitted(self)
         return encode_fitted(
             X,
@@ -169,40 +209,66 @@ class Selector(TransformerMixin, BaseEstimator):
             owner=type(self).__name__,
         )
 
-    def _budget(self, outputs: Outputs) -> Budget:
-        least = check_count("min_members", getattr(self, "min_members", 1))
-        most = outputs.n_members if self.max_members is None else self.max_members
-        max_cost = np.inf
-        if self.max_cost is not None and self.max_cost != np.inf:
-            max_cost = check_number("max_cost", self.max_cost)
-        costs = check_weights(
-            "costs", outputs.in_member_order("costs", self.costs), outputs.n_members
-        )
-        return least, check_count("max_members", most), costs, max_cost
+    _encode_new = encode
+
+    def has_seen(self, rows: LabelledOutputs) -> bool:
+        """Whether these repeat the training or validation rows, whole or in good part."""
+        check_is_fitted(self)
+        # A selector from a file of format 1 has no fingerprints.
+        return any(seen.is_repeated_by(rows) for seen in getattr(self, "_fingerprints", ()))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.categorical = True
+        tags.input_tags.string = True
+        tags.input_tags.three_d_array = True
+        return tags
+
+    @abstractmethod
+    def _search(self, problem: Problem) -> SearchResult: ...
+
+    def _check_state(self) -> None:
+        weights, shape = self.weights_, (self.n_features_in_,)
+        names = getattr(self, "feature_names_in_", self.member_names_)
+        arrays = weights, self.support_, self.member_names_, names
+        require(all(array.shape == shape for array in arrays), "members are counted differently")
+        require(np.ndim(self.classes_) == 1, "classes_ is not a list of labels")
+        require((weights >= 0).all() and np.isclose(weights.sum(), 1), "weights_ do not sum to 1")
+        require(self.support_.dtype == bool, "support_ is not a mask")
+        require(np.array_equal(weights > 0, self.support_), "weights_ and support_ disagree")
 
     def _warn_if_weak(self, rows: LabelledOutputs) -> None:
         median = 1 - float(np.median(_core.member_accuracies(rows.outputs.votes, rows.truth)))
         error = self.objective_value_
         if self.objective != "vote_error":
-            error = objectives.bind("vote_error", rows).value(self.weights_)
+            error = objective_value(rows, "vote_error", self.weights_)
         if error > median + 1e-12:
             warnings.warn(
                 f"The {self.support_.sum()} members chosen by {self.objective!r} err on "
                 f"{error:.2%} of the rows when they vote; the pool's median member errs on "
                 f"{median:.2%}. Try another objective, or more members.",
                 WeakEnsembleWarning,
-                stacklevel=3,
+                stacklevel=4,
             )
 
 
-def _front(
-    subsets: NDArray[np.uint64], values: NDArray[Any], costs: NDArray[Any], n_members: int
-) -> dict[str, NDArray[Any]]:
-    rows = subsets.astype("<u8").view(np.uint8).reshape(len(values), -1)
-    support = np.unpackbits(rows, axis=1, count=n_members, bitorder="little").astype(bool)
-    return {
-        "objective": values,
-        "cost": costs,
-        "n_members": support.sum(axis=1),
-        "support": support,
-    }
+def fit_selector(
+    selector: Selector,
+    rows: LabelledOutputs,
+    validation: LabelledOutputs | None = None,
+    progress: Progress = False,
+) -> Selector:
+    """Fit any selector in place on encoded outputs, and return it.
+
+    A `fit` of the user's own, in a subclass too, is called with the outputs and their labels.
+    """
+    if isinstance(selector, BaseSelector) and type(selector).fit is BaseSelector.fit:
+        return selector.fit_labelled(rows, validation, progress=progress)
+    options: dict[str, Any] = {} if rows.weights is None else {"sample_weight": rows.weights}
+    if validation is not None:
+        options |= {"X_val": validation.outputs, "y_val": validation.labels}
+        if validation.weights is not None:
+            options["sample_weight_val"] = validation.weights
+    selector.fit(rows.outputs, rows.labels, **options)
+    return selector

@@ -1,46 +1,96 @@
 """The genetic search."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from numpy.typing import ArrayLike
 
 from pyeoc import _core
 from pyeoc._checks import check_count, check_flag, check_number, draw_seed
-from pyeoc.selection.base import Problem, Selector
-from pyeoc.selection.objectives import Objective
+from pyeoc._saved import saved_as
+from pyeoc.selection.base import BaseSelector
+from pyeoc.selection.objectives import ObjectiveLike
+from pyeoc.selection.problem import Costs, Problem, SearchResult
 
 
-class GeneticSelector(Selector):
-    """Evolves a subset of the members, as Ko, Sabourin and Britto (2006) do, with their defaults.
+class GeneticSelector(BaseSelector):
+    """Evolves a subset of the members, with the defaults of Ko, Sabourin and Britto.
 
-    With validation rows, each generation's best on them competes for an archive, whose best is the
-    result. Ties go to the smaller ensemble. The kept members weigh the same.
+    With validation rows, each generation's best ensemble on those rows competes for an archive, and
+    the archive's best is the result. Ties go to the smaller ensemble. Kept members weigh the same.
 
     Parameters
     ----------
-    objective, max_members, costs, max_cost, classes : see `Selector`.
-    population_size, n_generations : int
-    crossover_probability : float
-    mutation_probability : float or None
-        For each member of each child. None is 1 / pool size.
-    min_members : int
-        A pool no larger than this is kept whole.
-    pareto : bool
-        Seek the best ensemble at every cost (size, without `costs`), by NSGA-II.
-    random_state : int, RandomState, Generator or None
+    objective : str, callable, Metric, Measure or Objective, default="vote_error"
+        What the search optimises: a name in `OBJECTIVES`, a metric function such as
+        `sklearn.metrics.f1_score`, a diversity measure of your own, or any `Objective`.
+    population_size : int, default=128
+        The number of ensembles in a generation.
+    n_generations : int, default=500
+        The random first population counts as one.
+    crossover_probability : float, default=0.5
+        The chance that two parents exchange members, and are not just copied.
+    mutation_probability : float, default=None
+        The chance that a child gains or loses each member. None is 1 / pool size.
+    min_members : int, default=3
+        The smallest number of members to keep. A pool no larger than this is kept whole.
+    max_members : int, default=None
+        The largest number of members to keep.
+    costs : array-like, dict or Series, default=None
+        What each member costs to keep, such as its prediction time: in the members' order, or by
+        their names. None means 1 each.
+    max_cost : float, default=None
+        The highest total cost of the kept members.
+    pareto : bool, default=False
+        Whether to seek the best ensemble at every cost, by NSGA-II, and set `front_`.
+    classes : array-like, default=None
+        All the labels, in the order of the probabilities' class axis. None sorts those of `y`.
+    random_state : int, RandomState or Generator, default=None
+        Fixes the result, on any number of threads.
 
     Attributes
     ----------
-    support_, weights_, objective_value_, member_names_, classes_ : see `Selector`.
-    history_ : for each generation, its best "objective" and that ensemble's "n_members", and its
-        best on the "validation" rows.
-    front_ : with `pareto`, the ensembles that no other beat on both counts, cheapest first: a dict
-        of the arrays "objective", "cost", "n_members" and "support". The last one is selected.
+    support_ : ndarray of bool of shape (members,)
+        True for the kept members.
+    weights_ : ndarray of shape (members,)
+        The members' weights, which sum to 1.
+    objective_value_ : float
+        The result's value on the rows that chose it, which are the validation rows if there were
+        any. It is optimistic; `verdict` gives a fair estimate.
+    history_ : dict of ndarray
+        For each generation, its best "objective", that ensemble's "n_members" and, with validation
+        rows, the best "validation" value.
+    front_ : dict of ndarray
+        With `pareto`, the ensembles that no other beats on both value and cost, cheapest first.
+        The keys are "objective", "cost", "n_members" and "support" (ensembles x members). The last
+        ensemble is the selected one.
+    member_names_ : ndarray of str of shape (members,)
+        The names of all the members.
+    classes_ : ndarray of shape (classes,)
+        The labels.
+    n_features_in_ : int
+        The number of members.
+    feature_names_in_ : ndarray of str of shape (members,)
+        The members' names, if `X` gave any.
+
+    References
+    ----------
+    A. H. R. Ko, R. Sabourin and A. de Souza Britto Jr. (2006). Combining diversity and
+    classification accuracy for ensemble selection in random subspaces. IJCNN.
+
+    Examples
+    --------
+    >>> from pyeoc.selection import GeneticSelector
+    >>> votes, y = [[0, 0, 1, 1], [1, 0, 1, 1], [0, 1, 1, 0], [1, 1, 0, 1]], [0, 1, 1, 1]
+    >>> selector = GeneticSelector(random_state=0).fit(votes, y)
+    >>> selector.get_support(indices=True).tolist(), selector.objective_value_
+    ([0, 1, 2], 0.0)
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as("front_")
 
     def __init__(
         self,
-        objective: Objective = "vote_error",
+        objective: ObjectiveLike = "vote_error",
         *,
         population_size: int = 128,
         n_generations: int = 500,
@@ -48,7 +98,7 @@ class GeneticSelector(Selector):
         mutation_probability: float | None = None,
         min_members: int = 3,
         max_members: int | None = None,
-        costs: Any = None,
+        costs: Costs = None,
         max_cost: float | None = None,
         pareto: bool = False,
         classes: ArrayLike | None = None,
@@ -67,10 +117,10 @@ class GeneticSelector(Selector):
         self.classes = classes
         self.random_state = random_state
 
-    def _search(self, problem: Problem) -> dict[str, Any]:
+    def _search(self, problem: Problem) -> SearchResult:
         mutation = self.mutation_probability
-        return _core.genetic_search(
-            problem,
+        found = _core.genetic_search(
+            problem.with_min_members(self.min_members),
             check_flag("pareto", self.pareto),
             check_count("population_size", self.population_size, 2),
             check_count("n_generations", self.n_generations),
@@ -78,3 +128,8 @@ class GeneticSelector(Selector):
             None if mutation is None else check_number("mutation_probability", mutation, 0, 1),
             draw_seed(self.random_state),
         )
+        result = SearchResult(**found)
+        vars(self).pop("front_", None)
+        if self.pareto:
+            self.front_ = result.front_table()
+        return result

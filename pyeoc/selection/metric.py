@@ -1,111 +1,144 @@
-"""Any scikit-learn metric function as an objective."""
+"""Metric functions and cost matrices as objectives."""
 
-import inspect
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from pyeoc import _core
-from pyeoc.fusion import FixedRule
-from pyeoc.outputs import Kind
-from pyeoc.outputs.labelled import LabelledOutputs
+from pyeoc._saved import saved_as
+from pyeoc._scores import Floats, Score, reads_probabilities, score_from_function
+from pyeoc.outputs import Kind, LabelledOutputs, member_mean
+from pyeoc.selection.confusion_metrics import Formula
+from pyeoc.selection.contract import BoundObjective
+from pyeoc.selection.recognition import find_core_objective, find_formula
 
-_PROBABILITY_ARGUMENTS = {"y_score", "y_prob", "y_proba", "probas_pred", "pred_decision"}
-# Older versions of scikit-learn call these functions' probabilities `y_pred`.
-_PROBABILITY_FUNCTIONS = {"log_loss", "d2_log_loss_score"}
+# With more classes, an ensemble's confusion matrix takes longer to fill than its labels to score.
+_MAX_CONFUSION_CLASSES = 256
 
 
 @dataclass(frozen=True)
 class Metric:
-    """A function `f(y_true, y_pred)` as an objective. It runs in Python, once for each ensemble.
+    """A function ``f(y_true, y_pred)`` as an objective.
 
-    A selector wraps a plain function in this, so use it only to overrule what is inferred.
+    A selector wraps a plain function in this class, so use it only to overrule what is inferred.
+    Bind further arguments with `functools.partial`.
+
+    scikit-learn's usual metrics are recognised and computed by the compiled core, and so is any
+    function that sums a cost for each pair of true and predicted class. Every other function runs
+    in Python once for each ensemble, and a slow search then shows its progress.
 
     Parameters
     ----------
     function : callable
-        Gets the true labels and the ensemble's answer; also `sample_weight=`, if there are weights.
-    needs_probabilities : bool or None
-        Whether the answer is the mean probabilities (for two classes, of the second) or the most
-        probable label. None goes by the name of the second argument, such as `y_score`.
-    greater_is_better : bool or None
+        Gets the true labels and the ensemble's answer, and ``sample_weight=`` if there are weights.
+        It must return one finite number.
+    needs_probabilities : bool, default=None
+        Whether the answer is the mean probabilities (for two classes, those of the positive class)
+        or the most probable label. None goes by the name of the second argument, such as `y_score`.
+    greater_is_better : bool, default=None
         None compares the function's value on right answers with that on wrong ones.
+
+    Examples
+    --------
+    >>> from sklearn.metrics import matthews_corrcoef
+    >>> from pyeoc.selection import ExhaustiveSelector, Metric
+    >>> votes, y = [[0, 0, 1], [1, 0, 1], [0, 0, 0], [1, 1, 0]], [0, 1, 1, 1]
+    >>> worst = Metric(matthews_corrcoef, greater_is_better=False)
+    >>> ExhaustiveSelector(worst).fit(votes, y).support_.tolist()
+    [False, False, True]
     """
 
     function: Callable[..., float]
     needs_probabilities: bool | None = None
     greater_is_better: bool | None = None
 
+    _saved: ClassVar[dict[str, str]] = saved_as()
+
     @property
     def input_kind(self) -> Kind:
-        arguments = list(inspect.signature(self.function).parameters)
-        if arguments[:1] == ["estimator"]:
-            raise ValueError(
-                "The objective is a scorer, which needs an estimator. Pass its metric function."
-            )
-        needs = self.needs_probabilities
-        if needs is None:
-            name = getattr(getattr(self.function, "func", self.function), "__name__", "")
-            needs = name in _PROBABILITY_FUNCTIONS or bool(
-                _PROBABILITY_ARGUMENTS.intersection(arguments[1:2])
-            )
+        """Which outputs the function needs: "votes" or "probabilities"."""
+        inferred = reads_probabilities(self.function)
+        needs = inferred if self.needs_probabilities is None else self.needs_probabilities
         return "probabilities" if needs else "votes"
 
-    def bind(self, rows: LabelledOutputs) -> _core.Objective:
-        judge = self._judge(rows)
-        maximized = self.greater_is_better
-        if maximized is None:
-            maximized = _prefers_greater(judge, rows)
-        rule, labels = FixedRule("sum"), rows.labels
-
-        def score(weights: list[float]) -> float:
-            rule.fit(rows.outputs, labels, member_weight=weights)
-            return judge(rule.predict_proba(rows.outputs))
-
-        return _core.Objective.custom(rows.outputs.n_members, maximized, score)
-
-    def _judge(self, rows: LabelledOutputs) -> Callable[[NDArray[np.float64]], float]:
-        """The function of an ensemble's mean probabilities."""
-        needs_probabilities = self.input_kind == "probabilities"
-        classes = rows.outputs.classes
-        labels = rows.labels
-        extra = {} if rows.weights is None else {"sample_weight": rows.weights}
-        try:
-            inspect.signature(self.function).bind(labels, labels, **extra)
-        except TypeError as error:
-            called = "f(y_true, y_pred, sample_weight=...)" if extra else "f(y_true, y_pred)"
-            raise ValueError(f"The objective cannot be called as {called}: {error}.") from None
-        # scikit-learn's metrics take the columns to be in the order of the sorted labels.
-        order = np.argsort(classes)
-        columns = order[1] if len(classes) == 2 else order
-
-        def judge(mean: NDArray[np.float64]) -> float:
-            answer = mean[:, columns] if needs_probabilities else classes[mean.argmax(axis=1)]
-            value = self.function(labels, answer, **extra)
-            if value is None or np.ndim(value) != 0:
-                raise ValueError(f"The objective must return one number; got {value!r}.")
-            return float(value)
-
-        return judge
-
-
-def _prefers_greater(judge: Callable[[NDArray[np.float64]], float], rows: LabelledOutputs) -> bool:
-    n_samples, n_classes = rows.outputs.n_samples, rows.outputs.n_classes
-    right = np.full((n_samples, n_classes), 0.1 / n_classes)
-    right[np.arange(n_samples), rows.target] += 0.9
-    # Swapping every label would leave measures of association unchanged.
-    half = np.argsort(rows.target, kind="stable")[::2]
-    wrong = right.copy()
-    wrong[half] = np.roll(right[half], 1, axis=1)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        gain = judge(right) - judge(wrong)
-    if not abs(gain) > 0:
-        raise ValueError(
-            "Cannot tell whether the objective is a score or a loss. Pass "
-            "Metric(function, greater_is_better=...)."
+    def bind(self, rows: LabelledOutputs) -> BoundObjective:
+        """The objective on these rows."""
+        score = score_from_function(
+            self.function, rows.outputs.classes, self.needs_probabilities, self.greater_is_better
         )
-    return gain > 0
+
+        def compiled() -> _core.Objective | None:
+            objective = find_core_objective(self.function, score, rows)
+            if objective is not None or score.needs_probabilities:
+                return objective
+            return _on_confusion(partial(find_formula, self.function, score, rows), score, rows)
+
+        return BoundObjective(partial(_value, score, rows), score.greater_is_better, True, compiled)
+
+
+@dataclass(frozen=True, eq=False)
+class CostMatrix:
+    """The mean cost of the ensemble's predictions, as an objective.
+
+    The ensemble predicts the most probable class of its members' mean probabilities.
+
+    Parameters
+    ----------
+    costs : array-like of shape (classes, classes)
+        The cost of predicting the column's class for a sample of the row's class. Both are in the
+        order of the selector's `classes_`, which is sorted unless you give `classes`.
+
+    Examples
+    --------
+    >>> from pyeoc.selection import CostMatrix, ExhaustiveSelector
+    >>> votes, y = [[0, 1], [0, 1], [0, 1], [1, 1]], [0, 0, 1, 1]
+    >>> selector = ExhaustiveSelector(CostMatrix([[0, 1], [10, 0]])).fit(votes, y)
+    >>> selector.support_.tolist(), selector.objective_value_
+    ([False, True], 0.5)
+    """
+
+    costs: ArrayLike
+
+    input_kind: ClassVar[Kind] = "probabilities"
+    _saved: ClassVar[dict[str, str]] = saved_as()
+
+    def bind(self, rows: LabelledOutputs) -> BoundObjective:
+        """The objective on these rows."""
+        costs, n_classes = np.asarray(self.costs, dtype=np.float64), rows.outputs.n_classes
+        if costs.shape != (n_classes, n_classes) or not np.isfinite(costs).all():
+            raise ValueError(
+                f"The cost matrix must hold {n_classes} x {n_classes} finite numbers, one for each "
+                f"true and predicted class; its shape is {costs.shape}."
+            )
+        score = Score(
+            "cost",
+            greater_is_better=False,
+            needs_probabilities=False,
+            function=lambda y, predicted, w: float(np.average(costs[y, predicted], weights=w)),
+            from_confusion=lambda counts: (counts * costs).sum((-2, -1)) / counts.sum((-2, -1)),
+        )
+        return bind_score(score, rows)
+
+
+def bind_score(score: Score, rows: LabelledOutputs) -> BoundObjective:
+    compiled = partial(_on_confusion, lambda: score.from_confusion, score, rows)
+    return BoundObjective(partial(_value, score, rows), score.greater_is_better, True, compiled)
+
+
+def _value(score: Score, rows: LabelledOutputs, member_weight: Floats) -> float:
+    return score(rows.target, member_mean(rows.outputs, member_weight), rows.weights)
+
+
+def _on_confusion(
+    find: Callable[[], Formula | None], score: Score, rows: LabelledOutputs
+) -> _core.Objective | None:
+    formula = find() if rows.outputs.n_classes <= _MAX_CONFUSION_CLASSES else None
+    if formula is None:
+        return None
+    return _core.Objective.from_confusion(
+        formula, rows.outputs.probabilities, rows.truth, score.greater_is_better
+    )

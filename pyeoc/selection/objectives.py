@@ -1,20 +1,109 @@
-"""The objectives by name, and as the core takes them."""
+"""The objectives by name, and everything else that can stand for one."""
 
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
-from pyeoc._checks import check_choice, check_weights
-from pyeoc.outputs import Kind
-from pyeoc.outputs.labelled import LabelledOutputs, encode_labelled
-from pyeoc.selection.metric import Metric
+from pyeoc._checks import check_choice, check_flag, check_weights
+from pyeoc._saved import saved_as
+from pyeoc._scores import SCORES
+from pyeoc.diversity import MEASURES, Measure
+from pyeoc.diversity.user_measure import MeasureLike, as_measure, is_measure
+from pyeoc.outputs import Kind, LabelledOutputs
+from pyeoc.outputs.labelled import encode_labelled
+from pyeoc.selection.contract import BoundObjective, Objective, bound_to_core
+from pyeoc.selection.metric import Metric, bind_score
 
-Objective = str | Metric | Callable[..., float]
+ObjectiveLike = str | Objective | Measure | Callable[..., float]
 
-OBJECTIVES: tuple[str, ...] = (*_core.VOTE_OBJECTIVES, *_core.PROBABILITY_OBJECTIVES)
+
+def objective_name(objective: object) -> str:
+    """A label for tables and progress: the object's `name`, or that of its function or class."""
+    if isinstance(objective, str):
+        return objective
+    for attribute in ("name", "__name__", "function", "func"):
+        if (inner := getattr(objective, attribute, None)) is not None:
+            return objective_name(inner)
+    return type(objective).__name__
+
+
+@dataclass(frozen=True)
+class Diversity:
+    """A diversity measure, or its compound function, as an objective.
+
+    A measure can be a selector's objective as it is, and the built-in compound functions have names
+    such as "compound_q". Use this class for the compound function of a measure of your own.
+
+    Parameters
+    ----------
+    measure : str, callable or Measure
+        Anything that `pyeoc.diversity.score` takes.
+    compound : bool, default=False
+        False seeks the most diverse ensemble, and True the lowest compound function.
+
+    Examples
+    --------
+    >>> from pyeoc.selection import Diversity, ExhaustiveSelector
+    >>> def shared_errors(a, b, c, d):
+    ...     return d / (b + c + d)
+    >>> votes, y = [[0, 0, 1], [1, 0, 1], [0, 0, 0], [1, 1, 0]], [0, 1, 1, 1]
+    >>> ExhaustiveSelector(Diversity(shared_errors, compound=True)).fit(votes, y).support_.tolist()
+    [True, True, True]
+    """
+
+    measure: MeasureLike
+    compound: bool = False
+
+    input_kind: ClassVar[Kind] = "votes"
+    _saved: ClassVar[dict[str, str]] = saved_as()
+
+    @property
+    def name(self) -> str:
+        return f"{'compound_' if self.compound else ''}{objective_name(self.measure)}"
+
+    def bind(self, rows: LabelledOutputs) -> BoundObjective:
+        """The objective on these rows."""
+        compound = check_flag("compound", self.compound)
+        return bound_to_core(as_measure(self.measure).compile(rows, compound))
+
+
+@dataclass(frozen=True)
+class _CoreObjective:
+    name: str
+    input_kind: Kind
+
+    def bind(self, rows: LabelledOutputs) -> BoundObjective:
+        values = rows.outputs.votes if self.input_kind == "votes" else rows.outputs.probabilities
+        return bound_to_core(_core.Objective(self.name, values, rows.truth))
+
+
+@dataclass(frozen=True)
+class _ScoreObjective:
+    """A named score that the core has no kernel of its own for."""
+
+    name: str
+    input_kind: ClassVar[Kind] = "probabilities"
+
+    def bind(self, rows: LabelledOutputs) -> BoundObjective:
+        return bind_score(SCORES[self.name], rows)
+
+
+_NAMED: dict[str, Objective] = {
+    **{name: _CoreObjective(name, "votes") for name in _core.VOTE_OBJECTIVES},
+    **{
+        objective.name: objective
+        for name in MEASURES
+        for objective in (Diversity(name), Diversity(name, compound=True))
+        if name not in _core.MEASURES
+    },
+    **{name: _CoreObjective(name, "probabilities") for name in _core.PROBABILITY_OBJECTIVES},
+    **{name: _ScoreObjective(name) for name in SCORES if name not in _core.PROBABILITY_OBJECTIVES},
+}
+OBJECTIVES: tuple[str, ...] = tuple(_NAMED)
 
 _ABBREVIATIONS = {
     "disagreement": "DM",
@@ -35,46 +124,67 @@ PAPER_OBJECTIVES: dict[str, str] = {
 }
 
 
-def resolve(objective: Objective) -> str | Metric:
-    if isinstance(objective, Metric):
-        return objective
+def as_objective(objective: ObjectiveLike) -> Objective:
+    """The `Objective` that a name, a metric function or a diversity measure stands for."""
+    if hasattr(objective, "bind"):
+        return cast(Objective, objective)
+    if is_measure(objective):
+        return Diversity(cast(MeasureLike, objective))
     if callable(objective):
         return Metric(objective)
-    return check_choice("objective", objective, OBJECTIVES)
+    return _NAMED[check_choice("objective", objective, OBJECTIVES)]
 
 
-def input_kind(objective: Objective) -> Kind:
-    resolved = resolve(objective)
-    if isinstance(resolved, Metric):
-        return resolved.input_kind
-    return "votes" if resolved in _core.VOTE_OBJECTIVES else "probabilities"
+def input_kind(objective: ObjectiveLike) -> Kind:
+    return as_objective(objective).input_kind
 
 
-def bind(objective: Objective, rows: LabelledOutputs) -> _core.Objective:
-    resolved = resolve(objective)
-    if isinstance(resolved, Metric):
-        return resolved.bind(rows)
-    outputs = rows.outputs
-    values = outputs.votes if input_kind(resolved) == "votes" else outputs.probabilities
-    return _core.Objective(resolved, values, rows.truth)
+def objective_value(
+    rows: LabelledOutputs, objective: ObjectiveLike, member_weight: NDArray[np.float64]
+) -> float:
+    """`evaluate` on outputs that are encoded already."""
+    return float(as_objective(objective).bind(rows).function(member_weight))
 
 
 def evaluate(
     X: Any,
     y: ArrayLike,
-    objective: Objective,
+    objective: ObjectiveLike,
     *,
     member_weight: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     classes: ArrayLike | None = None,
 ) -> float:
-    """The objective's value for one ensemble: all the members, or those that `member_weight` keeps.
+    """The value of one ensemble under an objective.
 
-    `member_weight` may be a selector's `weights_` or `support_`. The other arguments are those of
-    a selector's `fit`.
+    Parameters
+    ----------
+    X : array-like, DataFrame or dict
+        The members' votes or probabilities, as a selector's `fit` takes them.
+    y : array-like of shape (samples,)
+        The true labels.
+    objective : str, callable, Metric, Measure or Objective
+        Anything that a selector takes.
+    member_weight : array-like of shape (members,), default=None
+        The ensemble, such as a selector's `weights_` or `support_`. None is the whole pool.
+    sample_weight : array-like of shape (samples,), default=None
+        Non-negative weights of the rows.
+    classes : array-like, default=None
+        All the labels, in the order of the probabilities' class axis. None sorts those of `y`.
+
+    Returns
+    -------
+    float
+        The value, with the objective's natural sign.
+
+    Examples
+    --------
+    >>> from pyeoc.selection import evaluate
+    >>> votes, y = [[0, 0, 1], [1, 0, 1], [0, 0, 0], [1, 1, 0]], [0, 1, 1, 1]
+    >>> evaluate(votes, y, "vote_error"), evaluate(votes, y, "accuracy", member_weight=[0, 1, 0])
+    (0.25, 0.5)
     """
     rows = encode_labelled(X, y, sample_weight, classes)
-    weights = check_weights("member_weight", member_weight, rows.outputs.n_members)
-    return bind(objective, rows).value(
-        np.ones(rows.outputs.n_members) if weights is None else weights
-    )
+    n_members = rows.outputs.n_members
+    weights = check_weights("member_weight", member_weight, n_members)
+    return objective_value(rows, objective, np.ones(n_members) if weights is None else weights)

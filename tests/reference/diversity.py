@@ -47,13 +47,29 @@ def score(right, name):
     return (size - i[1:]) @ q[1:] / (size - 1) / (1 - q[0])
 
 
+def kappa(votes, sample_weight=None):
+    """Cohen's kappa of the labels of every two members."""
+    certain = votes[:, :, None] == np.unique(votes)
+    frequencies = np.average(certain, axis=0, weights=sample_weight)
+    by_chance = frequencies @ frequencies.T
+    observed = np.average(votes[:, :, None] == votes[:, None], axis=0, weights=sample_weight)
+    return np.divide(
+        observed - by_chance, 1 - by_chance, np.ones_like(observed), where=by_chance < 1
+    )
+
+
 def compound(right, name):
-    n_samples, size = right.shape
     values = np.array([pair(first, second, name) for first, second in combinations(right.T, 2)])
     if name in HIGHER:
         values = 1 - values
     elif name in ("q", "correlation", "interrater_agreement"):
         values = (1 + values) / 2
+    return compound_of(right, values)
+
+
+def compound_of(right, values):
+    """From the pairs' similarities."""
+    n_samples, size = right.shape
 
     def geometric_mean(factors):
         return np.exp(np.log(np.maximum(factors, 0.5 / n_samples)).mean())

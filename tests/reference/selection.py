@@ -3,12 +3,13 @@
 from itertools import combinations
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 
 from tests.reference import diversity
 from tests.reference.fusion import leaders, winners
 
-MAXIMIZED = {*diversity.HIGHER, "roc_auc"}
+SCORES_OF_LABELS = ("accuracy", "balanced_accuracy", "f1")
+MAXIMIZED = {*diversity.HIGHER, "roc_auc", *SCORES_OF_LABELS, "average_precision"}
 
 
 def pcm_predictions(votes, y, n_classes, sample_weight):
@@ -32,6 +33,8 @@ def value(name, outputs, y, weights, sample_weight=None):
     votes = outputs.argmax(axis=2) if outputs.ndim == 3 else outputs
     right = (votes == y[:, None])[:, weights > 0]
     w = np.ones(len(y)) if sample_weight is None else sample_weight
+    if name in ("accuracy", "balanced_accuracy"):
+        return 1 - value(name.replace("accuracy", "error"), outputs, y, weights, sample_weight)
     if name == "pcm_error":
         return np.average(pcm_predictions(votes[:, weights > 0], y, n_classes, w) != y, weights=w)
     one_hot = np.eye(n_classes)
@@ -48,12 +51,17 @@ def value(name, outputs, y, weights, sample_weight=None):
     if name == "brier":
         squares = ((mean - one_hot[y]) ** 2).sum(axis=1)
         return np.average(squares, weights=w) / (2 if n_classes == 2 else 1)
-    if name == "roc_auc":
+    if name == "f1":
+        labels = [1] if n_classes == 2 else np.union1d(present, winners(mean)[w > 0])
+        return f1_score(y, winners(mean), labels=labels, average="macro", sample_weight=w)
+    if name in ("roc_auc", "average_precision"):
+        area = roc_auc_score if name == "roc_auc" else average_precision_score
         judged = [1] if n_classes == 2 else present
-        return np.mean(
-            [roc_auc_score(y == c, mean[:, c].round(12), sample_weight=w) for c in judged]
-        )
+        return np.mean([area(y == c, mean[:, c].round(12), sample_weight=w) for c in judged])
     right = np.repeat(right, w.astype(int), axis=0)
+    if name.endswith("kappa"):
+        pairs = diversity.kappa(votes[:, weights > 0], w)[np.triu_indices(right.shape[1], 1)]
+        return pairs.mean() if name == "kappa" else diversity.compound_of(right, (1 + pairs) / 2)
     if name.startswith("compound_"):
         return diversity.compound(right, name.removeprefix("compound_"))
     return diversity.score(right, name)

@@ -1,11 +1,12 @@
-"""Rounded leads must decide each sample as float64 does."""
+"""Rounded margins must decide each sample as float64 does."""
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from pyeoc.selection import ExhaustiveSelector, GeneticSelector, GreedySelector
+from pyeoc.selection import CostMatrix, ExhaustiveSelector, GeneticSelector, GreedySelector
 from tests.reference import selection as reference
+from tests.reference.fusion import winners
 from tests.support import random_probabilities, random_votes
 
 
@@ -64,6 +65,26 @@ def test_growth(isa, case):
     history = GreedySelector("error", n_rounds=45).fit(X, y).history_
     assert_array_equal(history["member"], path)
     assert_allclose(history["objective"], losses)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_predicted_class_of_a_misclassified_sample(isa, case):
+    """Unequal costs show any sample that is counted under the wrong class."""
+    X, y = CASES[case](140, 200, 5)
+    objective = CostMatrix(np.random.default_rng(0).random((5, 5)))
+    weights = np.arange(140) % 3
+
+    def cost(member_weight, X=X):
+        predicted = winners(np.einsum("smc,m->sc", X.astype(float), 1.0 * member_weight))
+        return np.average(objective.costs[y, predicted], weights=weights)
+
+    search = GeneticSelector(objective, population_size=70, n_generations=2, random_state=0)
+    front = search.set_params(pareto=True).fit(X, y, weights).front_
+    assert_allclose(front["objective"], [cost(kept) for kept in front["support"]])
+    # These sums are long enough to saturate 16 bits.
+    history = GreedySelector(objective, n_rounds=150).fit(X[:, :3], y, weights).history_
+    counts = np.eye(3)[history["member"]].cumsum(axis=0)
+    assert_allclose(history["objective"], [cost(count, X[:, :3]) for count in counts])
 
 
 def test_members_that_are_always_right():

@@ -55,8 +55,9 @@ def test_weights_equal_repeated_rows(selector):
     X, y = random_probabilities(90, 8, 3, 0.5)
     counts = np.arange(90) % 4
     rows = np.repeat(np.arange(90), counts)
-    repeated = clone(selector).fit(X[rows], y[rows], X_val=X[rows], y_val=y[rows])
-    weighted = clone(selector).fit(X, y, counts, X, y, sample_weight_val=counts)
+    X_val, y_val = random_probabilities(90, 8, 3, 0.5, seed=5)
+    repeated = clone(selector).fit(X[rows], y[rows], X_val=X_val[rows], y_val=y_val[rows])
+    weighted = clone(selector).fit(X, y, counts, X_val, y_val, sample_weight_val=counts)
     assert_array_equal(weighted.weights_, repeated.weights_)
     assert weighted.objective_value_ == pytest.approx(repeated.objective_value_)
 
@@ -66,15 +67,18 @@ def test_members_are_matched_by_name(selector):
     votes, y = random_votes(90, 6, 3)
     frame = pd.DataFrame(votes, columns=list("uvwxyz"))
     shuffled = frame[list("zyxwvu")]
+    votes_val, y_val = random_votes(90, 6, 3, seed=1)
+    shuffled_val = pd.DataFrame(votes_val, columns=frame.columns)[shuffled.columns]
     costs = {"z": 9, "y": 1, "x": 1, "w": 1, "v": 1, "u": 1}
     found = (
-        clone(selector).set_params(costs=costs, max_cost=5).fit(frame, y, X_val=shuffled, y_val=y)
+        clone(selector)
+        .set_params(costs=costs, max_cost=5)
+        .fit(frame, y, X_val=shuffled_val, y_val=y_val)
     )
     plain = clone(selector).set_params(costs=[1, 1, 1, 1, 1, 9], max_cost=5)
-    assert_array_equal(found.weights_, plain.fit(votes, y, X_val=votes, y_val=y).weights_)
-    assert_array_equal(
-        found.weights_, plain.set_params(costs=pd.Series(costs)).fit(frame, y).weights_
-    )
+    assert_array_equal(found.weights_, plain.fit(votes, y, X_val=votes_val, y_val=y_val).weights_)
+    plain.set_params(costs=pd.Series(costs)).fit(frame, y, X_val=shuffled_val, y_val=y_val)
+    assert_array_equal(found.weights_, plain.weights_)
     kept = list(frame.columns[found.support_])
     assert found.member_names_.tolist() == list("uvwxyz")
     assert found.get_feature_names_out().tolist() == kept

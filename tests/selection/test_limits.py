@@ -82,8 +82,9 @@ def test_refusals(selector, shape, message):
         selector.fit(outputs, np.arange(shape[0]) % 2)
 
 
-@pytest.mark.parametrize("name", ["compound_q", "pcm_error", "error", "roc_auc"])
+@pytest.mark.parametrize("name", ["compound_q", "pcm_error", "error", "f1", "roc_auc"])
 def test_ctrl_c_with_an_archive(name):
     votes, y = random_votes(300, 40, 3)
+    held_out, y_held_out = random_votes(300, 40, 3, seed=1)
     selector = GeneticSelector(name, n_generations=10**9)
-    assert_interruptible(lambda: selector.fit(votes, y, X_val=votes, y_val=y))
+    assert_interruptible(lambda: selector.fit(votes, y, X_val=held_out, y_val=y_held_out))

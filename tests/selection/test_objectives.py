@@ -5,6 +5,7 @@ from sklearn import metrics
 from threadpoolctl import threadpool_limits
 
 from pyeoc import _core, diversity
+from pyeoc._scores import SCORES
 from pyeoc.fusion import PairwiseConfusion
 from pyeoc.selection import (
     OBJECTIVES,
@@ -19,9 +20,11 @@ from tests.support import random_probabilities, random_votes
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyeoc.selection.WeakEnsembleWarning")
 
-WEIGHTED = ("vote_error", *_core.PROBABILITY_OBJECTIVES)
+WEIGHTED = ("vote_error", "f1", *_core.PROBABILITY_OBJECTIVES)
 # One of each implementation.
-KINDS = [name for name in OBJECTIVES if name not in PAPER_OBJECTIVES] + [
+KINDS = [
+    *("pcm_error", "error", "balanced_accuracy", "f1", "log_loss", "brier"),
+    *("roc_auc", "average_precision"),
     "vote_error",
     "entropy",
     "coincident_failure",
@@ -38,7 +41,8 @@ def coarse_probabilities(n_samples, n_members, n_classes, seed=0):
 
 def test_names():
     assert len(PAPER_OBJECTIVES) == 21 == len(set(PAPER_OBJECTIVES.values()))
-    assert {*diversity.MEASURES} < {*PAPER_OBJECTIVES} < {*OBJECTIVES}
+    assert {*diversity.MEASURES} - {*PAPER_OBJECTIVES} == {"kappa"}
+    assert {*diversity.MEASURES, *PAPER_OBJECTIVES, *SCORES} < {*OBJECTIVES}
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -75,7 +79,7 @@ def test_batches_match_single_ensembles(isa, name, shape, accuracy):
             support = front["support"][k]
             if name == "compound_q":
                 expected = diversity.compound(X[:, support], y, "q", sample_weight=sample_weight)
-            elif name == "roc_auc":
+            elif name in ("roc_auc", "average_precision"):
                 expected = evaluate(X, y, name, member_weight=support, sample_weight=sample_weight)
             else:
                 expected = reference.value(name, X, y, support, sample_weight)

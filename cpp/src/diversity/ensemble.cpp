@@ -16,14 +16,14 @@ void require_pairs(VoteView votes) {
   require(votes.cols >= 2, "Diversity needs at least 2 members; got ", votes.cols, ".");
 }
 
-// The mass of the samples on which exactly i members fail.
+// The weight of the samples on which exactly i members fail.
 std::vector<std::int64_t> failure_histogram(VoteView votes, const Truth& truth) {
   truth.check(votes.rows, votes.cols);
-  const SampleMasses masses(truth);
+  const FixedWeights fixed_weights(truth);
   const auto& kernel = kernels<FailureKernels>();
   ThreadTotals totals(votes.cols + 1);
   parallel_ranges(votes.rows, (1 << 17) / votes.cols, [&](Index begin, Index end, int thread) {
-    kernel.add_to_histogram(votes, truth.y.data(), masses.data(), {begin, end},
+    kernel.add_to_histogram(votes, truth.y.data(), fixed_weights.data(), {begin, end},
                             totals.of(thread).data());
   });
   std::vector<std::int64_t> histogram(votes.cols + 1);
@@ -35,11 +35,11 @@ FailureSums sums_of(const std::vector<std::int64_t>& histogram) {
   const Index size = std::ssize(histogram) - 1;
   FailureSums sums{.size = double(size)};
   for (Index f = 0; f <= size; ++f) {
-    const auto mass = static_cast<double>(histogram[f]);
-    sums.total += mass;
-    sums.failures += mass * double(f);
-    sums.double_faults += mass * double(f * (f - 1) / 2);
-    sums.minority += mass * double(std::min(f, size - f));
+    const auto weight = static_cast<double>(histogram[f]);
+    sums.total += weight;
+    sums.failures += weight * double(f);
+    sums.double_faults += weight * double(f * (f - 1) / 2);
+    sums.minority += weight * double(std::min(f, size - f));
   }
   sums.any_failure = sums.total - double(histogram[0]);
   return sums;
@@ -51,10 +51,10 @@ double oracle_of(const std::vector<std::int64_t>& histogram) {
 }
 
 std::vector<double> accuracies_of(const Failures& failures) {
-  const SampleMasses& masses = failures.masses();
+  const FixedWeights& fixed_weights = failures.fixed_weights();
   std::vector<double> accuracies;
   for (const std::int64_t errors : failures.errors()) {
-    accuracies.push_back(masses.share(masses.total() - errors));
+    accuracies.push_back(fixed_weights.fraction(fixed_weights.total() - errors));
   }
   return accuracies;
 }

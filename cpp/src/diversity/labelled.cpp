@@ -19,23 +19,24 @@ void Truth::check(Index n_rows, Index n_members) const {
   require(std::isnormal(require_weights(weights, n_rows)), "The sample weights are too small.");
 }
 
-SampleMasses::SampleMasses(const Truth& truth)
+FixedWeights::FixedWeights(const Truth& truth)
     : total_(std::ssize(truth.y)), n_samples_(static_cast<double>(total_)) {
   if (truth.weights.empty()) return;
   double sum = 0;
   for (const double weight : truth.weights) sum += weight;
   const double unit = std::ldexp(1.0, std::ilogb(sum));
-  masses_.resize(round_up(total_, 512));
+  unit_ = unit * 0x1p-45;
+  fixed_weights_.resize(round_up(total_, 512));
   std::atomic<std::int64_t> total = 0, n_weighed = 0;
   parallel_ranges(std::ssize(truth.weights), 1 << 16, [&](Index begin, Index end, int) {
-    std::int64_t mass = 0, n = 0;
+    std::int64_t weight = 0, n = 0;
     for (Index i = begin; i < end; ++i) {
       if (truth.weights[i] == 0) continue;
-      mass += masses_[i] =
+      weight += fixed_weights_[i] =
           static_cast<std::int64_t>(std::max(1.0, truth.weights[i] / unit * 0x1p45 + 0.5));
       ++n;
     }
-    total += mass;
+    total += weight;
     n_weighed += n;
   });
   total_ = total;

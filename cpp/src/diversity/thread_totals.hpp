@@ -25,6 +25,14 @@ class ThreadTotals {
     return sum;
   }
 
+  // All the totals. Nothing may be added or read through this object afterwards.
+  std::span<const std::int64_t> merged() {
+    for (Index part = stride_; part < std::ssize(parts_); part += stride_) {
+      for (Index i = 0; i < size_; ++i) parts_[i] += parts_[part + i];
+    }
+    return of(0);
+  }
+
  private:
   Index size_, stride_;
   Buffer<std::int64_t> parts_;

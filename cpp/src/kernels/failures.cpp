@@ -6,7 +6,7 @@ namespace eoc {
 namespace {
 
 using Words = Vec<std::uint64_t>;
-using Masses = Vec<std::int64_t>;
+using Weights = Vec<std::int64_t>;
 using Codes = Vec<ClassCode>;
 constexpr int kWords = kLanes<std::uint64_t>;
 constexpr int kCodes = kLanes<ClassCode>;
@@ -41,7 +41,7 @@ void pack(VoteView votes, const ClassCode* y, IndexRange samples, MatrixView<std
   }
 }
 
-void add_to_histogram(VoteView votes, const ClassCode* y, const std::int64_t* masses,
+void add_to_histogram(VoteView votes, const ClassCode* y, const std::int64_t* fixed_weights,
                       IndexRange samples, std::int64_t* histogram) {
   const Index whole = (votes.cols - 1) / kCodes * kCodes;
   const std::uint64_t tail = (std::uint64_t{1} << (votes.cols - whole)) - 1;
@@ -56,26 +56,27 @@ void add_to_histogram(VoteView votes, const ClassCode* y, const std::int64_t* ma
     } else {
       for (Index member = 0; member < votes.cols; ++member) failures += row[member] != y[sample];
     }
-    histogram[failures] += masses ? masses[sample] : 1;
+    histogram[failures] += fixed_weights ? fixed_weights[sample] : 1;
   }
 }
 
-// The mass of the bits of a vector that was read at `word`, spread over the lanes.
-EOC_INLINE Masses mass_of(Words bits, const std::int64_t* masses, Index word) {
-  if (masses == nullptr) return Masses(popcount(bits));
+// The weight of the bits of a vector that was read at `word`, spread over the lanes.
+EOC_INLINE Weights weight_of(Words bits, const std::int64_t* fixed_weights, Index word) {
+  if (fixed_weights == nullptr) return Weights(popcount(bits));
   std::uint64_t words[kWords];
   store(words, bits);
-  Masses sums{};
-  for (int i = 0; i < kWords; ++i) sums = add_selected(sums, words[i], masses + (word + i) * 64);
+  Weights sums{};
+  for (int i = 0; i < kWords; ++i)
+    sums = add_selected(sums, words[i], fixed_weights + (word + i) * 64);
   return sums;
 }
 
-std::int64_t mass(const std::uint64_t* bits, Index n_words, const std::int64_t* masses) {
-  Masses sums{};
-  if (masses == nullptr) {
-    for (Index w = 0; w < n_words; w += kWords) sums += Masses(popcount(load(bits + w)));
+std::int64_t weight(const std::uint64_t* bits, Index n_words, const std::int64_t* fixed_weights) {
+  Weights sums{};
+  if (fixed_weights == nullptr) {
+    for (Index w = 0; w < n_words; w += kWords) sums += Weights(popcount(load(bits + w)));
   } else {
-    for (Index w = 0; w < n_words; ++w) sums = add_selected(sums, bits[w], masses + w * 64);
+    for (Index w = 0; w < n_words; ++w) sums = add_selected(sums, bits[w], fixed_weights + w * 64);
   }
   return sum_lanes(sums);
 }
@@ -87,12 +88,12 @@ void add_tiles(FailureWords part, IndexRange rows, IndexRange cols, MatrixView<s
       const std::uint64_t *left[height], *right[width];
       for (int r = 0; r < height; ++r) left[r] = part.bits.row(min(i + r, rows.end - 1));
       for (int c = 0; c < width; ++c) right[c] = part.bits.row(min(j + c, cols.end - 1));
-      Masses sums[height * width] = {};
+      Weights sums[height * width] = {};
       for (Index w = part.words.begin; w < part.words.end; w += kWords) {
 #pragma GCC unroll 16
         for (int k = 0; k < height * width; ++k) {
           const Words both = load(left[k / width] + w) & load(right[k % width] + w);
-          sums[k] += Masses(popcount(both));
+          sums[k] += Weights(popcount(both));
         }
       }
 #pragma GCC unroll 16
@@ -105,25 +106,25 @@ void add_tiles(FailureWords part, IndexRange rows, IndexRange cols, MatrixView<s
   }
 }
 
-// For each word, tabulates the mass that each sample gives `width` vectors of columns. A row then
+// For each word, tabulates the weight that each sample gives `width` vectors of columns. A row then
 // adds up the entries of the samples on which it fails.
 template <int width>
 void add_weighted(FailureWords part, IndexRange rows, IndexRange cols,
                   MatrixView<std::int64_t> out) {
   for (Index j = cols.begin; j < cols.end; j += width * kWords) {
     const Index n_cols = min<Index>(width * kWords, cols.end - j);
-    Masses totals[kPairBlockRows][width] = {}, table[64][width];
+    Weights totals[kPairBlockRows][width] = {}, table[64][width];
     for (Index w = part.words.begin; w < part.words.end; ++w) {
       std::uint64_t words[width * kWords] = {};
       for (Index c = 0; c < n_cols; ++c) words[c] = part.bits(j + c, w);
       for (int s = 0; s < 64; ++s) {
-        const Masses mass = splat(part.masses[w * 64 + s]);
+        const Weights weight = splat(part.fixed_weights[w * 64 + s]);
 #pragma GCC unroll 8
         for (int v = 0; v < width; ++v)
-          table[s][v] = Masses(load(words + v * kWords) << (63 - s)) < 0 ? mass : Masses{};
+          table[s][v] = Weights(load(words + v * kWords) << (63 - s)) < 0 ? weight : Weights{};
       }
       for (Index i = max(rows.begin, j + 1); i < rows.end; ++i) {
-        Masses sums[width];
+        Weights sums[width];
 #pragma GCC unroll 8
         for (int v = 0; v < width; ++v) sums[v] = totals[i - rows.begin][v];
         for (std::uint64_t rest = part.bits(i, w); rest != 0; rest &= rest - 1) {
@@ -144,16 +145,16 @@ void add_weighted(FailureWords part, IndexRange rows, IndexRange cols,
 void add_double_faults(FailureWords part, IndexRange rows, IndexRange cols,
                        MatrixView<std::int64_t> out) {
   constexpr int side = kVectorRegisters == 32 ? 4 : 2;
-  if (part.masses == nullptr) return add_tiles<side, side>(part, rows, cols, out);
+  if (part.fixed_weights == nullptr) return add_tiles<side, side>(part, rows, cols, out);
   (out.cols <= 2 * kWords ? add_weighted<2> : add_weighted<8>)(part, rows, cols, out);
 }
 
 std::int64_t any_failure(FailureWords part, const Index* members, Index n) {
-  Masses sums{};
+  Weights sums{};
   for (Index w = part.words.begin; w < part.words.end; w += kWords) {
     Words any{};
     for (Index i = 0; i < n; ++i) any |= load(part.bits.row(members[i]) + w);
-    sums += mass_of(any, part.masses, w);
+    sums += weight_of(any, part.fixed_weights, w);
   }
   return sum_lanes(sums);
 }
@@ -171,7 +172,7 @@ std::int64_t sum_minority(FailureWords part, const Index* members, Index n) {
   if constexpr (n_digits < 16) {
     if (n >> n_digits) return sum_minority<2 * n_digits>(part, members, n);
   }
-  Masses sums{};
+  Weights sums{};
   for (Index w = part.words.begin; w < part.words.end; w += kWords) {
     const auto row = [&](Index i) { return i < n ? load(part.bits.row(members[i]) + w) : Words{}; };
     Words digits[n_digits] = {};
@@ -181,15 +182,16 @@ std::int64_t sum_minority(FailureWords part, const Index* members, Index n) {
 #pragma GCC unroll 16
       for (int d = 2; d < n_digits; ++d) carry = add_digits(digits[d], carry, Words{});
     }
-    Words most_fail{};
+    Words majority_fails{};
 #pragma GCC unroll 16
     for (int d = 0; d < n_digits; ++d) {
-      most_fail = n / 2 >> d & 1 ? most_fail & digits[d] : most_fail | digits[d];
+      majority_fails = n / 2 >> d & 1 ? majority_fails & digits[d] : majority_fails | digits[d];
     }
     // Where most fail, n - f is the complement of f less that of n.
-    sums -= mass_of(most_fail, part.masses, w) * ((Index{1} << n_digits) - 1 - n);
+    sums -= weight_of(majority_fails, part.fixed_weights, w) * ((Index{1} << n_digits) - 1 - n);
 #pragma GCC unroll 16
-    for (int d = 0; d < n_digits; ++d) sums += mass_of(digits[d] ^ most_fail, part.masses, w) << d;
+    for (int d = 0; d < n_digits; ++d)
+      sums += weight_of(digits[d] ^ majority_fails, part.fixed_weights, w) << d;
   }
   return sum_lanes(sums);
 }
@@ -198,7 +200,7 @@ std::int64_t sum_minority(FailureWords part, const Index* members, Index n) {
 
 template <>
 const FailureKernels& compiled_kernels<FailureKernels, kTarget>() {
-  static constexpr FailureKernels table{pack,        add_to_histogram, mass, add_double_faults,
+  static constexpr FailureKernels table{pack,        add_to_histogram, weight, add_double_faults,
                                         any_failure, sum_minority<2>};
   return table;
 }

@@ -32,7 +32,7 @@ class Brier final : public Objective {
     double sum = 0, size = 0;
     for (Index i = 0; i < std::ssize(weights); ++i) {
       if (weights[i] == 0) continue;
-      const auto& products = column(i, [&](Index member) { return -weights[member]; });
+      const auto& products = column(i);
       sum += weights[i] * std::inner_product(weights.begin(), weights.end(), products.begin(), 0.0);
       size += weights[i];
     }
@@ -53,7 +53,7 @@ class Brier final : public Objective {
     }
 
     void add(Index member) override {
-      const auto& products = brier_.column(member, [&](Index other) { return increases_[other]; });
+      const auto& products = brier_.column(member);
       sum_ += increases_[member];
       ++size_;
       for (Index i = 0; i < std::ssize(products); ++i) increases_[i] += 2 * products[i];
@@ -70,22 +70,18 @@ class Brier final : public Objective {
     return scale_ * std::max(0.0, sum) / (size * size);
   }
 
-  // A pass over the probabilities yields many columns for the price of one, so it also computes
-  // those that are likely to be needed next: the missing ones of lowest rank.
-  template <class Rank>
-  const std::vector<double>& column(Index member, Rank rank) {
+  // The kernel yields a block of columns in one pass over the probabilities.
+  const std::vector<double>& column(Index member) {
     if (!columns_[member].empty()) return columns_[member];
-    std::vector<Index> wanted{member}, others, known;
+    std::vector<Index> block, others, known;
     for (Index other = 0; other < std::ssize(columns_); ++other) {
-      if (other != member && columns_[other].empty()) wanted.push_back(other);
+      if (other / kResidualColumns == member / kResidualColumns) block.push_back(other);
       (columns_[other].empty() || !products_.is_symmetric() ? others : known).push_back(other);
     }
-    const Index n = std::min(std::ssize(wanted), kResidualColumns);
-    std::ranges::partial_sort(wanted.begin() + 1, wanted.begin() + n, wanted.end(), {}, rank);
-    auto found = products_.columns(std::span(wanted).first(n), others);
-    for (Index j = 0; j < n; ++j) {
-      for (const Index other : known) found[j][other] = columns_[other][wanted[j]];
-      columns_[wanted[j]] = std::move(found[j]);
+    auto found = products_.columns(block, others);
+    for (std::size_t j = 0; j < block.size(); ++j) {
+      for (const Index other : known) found[j][other] = columns_[other][block[j]];
+      columns_[block[j]] = std::move(found[j]);
     }
     return columns_[member];
   }

@@ -1,8 +1,6 @@
 #include "eoc/selection/custom.hpp"
 
-#include <cmath>
-
-#include "eoc/checks.hpp"
+#include "selection/factories.hpp"
 
 namespace eoc {
 namespace {
@@ -29,18 +27,15 @@ class CustomGrowth final : public Growth {
 
 class Custom final : public Objective {
  public:
-  Custom(Index n_members, bool maximized, WeightScorer scorer)
-      : Objective({.n_members = n_members, .maximized = maximized, .weighted = true}),
-        scorer_(std::move(scorer)) {}
+  Custom(Traits traits, WeightScorer scorer) : Objective(traits), scorer_(std::move(scorer)) {}
 
   void score(SubsetBatch batch, std::span<double> losses) override {
     score_one_by_one(batch, losses);
   }
 
   double score_weighted(std::span<const double> weights) override {
-    const double value = scorer_(weights);
-    require(std::isfinite(value), "The objective returned ", value, "; it must be finite.");
-    return value_of(value);
+    const double value = checked_value(scorer_(weights));
+    return std::ssize(members_of(weights)) < traits().min_size ? value : value_of(value);
   }
 
   std::unique_ptr<Growth> grow() override { return std::make_unique<CustomGrowth>(*this); }
@@ -51,10 +46,11 @@ class Custom final : public Objective {
 
 }  // namespace
 
-std::unique_ptr<Objective> make_custom_objective(Index n_members, bool maximized,
-                                                 WeightScorer scorer) {
-  require(n_members >= 1, "An objective needs at least one member.");
-  return std::make_unique<Custom>(n_members, maximized, std::move(scorer));
+std::unique_ptr<Objective> make_custom_objective(Objective::Traits traits, WeightScorer scorer) {
+  require(traits.min_size >= 1 && traits.n_members >= traits.min_size,
+          "The objective needs at least ", std::max<Index>(traits.min_size, 1), " member(s); got ",
+          traits.n_members, ".");
+  return std::make_unique<Custom>(traits, std::move(scorer));
 }
 
 }  // namespace eoc

@@ -5,9 +5,9 @@
 namespace eoc {
 
 void FrontArchive::offer(Subset subset, double loss, double cost) {
-  const auto dearer = std::ranges::upper_bound(entries_, cost, {}, &Entry::cost);
-  if (dearer != entries_.begin()) {
-    const Entry& rival = dearer[-1];
+  const auto costlier = std::ranges::upper_bound(entries_, cost, {}, &Entry::cost);
+  if (costlier != entries_.begin()) {
+    const Entry& rival = costlier[-1];
     if (rival.loss < loss) return;
     if (rival.loss == loss && (rival.cost < cost || size_of(rival.subset) <= size_of(subset)))
       return;

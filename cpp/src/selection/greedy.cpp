@@ -14,14 +14,14 @@ namespace {
 // Losses that differ by rounding alone are a tie.
 bool improves(double loss, double best) { return loss + 1e-14 + 1e-12 * std::abs(loss) < best; }
 
-// The members chosen so far, and what else the budget has room for.
+// The members chosen so far, and which others the budget still allows.
 class Basket {
  public:
   Basket(const Budget& budget, Index n_members) : budget_(budget), holds_(n_members) {}
 
   Index size() const { return size_; }
   bool holds(Index member) const { return holds_[member]; }
-  bool has_room_for(Index member) const {
+  bool can_add(Index member) const {
     return size_ < budget_.max_members && budget_.affords(cost_ + budget_.cost_of(member));
   }
   void add(Index member) {
@@ -105,7 +105,7 @@ class GreedySearch {
     Basket basket(budget_, problem_.n_members());
     double total = 0;
     for (const Index member : members) {
-      if (!basket.has_room_for(member)) weights[member] = 0;
+      if (!basket.can_add(member)) weights[member] = 0;
       if (weights[member] > 0) basket.add(member);
       total += weights[member];
     }
@@ -124,7 +124,7 @@ class GreedySearch {
     for (Index round = 0; round < options_.n_rounds; ++round) {
       problem_.report(bag * options_.n_rounds + round, options_.n_bags * options_.n_rounds);
       std::erase_if(members,
-                    [&](Index m) { return basket.holds(m) ? !repeats_ : !basket.has_room_for(m); });
+                    [&](Index m) { return basket.holds(m) ? !repeats_ : !basket.can_add(m); });
       if (members.empty()) break;
       if (round > 0) growth->add(path.back());
       if (round > 0 && validation) validation->add(path.back());

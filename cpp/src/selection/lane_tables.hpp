@@ -1,4 +1,4 @@
-// A batch of subsets with one in each lane, in tiles that kernels/ballots.hpp describes.
+// A batch of subsets with one in each lane, in tiles that kernels/wrong_votes.hpp describes.
 #pragma once
 
 #include <functional>
@@ -6,7 +6,7 @@
 #include "diversity/thread_totals.hpp"
 #include "eoc/buffer.hpp"
 #include "eoc/selection/subsets.hpp"
-#include "kernels/ballots.hpp"
+#include "kernels/wrong_votes.hpp"
 
 namespace eoc {
 

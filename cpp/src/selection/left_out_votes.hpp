@@ -8,7 +8,7 @@
 namespace eoc {
 
 // A pair gives 1 / n_tied of its vote on this sample to a wrong class.
-struct Dissent {
+struct WrongPairVote {
   std::uint32_t sample;
   std::uint16_t first, second;
   ClassCode label;
@@ -21,8 +21,8 @@ class LeftOutVotes {
   struct Scratch {
     struct Cell {
       std::uint32_t begin, end;
-      ClassCode leader;
-      // Whether the leader stays ahead without any one sample.
+      ClassCode top_class;
+      // Whether the top class stays ahead without any one sample.
       bool is_safe;
     };
 
@@ -34,14 +34,14 @@ class LeftOutVotes {
 
   LeftOutVotes(VoteView votes, const Truth& truth);
 
-  // Appends the pair's dissents, by sample. A member paired with itself votes as it would alone.
-  void list_dissents(Index first, Index second, Scratch& scratch,
-                     std::vector<Dissent>& dissents) const;
+  // Appends the pair's wrong votes, by sample. A member paired with itself votes as it would alone.
+  void list_wrong_votes(Index first, Index second, Scratch& scratch,
+                        std::vector<WrongPairVote>& wrong_votes) const;
 
  private:
   void index_cells(std::span<const fusion::CellEntry> entries, Scratch& scratch) const;
-  void find_leaders(std::span<const fusion::CellEntry> cell, Index sample,
-                    std::vector<ClassCode>& tied) const;
+  void find_top_classes(std::span<const fusion::CellEntry> cell, Index sample,
+                        std::vector<ClassCode>& tied) const;
 
   fusion::TrainingVotes training_;
   fusion::CellCounter counter_;

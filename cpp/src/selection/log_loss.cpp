@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "eoc/selection/custom.hpp"
 #include "selection/factories.hpp"
 #include "selection/subset_differences.hpp"
 #include "selection/summed_objective.hpp"
@@ -18,8 +19,10 @@ class LogLoss final : public SummedObjective<Real> {
   using Query = typename SummedObjective<Real>::Query;
 
  public:
-  LogLoss(CubeView<const Real> cube, const Truth& truth)
-      : SummedObjective<Real>(cube.members, false), n_samples_(double(cube.samples)) {
+  LogLoss(CubeView<const Real> cube, const Truth& truth, double floor)
+      : SummedObjective<Real>(cube.members, false),
+        floor_(floor),
+        n_samples_(double(cube.samples)) {
     const MatrixView<Real> rows = this->allocate(ceil_div(cube.samples, kSumTile));
     parallel_ranges(this->n_tiles(), 1024 / cube.members, [&](Index begin, Index end, int) {
       for (Index tile = begin; tile < end; ++tile) {
@@ -30,8 +33,8 @@ class LogLoss final : public SummedObjective<Real> {
       }
     });
     const double total = std::accumulate(truth.weights.begin(), truth.weights.end(), 0.0);
-    for (const double weight : truth.weights) shares_.push_back(weight / total);
-    if (!shares_.empty()) shares_.resize(this->n_tiles() * kSumTile);
+    for (const double weight : truth.weights) row_weights_.push_back(weight / total);
+    if (!row_weights_.empty()) row_weights_.resize(this->n_tiles() * kSumTile);
   }
 
   void score(SubsetBatch batch, std::span<double> losses) override {
@@ -60,12 +63,12 @@ class LogLoss final : public SummedObjective<Real> {
   // neither does the rounding.
   std::vector<double> log_totals(std::span<const Query> queries, std::span<const Query> quick,
                                  Index tiles_at_once) const {
-    const double* shares = shares_.empty() ? nullptr : shares_.data();
+    const double* row_weights = row_weights_.empty() ? nullptr : row_weights_.data();
     const Index n_tiles = this->n_tiles(), n_queries = std::ssize(queries);
     const Index range = round_up(ceil_div(n_tiles, 64), tiles_at_once);
     const Index n_ranges = ceil_div(n_tiles, range);
     const Index work =
-        range * (shares ? 4 : 1) * (quick[0].sum.n_added + quick[0].sum.n_removed + 1);
+        range * (row_weights ? 4 : 1) * (quick[0].sum.n_added + quick[0].sum.n_removed + 1);
     const Index group = std::clamp<Index>(4096 / work, std::min<Index>(32, n_queries), n_queries);
     const Index n_groups = ceil_div(n_queries, group), n_parts = n_ranges * n_groups;
     const Index grain = work * n_ranges * n_queries > 32768 ? 1 : n_parts;
@@ -79,9 +82,9 @@ class LogLoss final : public SummedObjective<Real> {
         for (Index first = r * range; first < end; first += tiles_at_once) {
           if (first > r * range) poll_interrupt();
           for (Index q = first_query; q < first_query + std::ssize(sums); ++q) {
-            sums[q - first_query] += this->kernel_.log_total(
-                quick[q].sum, queries[q].sum, first, std::min(end, first + tiles_at_once),
-                kProbabilityFloor * queries[q].size, shares);
+            sums[q - first_query] += this->kernel_.log_total(quick[q].sum, queries[q].sum, first,
+                                                             std::min(end, first + tiles_at_once),
+                                                             floor_ * queries[q].size, row_weights);
           }
         }
         std::ranges::copy(sums, &totals[r * n_queries + first_query]);
@@ -100,19 +103,26 @@ class LogLoss final : public SummedObjective<Real> {
     double size = 1, log_size = 0;
     for (std::size_t q = 0; q < queries.size(); ++q) {
       if (queries[q].size != size) log_size = std::log(size = queries[q].size);
-      losses[q] =
-          shares_.empty() ? (n_padded * log_size - totals[q]) / n_samples_ : log_size - totals[q];
+      losses[q] = row_weights_.empty() ? (n_padded * log_size - totals[q]) / n_samples_
+                                       : log_size - totals[q];
     }
   }
 
-  double n_samples_;
-  Buffer<double> shares_;
+  double floor_, n_samples_;
+  Buffer<double> row_weights_;
 };
 
 }  // namespace
 
 std::unique_ptr<Objective> make_log_loss(ProbabilityView probabilities, const Truth& truth) {
-  return make_for_precision<LogLoss>(probabilities, truth);
+  return make_for_precision<LogLoss>(probabilities, truth, kProbabilityFloor);
+}
+
+std::unique_ptr<Objective> make_clipped_log_loss(ProbabilityView probabilities, const Truth& truth,
+                                                 double floor) {
+  check_probabilities(probabilities, truth);
+  require(floor >= 1e-18 && floor < 1, "The floor must be between 1e-18 and 1; got ", floor, ".");
+  return make_for_precision<LogLoss>(probabilities, truth, floor);
 }
 
 }  // namespace eoc

@@ -41,9 +41,9 @@ double Objective::evaluate(std::span<const double> member_weights) {
   require(size >= traits_.min_size, "This objective needs at least ", traits_.min_size,
           " member(s) of positive weight; got ", size, ".");
   const double total = require_weights(member_weights, traits_.n_members);
-  std::vector<double> shares(member_weights.begin(), member_weights.end());
-  for (double& share : shares) share /= total;
-  return value_of(score_weighted(shares));
+  std::vector<double> normalized(member_weights.begin(), member_weights.end());
+  for (double& weight : normalized) weight /= total;
+  return value_of(score_weighted(normalized));
 }
 
 double Objective::score_weighted(std::span<const double> member_weights) {

@@ -20,12 +20,26 @@ constexpr Entry<VoteView> kOnVotes[] = {
 };
 
 constexpr Entry<ProbabilityView> kOnProbabilities[] = {
-    {"error", make_error},       {"balanced_error", make_balanced_error},
-    {"log_loss", make_log_loss}, {"brier", make_brier},
+    {"error", make_error},
+    {"balanced_error", make_balanced_error},
+    {"log_loss", make_log_loss},
+    {"brier", make_brier},
     {"roc_auc", make_roc_auc},
+    {"accuracy", make_accuracy},
+    {"balanced_accuracy", make_balanced_accuracy},
+    {"average_precision", make_average_precision},
 };
 
 }  // namespace
+
+void check_probabilities(ProbabilityView probabilities, const Truth& truth) {
+  const auto check = [&](auto cube) {
+    truth.check(cube.samples, cube.members);
+    require(cube.classes == truth.n_classes, "Expected probabilities of ", truth.n_classes,
+            " classes; got ", cube.classes, ".");
+  };
+  std::visit(check, probabilities);
+}
 
 std::vector<std::string> vote_objective_names() {
   std::vector<std::string> names;
@@ -58,13 +72,7 @@ std::unique_ptr<Objective> make_objective(std::string_view name, VoteView votes,
 
 std::unique_ptr<Objective> make_objective(std::string_view name, ProbabilityView probabilities,
                                           const Truth& truth) {
-  std::visit(
-      [&](auto cube) {
-        truth.check(cube.samples, cube.members);
-        require(cube.classes == truth.n_classes, "Expected probabilities of ", truth.n_classes,
-                " classes; got ", cube.classes, ".");
-      },
-      probabilities);
+  check_probabilities(probabilities, truth);
   for (const auto& entry : kOnProbabilities) {
     if (entry.name == name) return entry.make(probabilities, truth);
   }

@@ -24,9 +24,9 @@ void set_standings(std::span<Point*> front, Index rank) {
   for (Index i = 0; i < std::ssize(front); ++i) {
     front[i]->standing = double(rank);
     if (i == 0 || i + 1 == std::ssize(front)) continue;
-    const double room = (front[i + 1]->cost - front[i - 1]->cost) / cost_range +
-                        (front[i - 1]->loss - front[i + 1]->loss) / loss_range;
-    front[i]->standing += 0.9 - room / 4;
+    const double crowding_distance = (front[i + 1]->cost - front[i - 1]->cost) / cost_range +
+                                     (front[i - 1]->loss - front[i + 1]->loss) / loss_range;
+    front[i]->standing += 0.9 - crowding_distance / 4;
   }
 }
 
@@ -93,9 +93,9 @@ Selection pareto_search(const Problem& problem, const GeneticOptions& options) {
   Population children(size, problem.n_members());
   for (Index i = 0; i < size; ++i) {
     // Small ensembles differ most from one size to the next, so they get more of the start.
-    const double share = (double(i) + 0.5) / double(size);
+    const double fraction = (double(i) + 0.5) / double(size);
     breeder.draw(children, i,
-                 share * share * double(budget.max_members) / double(problem.n_members()));
+                 fraction * fraction * double(budget.max_members) / double(problem.n_members()));
   }
 
   Selection result;

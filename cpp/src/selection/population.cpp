@@ -128,7 +128,7 @@ void Breeder::repair(Population& population, Index individual) {
   if (individual % 64 == 63) poll_interrupt();
 }
 
-// Drops random members and, at the minimum size, trades the dearest for cheaper ones.
+// Drops random members and, at the minimum size, trades the costliest for cheaper ones.
 void Breeder::meet_cost(std::span<std::uint64_t> subset, Index& size) {
   double cost = budget_.cost_of(subset);
   for (; size > budget_.min_members && !budget_.affords(cost); --size) {
@@ -138,19 +138,19 @@ void Breeder::meet_cost(std::span<std::uint64_t> subset, Index& size) {
     if (budget_.affords(cost)) cost = budget_.cost_of(subset);
   }
   while (size == budget_.min_members && !budget_.affords(budget_.cost_of(subset))) {
-    Index dearest = -1;
+    Index costliest = -1;
     for_each_member(subset, [&](Index member) {
-      if (dearest < 0 || budget_.costs[member] > budget_.costs[dearest]) dearest = member;
+      if (costliest < 0 || budget_.costs[member] > budget_.costs[costliest]) costliest = member;
     });
     std::vector<Index> cheaper;
     for (Index member = 0; member < n_members_; ++member) {
-      if (budget_.costs[member] < budget_.costs[dearest] && !contains(subset, member)) {
+      if (budget_.costs[member] < budget_.costs[costliest] && !contains(subset, member)) {
         cheaper.push_back(member);
       }
     }
     // These are then the cheapest members, which only rounding can have put over the budget.
     if (cheaper.empty()) return;
-    flip(subset, dearest);
+    flip(subset, costliest);
     flip(subset, cheaper[random_.below(std::ssize(cheaper))]);
   }
 }

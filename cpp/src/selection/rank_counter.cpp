@@ -52,13 +52,13 @@ void RankCounter::set_positives(ScoredSamples positives) {
   sorted_.resize(n);
   for (Index i = 0; i < n; ++i) {
     const std::int64_t key = key_of(positives.scores[i]);
-    sorted_[starts_[buckets.of(key) + 1]++] = {key, positives.masses[i]};
+    sorted_[starts_[buckets.of(key) + 1]++] = {key, positives.fixed_weights[i]};
   }
   poll_if_long(n);
   sort_within_buckets();
   above_.resize(n + 1);
-  double mass = above_[n] = 0;
-  for (Index i = n - 1; i >= 0; --i) above_[i] = mass += sorted_[i].mass;
+  double weight = above_[n] = 0;
+  for (Index i = n - 1; i >= 0; --i) above_[i] = weight += sorted_[i].weight;
 }
 
 void RankCounter::sort_within_buckets() {
@@ -79,21 +79,21 @@ void RankCounter::sort_within_buckets() {
   }
 }
 
-double RankCounter::wins_over(ScoredSamples others) {
+template <class Visit, class Correct>
+void RankCounter::rank(ScoredSamples others, Visit visit, Correct correct) {
   undecided_.resize(std::max<std::size_t>(undecided_.size(), others.count + 1));
   poll_if_long(others.count);
   const Buckets buckets = buckets_;
   const Index* starts = starts_.data();
   Keyed* next = undecided_.data();
-  double wins = 0, close_wins = 0;
   const bool exceeds_cache = std::ssize(sorted_) > 1 << 15;
   for (Index i = 0; i < others.count; ++i) {
     if (exceeds_cache && i + 2 * kLookAhead < others.count)
       __builtin_prefetch(starts + buckets.of(key_of(others.scores[i + 2 * kLookAhead])));
     const std::int64_t key = key_of(others.scores[i]);
     const Index bucket = buckets.of(key), begin = starts[bucket], end = starts[bucket + 1];
-    wins += others.masses[i] * above_[end];
-    *next = {key, others.masses[i]};
+    visit(others.fixed_weights[i], end);
+    *next = {key, others.fixed_weights[i]};
     next += begin != end;
   }
   for (const Keyed* other = undecided_.data(); other < next; ++other) {
@@ -105,7 +105,6 @@ double RankCounter::wins_over(ScoredSamples others) {
       __builtin_prefetch(&above_[ahead]);
     }
     const Index bucket = buckets.of(other->key), end = starts[bucket + 1];
-    // The first positive that is not below the sample, and the first that is above it.
     Index level = starts[bucket], higher = level;
     for (Index n = end - level; n > 1; n -= n / 2) {
       level += n / 2 * (sorted_[level + n / 2 - 1].key < other->key);
@@ -113,9 +112,39 @@ double RankCounter::wins_over(ScoredSamples others) {
     }
     level += sorted_[level].key < other->key;
     higher += sorted_[higher].key <= other->key;
-    close_wins += other->mass * ((above_[level] + above_[higher]) / 2 - above_[end]);
+    correct(other->weight, end, level, higher);
   }
+}
+
+double RankCounter::wins_over(ScoredSamples others) {
+  double wins = 0, close_wins = 0;
+  rank(
+      others, [&](double weight, Index end) { wins += weight * above_[end]; },
+      [&](double weight, Index end, Index level, Index higher) {
+        close_wins += weight * ((above_[level] + above_[higher]) / 2 - above_[end]);
+      });
   return wins + close_wins;
+}
+
+double RankCounter::average_precision(std::initializer_list<ScoredSamples> negatives) {
+  reaching_.assign(above_.size(), 0);
+  for (const ScoredSamples& part : negatives) {
+    rank(
+        part, [&](double weight, Index end) { reaching_[end] += weight; },
+        [&](double weight, Index end, Index, Index higher) {
+          reaching_[end] -= weight;
+          reaching_[higher] += weight;
+        });
+  }
+  double sum = 0, false_positives = 0, counted = 0;
+  for (Index i = std::ssize(sorted_) - 1; i >= 0; --i) {
+    false_positives += reaching_[i + 1];
+    // Positives with equal scores share one threshold.
+    if (i > 0 && sorted_[i - 1].key == sorted_[i].key) continue;
+    sum += (above_[i] - counted) * above_[i] / (above_[i] + false_positives);
+    counted = above_[i];
+  }
+  return sum / above_[0];
 }
 
 }  // namespace eoc

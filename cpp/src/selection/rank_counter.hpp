@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <vector>
 
 #include "eoc/views.hpp"
@@ -11,7 +12,7 @@ namespace eoc {
 // Scores are not negative. Those that differ by rounding alone tie.
 struct ScoredSamples {
   const double* scores;
-  const double* masses;
+  const double* fixed_weights;
   Index count;
 };
 
@@ -20,13 +21,15 @@ struct ScoredSamples {
 class alignas(64) RankCounter {
  public:
   void set_positives(ScoredSamples positives);
-  // The mass of the pairs in which the positive sample scores higher; a tie counts half.
+  // The weight of the pairs in which the positive sample scores higher; a tie counts half.
   double wins_over(ScoredSamples others);
+  // The mean, over the positives, of the precision at a threshold of their own score.
+  double average_precision(std::initializer_list<ScoredSamples> negatives);
 
  private:
   struct Keyed {
     std::int64_t key;
-    double mass;
+    double weight;
   };
 
   struct Buckets {
@@ -38,12 +41,19 @@ class alignas(64) RankCounter {
   };
 
   void sort_within_buckets();
+  // Calls visit(weight, end) for each sample, where `end` is the position of the first positive in
+  // a later bucket. If the sample's bucket has positives, also calls correct(weight, end, level,
+  // higher), with the first positive that is not below the sample and the first that is above it.
+  template <class Visit, class Correct>
+  void rank(ScoredSamples others, Visit visit, Correct correct);
 
   Buckets buckets_;
   std::vector<Index> starts_;
   std::vector<Keyed> sorted_, undecided_;
-  // The mass of the sorted positives from each one on.
+  // The weight of the sorted positives from each one on.
   std::vector<double> above_;
+  // The weight of the negatives that reach the scores of exactly this many positives.
+  std::vector<double> reaching_;
 };
 
 }  // namespace eoc

@@ -27,11 +27,11 @@ Residuals<Real> ResidualProducts<Real>::block(Index begin, Index end) const {
 template <class Real>
 template <class Add>
 std::vector<double> ResidualProducts<Real>::average(Index n_sums, Index block_size, Add add) const {
-  constexpr Index kMostRanges = 32;
+  constexpr Index kMaxRanges = 32;
   // Each range clears and hands over its own sums, which a few samples would not repay.
-  const Index fewest = std::max(std::min<Index>(256, cube_.samples / 4),
-                                ceil_div(1 << 17, cube_.members * cube_.classes));
-  const Index grain = round_up(std::max(ceil_div(cube_.samples, kMostRanges), fewest), block_size);
+  const Index min_rows = std::max(std::min<Index>(256, cube_.samples / 4),
+                                  ceil_div(1 << 17, cube_.members * cube_.classes));
+  const Index grain = round_up(std::max(ceil_div(cube_.samples, kMaxRanges), min_rows), block_size);
   std::vector<std::vector<double>> partial(ceil_div(cube_.samples, grain));
   parallel_ranges(cube_.samples, grain, [&](Index begin, Index end, int) {
     partial[begin / grain].resize(n_sums);

@@ -13,9 +13,9 @@ template <class T>
 class Table {
  public:
   Table() = default;
-  Table(Index rows, Index least_cols, std::string_view what) {
+  Table(Index rows, Index min_cols, std::string_view what) {
     constexpr Index kLine = 64 / sizeof(T);
-    const Index cols = round_up(least_cols, kLine) | kLine;
+    const Index cols = round_up(min_cols, kLine) | kLine;
     require_memory(double(rows) * double(cols) * sizeof(T), what);
     storage_ = make_large_array<T>(rows * cols);
     view_ = {storage_.get(), rows, cols};

@@ -5,7 +5,7 @@
 
 #include "diversity/thread_totals.hpp"
 #include "eoc/parallel.hpp"
-#include "kernels/ballots.hpp"
+#include "kernels/wrong_votes.hpp"
 #include "selection/member_counts.hpp"
 
 namespace eoc {
@@ -15,9 +15,9 @@ using Voter = MemberCounts::Entry;
 
 // One sample's votes. A class's strength is its votes, and one more if it would win a tie with the
 // true class.
-class Tally {
+class VoteCounter {
  public:
-  Tally(Index n_classes, std::span<const Voter> voters)
+  VoteCounter(Index n_classes, std::span<const Voter> voters)
       : voters_(voters), counts_(n_classes), voted_(voters.size()), strengths_(voters.size()) {}
 
   // The true class's votes less its strongest rival's strength: negative if it loses.
@@ -53,7 +53,7 @@ class Tally {
   Index right_ = 0;
 };
 
-// One more vote moves a sample's lead by at most 1, so a sample is counted again only when enough
+// One more vote moves a sample's margin by at most 1, so a sample is counted again only when enough
 // rounds have passed for the next vote to matter.
 class VoteGrowth final : public Growth {
  public:
@@ -61,8 +61,7 @@ class VoteGrowth final : public Growth {
       : data_(data), due_(data.votes.rows), lost_(data.votes.rows) {}
 
   void score_additions(std::span<const Index> candidates, std::span<double> losses) override {
-    const auto [first, last] = std::ranges::minmax(candidates);
-    const Index n = last + 1 - first;
+    const Index first = std::ranges::min(candidates), n = std::ranges::max(candidates) + 1 - first;
     // The last entry is shared by all the candidates.
     ThreadTotals errors(n + 1);
     parallel_ranges(data_.votes.rows, std::max<Index>(1024, (1 << 18) / (n + 64)),
@@ -70,7 +69,7 @@ class VoteGrowth final : public Growth {
                       add_errors(begin, end, first, errors.of(thread));
                     });
     std::ranges::transform(candidates, losses.begin(), [&](Index member) {
-      return data_.masses.share(errors.total(member - first) + errors.total(n));
+      return data_.fixed_weights.fraction(errors.total(member - first) + errors.total(n));
     });
   }
 
@@ -78,31 +77,31 @@ class VoteGrowth final : public Growth {
 
  private:
   void add_errors(Index begin, Index end, Index first_member, std::span<std::int64_t> errors) {
-    const auto add_where_voted = kernels<BallotKernels>().add_where_voted;
-    Tally tally(data_.truth.n_classes, chosen_.entries());
+    const auto add_where_voted = kernels<WrongVoteKernels>().add_where_voted;
+    VoteCounter counter(data_.truth.n_classes, chosen_.entries());
     const Index round = chosen_.size();
     std::int64_t shared = 0;
     for (Index sample = begin; sample < end; ++sample) {
       if (due_[sample] <= round) {
         const ClassCode* votes = data_.votes.row(sample);
         const ClassCode truth = data_.truth.y[sample];
-        const std::int64_t mass = data_.masses[sample];
+        const std::int64_t weight = data_.fixed_weights[sample];
         const auto charge = [&](Index low, Index n_classes, std::int64_t change) {
           add_where_voted(votes + first_member, std::ssize(errors) - 1, ClassCode(low),
                           ClassCode(n_classes), change, errors.data());
         };
-        const Index lead = tally.count(votes, truth);
-        lost_[sample] = lead < 0 || round == 0;
-        due_[sample] = round + (lead < 0 ? -lead - 1 : lead);
-        if (lead == -1 || round == 0) {
-          charge(truth, 1, -mass);
-        } else if (lead == 0) {
+        const Index margin = counter.count(votes, truth);
+        lost_[sample] = margin < 0 || round == 0;
+        due_[sample] = round + (margin < 0 ? -margin - 1 : margin);
+        if (margin == -1 || round == 0) {
+          charge(truth, 1, -weight);
+        } else if (margin == 0) {
           // Against a single vote, any class before the true one wins with its first.
-          if (tally.right() == 1) charge(0, truth, mass);
-          tally.for_each_threat([&](ClassCode rival) { charge(rival, 1, mass); });
+          if (counter.right() == 1) charge(0, truth, weight);
+          counter.for_each_threat([&](ClassCode rival) { charge(rival, 1, weight); });
         }
       }
-      shared += data_.masses[sample] * lost_[sample];
+      shared += data_.fixed_weights[sample] * lost_[sample];
     }
     errors.back() += shared;
   }

@@ -9,7 +9,7 @@ namespace eoc {
 struct LabelledVotes {
   VoteView votes;
   Truth truth;
-  SampleMasses masses;
+  FixedWeights fixed_weights;
 };
 
 // Refers to `data`.

@@ -12,14 +12,16 @@ inline double similarity(Measure measure, double value) {
   return can_be_negative ? (1 + value) / 2 : value;
 }
 
-// The least that an error rate or similarity counts as, lest one perfect member or pair zero the
-// product.
-inline double least_factor(const Failures& failures) { return 0.5 / failures.masses().n_samples(); }
+// Error rates and similarities count as at least this. Otherwise one perfect member or pair would
+// make the product zero.
+inline double min_factor(const Failures& failures) {
+  return 0.5 / failures.fixed_weights().n_samples();
+}
 
 inline std::vector<double> log_errors(const Failures& failures) {
   std::vector<double> logs;
   for (Index member = 0; member < failures.n_members(); ++member) {
-    logs.push_back(std::log(std::max(failures.error_rate(member), least_factor(failures))));
+    logs.push_back(std::log(std::max(failures.error_rate(member), min_factor(failures))));
   }
   return logs;
 }
@@ -27,15 +29,15 @@ inline std::vector<double> log_errors(const Failures& failures) {
 class LogSimilarity {
  public:
   LogSimilarity(const Failures& failures, Measure measure)
-      : measure_(measure), least_(least_factor(failures)) {}
+      : measure_(measure), floor_(min_factor(failures)) {}
 
   double operator()(const PairTable& table) const {
-    return std::log(std::max(similarity(measure_, measure_of(measure_, table)), least_));
+    return std::log(std::max(similarity(measure_, measure_of(measure_, table)), floor_));
   }
 
  private:
   Measure measure_;
-  double least_;
+  double floor_;
 };
 
 // From the sums of those logarithms over the members and over the pairs.

@@ -11,10 +11,12 @@ namespace eoc {
 // `out` is members x members.
 void pairwise_diversity(VoteView votes, const Truth& truth, Measure measure,
                         MatrixView<double> out);
+// Cohen's kappa of the members' labels. It is 1 for two members that always give one same label.
+void pairwise_kappa(VoteView votes, const Truth& truth, MatrixView<double> out);
 double ensemble_diversity(VoteView votes, const Truth& truth, Measure measure);
 double compound_diversity(VoteView votes, const Truth& truth, Measure measure);
 
-// The share of samples that some member gets right.
+// The fraction of samples that some member gets right.
 double oracle_accuracy(VoteView votes, const Truth& truth);
 std::vector<double> member_accuracies(VoteView votes, const Truth& truth);
 

@@ -35,8 +35,6 @@ struct TupleLayout {
   Index tuples;
 };
 
-using Grouping = TupleLayout;
-
 // `cell` is the tuple's votes, read as digits in base `classes`.
 struct CellEntry {
   std::uint64_t cell;

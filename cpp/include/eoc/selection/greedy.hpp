@@ -11,7 +11,7 @@ struct GreedyOptions {
   bool replace = true;
   // Adds the members in the order of their own losses instead: the best k.
   bool rank = false;
-  // With several bags, each selects from a random share of the members and the weights are
+  // With several bags, each selects from a random fraction of the members and the weights are
   // averaged.
   Index n_bags = 1;
   double bag_fraction = 0.5;

@@ -30,8 +30,6 @@ class Objective {
     bool maximized = false;
     // Whether members have weights, so that adding one twice means something.
     bool weighted = false;
-    // Whether a batch is too quick to share among threads, and may be scored on any one of them.
-    bool light = false;
   };
 
   explicit Objective(Traits traits) : traits_(traits) {}

@@ -1,4 +1,9 @@
 // What all searches take and give.
+//
+// A search proposes ensembles and an objective scores them; neither knows the other's kind. The
+// genetic and exhaustive searches pass batches of subsets as bit masks, and the greedy search asks
+// a Growth what each addition would do. An objective builds its tables once, and makes use of the
+// likeness of the ensembles that it is given together. docs/methods/selection.md describes each.
 #pragma once
 
 #include <functional>

@@ -61,8 +61,8 @@ void for_each_member(Subset subset, Visit visit) {
 
 inline std::vector<double> equal_weights(Subset subset, Index n_members) {
   std::vector<double> weights(n_members);
-  const double share = 1 / static_cast<double>(size_of(subset));
-  for_each_member(subset, [&](Index member) { weights[member] = share; });
+  const double weight = 1 / static_cast<double>(size_of(subset));
+  for_each_member(subset, [&](Index member) { weights[member] = weight; });
   return weights;
 }
 

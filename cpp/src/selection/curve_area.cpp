@@ -1,6 +1,7 @@
-// The area under the ROC curve of the averaged probabilities: that of the second class if there are
-// two, and otherwise the mean over the classes that occur of one against the rest. A member's row
-// holds its probabilities, class after class, with the samples ordered by their true class.
+// The area under the ROC curve of the mean probabilities, and their average precision: that of the
+// second class if there are two, and otherwise the mean over the classes that occur of one against
+// the rest. A member's row holds its probabilities, class after class, with the samples ordered by
+// their true class.
 #include <numeric>
 
 #include "selection/counting_sort.hpp"
@@ -11,30 +12,32 @@
 namespace eoc {
 namespace {
 
+enum class Curve { roc, precision_recall };
+
 template <class Real>
-class RocAuc final : public SummedObjective<Real> {
+class CurveArea final : public SummedObjective<Real> {
   using Query = typename SummedObjective<Real>::Query;
 
  public:
-  RocAuc(CubeView<const Real> cube, const Truth& truth)
-      : SummedObjective<Real>(cube.members, true) {
-    const SampleMasses masses(truth);
+  CurveArea(CubeView<const Real> cube, const Truth& truth, Curve curve)
+      : SummedObjective<Real>(cube.members, true), curve_(curve) {
+    const FixedWeights fixed_weights(truth);
     std::vector<Index> samples;
     for (Index i = 0; i < cube.samples; ++i) {
-      if (masses[i] > 0) samples.push_back(i);
+      if (fixed_weights[i] > 0) samples.push_back(i);
     }
     sort_by_descending_key(samples, [&](Index i) { return truth.y[i]; });
     for (Index k = 0; k < std::ssize(samples); ++k) {
       const ClassCode label = truth.y[samples[k]];
       if (classes_.empty() || classes_.back().label != label) classes_.push_back({label, k, k, 0});
       ++classes_.back().end;
-      classes_.back().mass += double(masses[samples[k]]);
-      masses_.push_back(double(masses[samples[k]]));
+      classes_.back().weight += double(fixed_weights[samples[k]]);
+      fixed_weights_.push_back(double(fixed_weights[samples[k]]));
     }
-    require(classes_.size() >= 2,
-            "ROC AUC needs samples of at least two classes; y has one class.");
+    require(classes_.size() >= 2, curve == Curve::roc ? "ROC AUC" : "Average precision",
+            " needs samples of at least two classes; y has one class.");
     if (cube.classes == 2) classes_.pop_back();
-    total_ = double(masses.total());
+    total_ = double(fixed_weights.total());
     class_tiles_ = ceil_div(std::ssize(samples), kSumTile);
     fill_rows(cube, samples);
   }
@@ -44,7 +47,7 @@ class RocAuc final : public SummedObjective<Real> {
     ClassCode label;
     // Its samples' positions.
     Index begin, end;
-    double mass;
+    double weight;
   };
 
   struct Scratch {
@@ -86,19 +89,22 @@ class RocAuc final : public SummedObjective<Real> {
     auto& [sums, counter] = scratch;
     sums.resize(class_tiles_ * kSumTile);
     const Index first = k * std::ssize(sums);
-    this->kernel_.write(query.sum, first, first + std::ssize(masses_), sums.data());
+    this->kernel_.write(query.sum, first, first + std::ssize(fixed_weights_), sums.data());
     const auto part = [&](Index begin, Index end) {
-      return ScoredSamples{scratch.sums.data() + begin, masses_.data() + begin, end - begin};
+      return ScoredSamples{scratch.sums.data() + begin, fixed_weights_.data() + begin, end - begin};
     };
     const Class& positive = classes_[k];
     counter.set_positives(part(positive.begin, positive.end));
-    const double wins = counter.wins_over(part(0, positive.begin)) +
-                        counter.wins_over(part(positive.end, std::ssize(masses_)));
-    return wins / (positive.mass * (total_ - positive.mass));
+    const ScoredSamples before = part(0, positive.begin);
+    const ScoredSamples after = part(positive.end, std::ssize(fixed_weights_));
+    if (curve_ == Curve::precision_recall) return counter.average_precision({before, after});
+    const double wins = counter.wins_over(before) + counter.wins_over(after);
+    return wins / (positive.weight * (total_ - positive.weight));
   }
 
+  Curve curve_;
   std::vector<Class> classes_;
-  std::vector<double> masses_;
+  std::vector<double> fixed_weights_;
   double total_;
   Index class_tiles_;
   mutable std::vector<Scratch> scratch_;
@@ -107,7 +113,12 @@ class RocAuc final : public SummedObjective<Real> {
 }  // namespace
 
 std::unique_ptr<Objective> make_roc_auc(ProbabilityView probabilities, const Truth& truth) {
-  return make_for_precision<RocAuc>(probabilities, truth);
+  return make_for_precision<CurveArea>(probabilities, truth, Curve::roc);
+}
+
+std::unique_ptr<Objective> make_average_precision(ProbabilityView probabilities,
+                                                  const Truth& truth) {
+  return make_for_precision<CurveArea>(probabilities, truth, Curve::precision_recall);
 }
 
 }  // namespace eoc

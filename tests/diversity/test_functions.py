@@ -32,7 +32,10 @@ def assert_matches_reference(votes, y, counts=None):
     right = right if counts is None else np.repeat(right, counts, axis=0)
     options = {"sample_weight": counts, "classes": np.arange(max(votes.max(), y.max()) + 1)}
     summary = diversity.summary(votes, y, **options)
-    for name in diversity.MEASURES:
+    kappa = diversity.pairwise(votes, y, "kappa", **options)
+    assert_allclose(kappa, reference.kappa(votes, counts), 1e-11, 1e-13)
+    assert summary["kappa"] == pytest.approx(kappa[np.triu_indices(len(kappa), 1)].mean())
+    for name in _core.MEASURES:
         for function in ("pairwise", "score", "compound"):
             found = getattr(diversity, function)(votes, y, name, **options)
             assert_allclose(

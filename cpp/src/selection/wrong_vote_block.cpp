@@ -1,4 +1,4 @@
-#include "selection/ballot_box.hpp"
+#include "selection/wrong_vote_block.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -8,9 +8,9 @@
 namespace eoc {
 namespace {
 
-class BallotWriter {
+class RecordWriter {
  public:
-  BallotWriter(Index n_members, Index n_classes)
+  RecordWriter(Index n_members, Index n_classes)
       : counts_(n_classes), wrong_(n_members), found_(n_members), rivals_(n_members) {}
 
   // Notes the wrong members and returns their number.
@@ -23,21 +23,21 @@ class BallotWriter {
     return n_wrong_ = n_wrong;
   }
 
-  // Appends the ballot of the sample last read, and returns its safe size.
+  // Appends the record of the sample last read, and returns its safe size.
   Index write(const ClassCode* votes, ClassCode truth, std::vector<std::uint16_t>& entries) {
     const Index n_members = std::ssize(wrong_), n_rivals = rank_rivals(votes, truth);
     const bool lists_right = n_members - n_wrong_ < n_wrong_;
     const Index length = 2 + 2 * n_rivals + (lists_right ? n_members : n_wrong_);
     // One spare entry lets the right members be listed without a branch.
     entries.resize(entries.size() + length + 1);
-    std::uint16_t* ballot = &entries.back() - length;
-    ballot[0] = static_cast<std::uint16_t>(n_wrong_);
-    ballot[1] = static_cast<std::uint16_t>(n_rivals);
-    std::uint16_t* voters = ballot + 2 + 2 * n_rivals;
+    std::uint16_t* record = &entries.back() - length;
+    record[0] = static_cast<std::uint16_t>(n_wrong_);
+    record[1] = static_cast<std::uint16_t>(n_rivals);
+    std::uint16_t* voters = record + 2 + 2 * n_rivals;
     for (Index r = 0, start = 0; r < n_rivals; ++r) {
       const std::uint16_t n_voters = counts_[rivals_[r]];
-      ballot[2 + 2 * r] = n_voters;
-      ballot[3 + 2 * r] = static_cast<std::uint16_t>(n_voters + (rivals_[r] < truth));
+      record[2 + 2 * r] = n_voters;
+      record[3 + 2 * r] = static_cast<std::uint16_t>(n_voters + (rivals_[r] < truth));
       counts_[rivals_[r]] = static_cast<std::uint16_t>(start);
       start += n_voters;
     }
@@ -48,7 +48,7 @@ class BallotWriter {
       next += votes[member] == truth;
     }
     entries.pop_back();
-    return n_wrong_ + ballot[3];
+    return n_wrong_ + record[3];
   }
 
  private:
@@ -80,15 +80,15 @@ struct Written {
 
 }  // namespace
 
-BallotBox::BallotBox(VoteView votes, const Truth& truth, const SampleMasses& masses, Index begin,
-                     Index end)
+WrongVoteBlock::WrongVoteBlock(VoteView votes, const Truth& truth,
+                               const FixedWeights& fixed_weights, Index begin, Index end)
     : n_members_(votes.cols) {
-  BallotWriter writer(votes.cols, truth.n_classes);
+  RecordWriter writer(votes.cols, truth.n_classes);
   std::vector<std::uint16_t> unsorted;
   std::vector<Written> written;
   for (Index sample = begin; sample < end; ++sample) {
     const Index n_wrong = writer.read(votes.row(sample), truth.y[sample]);
-    if (n_wrong == votes.cols) hopeless_mass_ += masses[sample];
+    if (n_wrong == votes.cols) always_wrong_weight_ += fixed_weights[sample];
     if (n_wrong == 0 || n_wrong == votes.cols) continue;
     const Index start = std::ssize(unsorted);
     const Index safe_size = writer.write(votes.row(sample), truth.y[sample], unsorted);
@@ -96,17 +96,17 @@ BallotBox::BallotBox(VoteView votes, const Truth& truth, const SampleMasses& mas
   }
   sort_by_descending_key(written, &Written::safe_size);
   entries_.reserve(unsorted.size());
-  for (const Written& ballot : written) {
-    entries_.insert(entries_.end(), unsorted.begin() + ballot.begin, unsorted.begin() + ballot.end);
-    safe_sizes_.push_back(static_cast<std::int32_t>(ballot.safe_size));
-    if (masses.data()) masses_.push_back(masses[ballot.sample]);
+  for (const Written& record : written) {
+    entries_.insert(entries_.end(), unsorted.begin() + record.begin, unsorted.begin() + record.end);
+    safe_sizes_.push_back(static_cast<std::int32_t>(record.safe_size));
+    if (fixed_weights.data()) fixed_weights_.push_back(fixed_weights[record.sample]);
   }
 }
 
-Ballots BallotBox::open_to(Index size) const {
+WrongVotes WrongVoteBlock::losable_by(Index size) const {
   const auto safe = std::ranges::lower_bound(safe_sizes_, size, std::greater{});
-  return {entries_.data(), masses_.empty() ? nullptr : masses_.data(), safe - safe_sizes_.begin(),
-          n_members_};
+  return {entries_.data(), fixed_weights_.empty() ? nullptr : fixed_weights_.data(),
+          safe - safe_sizes_.begin(), n_members_};
 }
 
 }  // namespace eoc

@@ -6,22 +6,22 @@
 namespace eoc {
 
 // The kernels take the subsets in tiles of at most this many lanes.
-inline constexpr Index kBallotLanes = 128;
+inline constexpr Index kSubsetLanes = 128;
 
-// A ballot lists, for one sample:
+// A record lists, for one sample:
 //   the number of wrong members; the number of rivals (the wrong classes that have votes);
 //   for each rival, strongest first, its number of voters and its strength, which is one more if
 //   it would win a tie with the true class;
 //   the rivals' voters; and then the right members, if they are fewer than the wrong ones.
-struct Ballots {
+struct WrongVotes {
   const std::uint16_t* entries;
   // Null if each is 1.
-  const std::int64_t* masses;
+  const std::int64_t* fixed_weights;
   Index count;
   Index n_members;
 };
 
-// Row m holds 1 in the lanes whose subset has member m. Rows are kBallotLanes long, and the lanes
+// Row m holds 1 in the lanes whose subset has member m. Rows are kSubsetLanes long, and the lanes
 // past `n_lanes` are zero, as are their sizes.
 struct LaneTable {
   const std::uint8_t* rows;
@@ -29,12 +29,12 @@ struct LaneTable {
   Index n_lanes;
 };
 
-struct BallotKernels {
-  // Adds, for each lane, the mass of the ballots that the true class loses.
-  void (*add_errors)(Ballots ballots, LaneTable table, std::int64_t* errors);
-  // Adds `mass` to errors[m] where votes[m] is among the `n_classes` classes from `low` on.
+struct WrongVoteKernels {
+  // Adds, for each lane, the weight of the records that the true class loses.
+  void (*add_errors)(WrongVotes records, LaneTable table, std::int64_t* errors);
+  // Adds `weight` to errors[m] where votes[m] is among the `n_classes` classes from `low` on.
   void (*add_where_voted)(const ClassCode* votes, Index n, ClassCode low, ClassCode n_classes,
-                          std::int64_t mass, std::int64_t* errors);
+                          std::int64_t weight, std::int64_t* errors);
 };
 
 }  // namespace eoc

@@ -1,4 +1,4 @@
-#include "kernels/pair_ballots.hpp"
+#include "kernels/wrong_pair_votes.hpp"
 
 #include "kernels/simd.hpp"
 
@@ -9,18 +9,18 @@ constexpr int kGroup = 64;
 constexpr int kVectors = kGroup / kVectorBytes;
 
 template <int n_groups>
-void add_errors_of_lanes(const PairBallot& ballot, const std::uint32_t* entries,
+void add_errors_of_lanes(const PairVoteRecord& record, const std::uint32_t* entries,
                          const std::uint8_t* rows, const std::int32_t* __restrict units,
                          std::int64_t* __restrict errors) {
   constexpr int n_lanes = n_groups * kGroup;
   std::int32_t rival[n_lanes] = {}, wrong[n_lanes] = {}, strongest[n_lanes] = {};
-  for (const std::uint32_t* run = entries + ballot.begin; run < entries + ballot.end;) {
+  for (const std::uint32_t* run = entries + record.begin; run < entries + record.end;) {
     const std::uint32_t header = run[0], length = header & kLongestPairRun;
-    const auto share = static_cast<std::int32_t>(run[1]);
+    const auto vote_units = static_cast<std::int32_t>(run[1]);
     Vec<std::uint8_t> sums[n_groups * kVectors] = {};
     for (std::uint32_t i = 0; i < length; ++i) {
-      const std::uint8_t* first = rows + (run[2 + i] & 0xffff) * kBallotLanes;
-      const std::uint8_t* second = rows + (run[2 + i] >> 16) * kBallotLanes;
+      const std::uint8_t* first = rows + (run[2 + i] & 0xffff) * kSubsetLanes;
+      const std::uint8_t* second = rows + (run[2 + i] >> 16) * kSubsetLanes;
       for (int v = 0; v < n_groups * kVectors; ++v) {
         sums[v] += load(first + v * kVectorBytes) & load(second + v * kVectorBytes);
       }
@@ -28,7 +28,7 @@ void add_errors_of_lanes(const PairBallot& ballot, const std::uint32_t* entries,
     run += 2 + length;
     std::uint8_t counts[n_lanes];
     for (int v = 0; v < n_groups * kVectors; ++v) store(counts + v * kVectorBytes, sums[v]);
-    for (int lane = 0; lane < n_lanes; ++lane) rival[lane] += counts[lane] * share;
+    for (int lane = 0; lane < n_lanes; ++lane) rival[lane] += counts[lane] * vote_units;
     if (!(header & kEndsRival)) continue;
     const std::int32_t tie = (header & kWinsTies) != 0;
     for (int lane = 0; lane < n_lanes; ++lane) {
@@ -37,24 +37,24 @@ void add_errors_of_lanes(const PairBallot& ballot, const std::uint32_t* entries,
       rival[lane] = 0;
     }
   }
-  const std::int64_t mass = ballot.mass;
+  const std::int64_t weight = record.weight;
   for (int lane = 0; lane < n_lanes; ++lane) {
-    errors[lane] += strongest[lane] > units[lane] - wrong[lane] ? mass : 0;
+    errors[lane] += strongest[lane] > units[lane] - wrong[lane] ? weight : 0;
   }
 }
 
-void add_errors(const PairBallot& ballot, const std::uint32_t* entries, LaneTable table,
+void add_errors(const PairVoteRecord& record, const std::uint32_t* entries, LaneTable table,
                 const std::int32_t* units, std::int64_t* errors) {
-  static_assert(kBallotLanes == 2 * kGroup);
+  static_assert(kSubsetLanes == 2 * kGroup);
   (table.n_lanes > kGroup ? add_errors_of_lanes<2>
-                          : add_errors_of_lanes<1>)(ballot, entries, table.rows, units, errors);
+                          : add_errors_of_lanes<1>)(record, entries, table.rows, units, errors);
 }
 
 }  // namespace
 
 template <>
-const PairBallotKernels& compiled_kernels<PairBallotKernels, kTarget>() {
-  static constexpr PairBallotKernels table{add_errors};
+const WrongPairVoteKernels& compiled_kernels<WrongPairVoteKernels, kTarget>() {
+  static constexpr WrongPairVoteKernels table{add_errors};
   return table;
 }
 
