@@ -4,7 +4,7 @@ A trained rule is timed on fit and predict, and an untrained one on predict.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -149,31 +149,22 @@ ON_PAIRS = ["naive Bayes on pairs", "templates on pairs", "product on pairs", "m
 THIRD = ["PCM third order"]
 ON_PROBABILITIES = ["sum", "product", "minimum", "median", "templates"]
 
+# A call that takes under 10 ms on both sides has no cell, unless it predicts one row.
 VOTE_GRID = {
-    Shape(200, 5, 2): [*SINGLES, *PAIRS, *THIRD, *ON_PAIRS, "stacking"],
-    Shape(200, 2000, 10, strong=False): [*SINGLES, "stacking"],
+    Shape(200, 2000, 10, strong=False): ["stacking"],
     Shape(200, 2000, 2): ["PCM majority"],
     Shape(200, 200, 10, strong=False): PAIRS,
-    Shape(10_000, 30, 10, strong=False, strings=True): [
-        *SINGLES,
-        *PAIRS,
-        *THIRD,
-        *ON_PAIRS,
-        "stacking",
-    ],
-    Shape(10_000, 30, 2, strong=False): [*SINGLES, *PAIRS],
+    Shape(10_000, 30, 10, strong=False, strings=True): [*PAIRS, *THIRD, *ON_PAIRS, "stacking"],
     Shape(3000, 2000, 2, strong=False): [*SINGLES, "stacking"],
-    Shape(20_000, 30, 26): [*SINGLES, *PAIRS],
+    Shape(20_000, 30, 26): PAIRS,
     Shape(200_000, 12, 10, strong=False): [*SINGLES, *PAIRS],
     Shape(1_000_000, 5, 2): [*SINGLES, *PAIRS, *THIRD, *ON_PAIRS, "stacking"],
-    Shape(20_000, 10, 1000): [*SINGLES, *PAIRS, *THIRD],
+    Shape(20_000, 10, 1000): ["naive Bayes", *PAIRS, *THIRD],
 }
 PROBABILITY_GRID = {
-    Shape(200, 5, 2): [*ON_PROBABILITIES, "maximum"],
-    Shape(200, 2000, 10, strong=False): ON_PROBABILITIES,
-    Shape(10_000, 30, 10, strong=False, strings=True): [*ON_PROBABILITIES, "maximum", "stacking"],
+    Shape(10_000, 30, 10, strong=False, strings=True): ["product", "median", "stacking"],
     Shape(1_000_000, 5, 2): ON_PROBABILITIES,
-    Shape(2000, 5, 1000): ON_PROBABILITIES,
+    Shape(2000, 5, 1000): ["product", "median", "templates"],
 }
 
 
@@ -186,9 +177,16 @@ def on_shape(name: str, shape: Shape, probabilities: bool, _: Path | None) -> Co
     return contest(*RULES[name], synthetic(shape, probabilities))
 
 
+def one_row(name: str, _: Path | None) -> Contest:
+    problem = synthetic(Shape(200, 100, 10), name != "vote")
+    return contest(*RULES[name], replace(problem, queries=problem.queries[:1]))
+
+
 def cells() -> Iterator[Cell]:
     for name in [*SINGLES, *PAIRS, *ON_PAIRS, "stacking"]:
         yield Cell(f"{name}: digits132", partial(on_digits, name), needs_data=True)
+    for name in "vote", "sum":
+        yield Cell(f"{name}: one row of 100 members", partial(one_row, name))
     for kind, grid in [("votes", VOTE_GRID), ("probabilities", PROBABILITY_GRID)]:
         for shape, names in grid.items():
             for name in names:

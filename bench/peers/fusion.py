@@ -14,7 +14,7 @@ from scipy.sparse import csr_matrix
 Array = NDArray[Any]
 
 _ITEMS_IN_CACHE = 1 << 17
-_MOST_COUNTERS = 1 << 21
+_MAX_COUNTERS = 1 << 21
 
 
 def first_best(scores: Array) -> Array:
@@ -81,7 +81,7 @@ def behavior_knowledge_space(
 ) -> Array:
     """With `cautious`, Wernecke's rule."""
     n_members = votes.shape[1]
-    if n_classes ** (n_members + 1) <= _MOST_COUNTERS:
+    if n_classes ** (n_members + 1) <= _MAX_COUNTERS:
         digits = n_classes ** np.arange(n_members)
         cells, found, n_cells = votes @ digits, queries @ digits, n_classes**n_members
     else:
@@ -98,10 +98,7 @@ def behavior_knowledge_space(
     labels = np.where(first > second, leader, -1)[found]
     if len(rest := np.flatnonzero(labels < 0)):
         open_votes = queries if len(rest) == len(queries) else queries[rest]
-        if cautious:
-            labels[rest] = _most_reliable(confusions(votes, y, n_classes), open_votes)
-        else:
-            labels[rest] = majority_vote(open_votes, n_classes)
+        labels[rest] = majority_vote(open_votes, n_classes)
     return labels
 
 
@@ -118,17 +115,6 @@ def _leading_counts(cells: Array, y: Array, n_cells: int, n_classes: int) -> tup
     leader[cell[leads]] = label[leads]
     np.maximum.at(second, cell, np.where(label == leader[cell], 0, counts))
     return leader, first, second, np.bincount(cells, minlength=n_cells)
-
-
-def _most_reliable(counts: Array, votes: Array) -> Array:
-    n_members, n_classes, _ = counts.shape
-    right = np.einsum("mcc->mc", counts) / np.maximum(counts.sum(axis=2), 1)
-    # Ranks settle ties between members by the class, in one pass.
-    ranks = np.unique(right, return_inverse=True)[1].reshape(right.shape) * n_classes
-    keys, offsets = (ranks - np.arange(n_classes)).ravel(), np.arange(n_members) * n_classes
-    return by_rows(
-        lambda part: -keys.take(part + offsets).max(axis=1) % n_classes, votes, n_members
-    )
 
 
 def fixed_rule(probabilities: Array, rule: str) -> Array:
@@ -169,7 +155,7 @@ def stacking(outputs: Array, y: Array, queries: Array, n_classes: int) -> Array:
     return model.fit(features(outputs), y).predict(features(queries))
 
 
-def group_cells(votes: Array, n_classes: int, order: int, step: int) -> Iterator[Array]:
+def tuple_cells(votes: Array, n_classes: int, order: int, step: int) -> Iterator[Array]:
     """The cell of each group on each row, as groups x rows, `step` groups at a time."""
     columns = np.ascontiguousarray(votes.T)
     for leaders in combinations(range(len(columns) - 1), order - 1):
@@ -216,7 +202,7 @@ def pairwise_confusion(
     unseen = own_votes(np.arange(n_cells), n_classes, order)
     step = max(1, 2 * _ITEMS_IN_CACHE // max(len(queries), n_cells * n_classes))
     scores = np.zeros((len(queries), n_classes))
-    both = (group_cells(table, n_classes, order, step) for table in (votes, queries))
+    both = (tuple_cells(table, n_classes, order, step) for table in (votes, queries))
     for trained, asked in zip(*both, strict=True):
         tables = cell_probabilities(cell_counts(trained, y, n_cells, n_classes), unseen)
         if rule == "majority":
@@ -232,7 +218,7 @@ def _sparse_pairwise_confusion(
     n_rows = len(queries)
     scores = np.zeros(n_rows * n_classes)
     step = max(1, _ITEMS_IN_CACHE // 8 // n_rows)
-    both = (group_cells(table, n_classes, order, step) for table in (votes, queries))
+    both = (tuple_cells(table, n_classes, order, step) for table in (votes, queries))
     for trained, asked in zip(*both, strict=True):
         offsets = np.arange(len(trained))[:, None] * n_classes**order
         keys, counts = np.unique((trained + offsets) * n_classes + y, return_counts=True)
@@ -260,12 +246,12 @@ def _sparse_pairwise_confusion(
 
 
 def fixed_rule_on_pairs(votes: Array, y: Array, queries: Array, n_classes: int, rule: str) -> Array:
-    """The product or the maximum."""
+    """The product, or the maximum with the sum to settle its many ties."""
     n_cells = n_classes**2
     unseen = own_votes(np.arange(n_cells), n_classes, 2)
     step = max(1, 2 * _ITEMS_IN_CACHE // max(len(queries), n_cells * n_classes))
-    scores = np.zeros((len(queries), n_classes))
-    both = (group_cells(table, n_classes, 2, step) for table in (votes, queries))
+    scores, sums = np.zeros((2, len(queries), n_classes))
+    both = (tuple_cells(table, n_classes, 2, step) for table in (votes, queries))
     for trained, asked in zip(*both, strict=True):
         tables = cell_probabilities(cell_counts(trained, y, n_cells, n_classes), unseen)
         if rule == "product":
@@ -273,7 +259,8 @@ def fixed_rule_on_pairs(votes: Array, y: Array, queries: Array, n_classes: int, 
         else:
             for table, cells in zip(tables, asked, strict=True):
                 np.maximum(scores, table.take(cells, axis=0), out=scores)
-    return first_best(scores)
+            add_rows(sums, tables, asked)
+    return first_best(scores if rule == "product" else sums * (scores == scores.max(1)[:, None]))
 
 
 def pair_fusion(votes: Array, y: Array, queries: Array, n_classes: int, rule: str) -> Array:
@@ -284,7 +271,7 @@ def pair_fusion(votes: Array, y: Array, queries: Array, n_classes: int, rule: st
     step = max(1, 2 * _ITEMS_IN_CACHE // max(len(queries), n_folds * n_cells * n_classes))
     scores = np.zeros((len(queries), n_classes))
     bias = np.log(sizes) if rule == "naive Bayes" else np.zeros(n_classes)
-    both = (group_cells(table, n_classes, 2, step) for table in (votes, queries))
+    both = (tuple_cells(table, n_classes, 2, step) for table in (votes, queries))
     for trained, asked in zip(*both, strict=True):
         held = cell_counts(trained + folds * n_cells, y, n_folds * n_cells, n_classes)
         by_fold = held.reshape(len(held), n_folds, n_cells, n_classes)
