@@ -158,7 +158,15 @@ VOTE_GRID = {
     Shape(3000, 2000, 2, strong=False): [*SINGLES, "stacking"],
     Shape(20_000, 30, 26): PAIRS,
     Shape(200_000, 12, 10, strong=False): [*SINGLES, *PAIRS],
-    Shape(1_000_000, 5, 2): [*SINGLES, *PAIRS, *THIRD, *ON_PAIRS, "stacking"],
+    Shape(1_000_000, 5, 2): [
+        "naive Bayes",
+        "BKS",
+        "Wernecke",
+        *PAIRS,
+        *THIRD,
+        *ON_PAIRS,
+        "stacking",
+    ],
     Shape(20_000, 10, 1000): ["naive Bayes", *PAIRS, *THIRD],
 }
 PROBABILITY_GRID = {

@@ -11,10 +11,18 @@ from pyeoc.outputs import Outputs
 class Reduction(NamedTuple):
     """How a rule that learns nothing combines the members.
 
-    Attributes
+    Parameters
     ----------
     name : {"majority", "sum", "product", "minimum", "maximum", "median"}
-    mean_settles_ties : bool
+        The plurality vote, or one of the reductions of `FixedRule`.
+    mean_settles_ties : bool, default=False
+        Whether the members' mean decides among classes that tie for the lead.
+
+    Examples
+    --------
+    >>> from pyeoc.fusion import FixedRule
+    >>> FixedRule("minimum").reduction()
+    Reduction(name='minimum', mean_settles_ties=True)
     """
 
     name: str
@@ -24,7 +32,7 @@ class Reduction(NamedTuple):
 class ClassSums(NamedTuple):
     """The members' outputs, weighted and summed over the rows of each true class.
 
-    Attributes
+    Parameters
     ----------
     layout : Outputs
         It has no rows, and tells the kind of output, the members and the classes.
@@ -33,6 +41,18 @@ class ClassSums(NamedTuple):
         (n_members, output classes, true classes).
     squares : float
         The weighted sum of the rows' squared lengths.
+
+    Examples
+    --------
+    One member voted for each of two classes five times, and was always right:
+
+    >>> import numpy as np
+    >>> from pyeoc.fusion import ClassSums, NaiveBayes
+    >>> from pyeoc.outputs import Outputs
+    >>> layout = Outputs.empty("votes", np.array(["a", "b"]), 1)
+    >>> sums = ClassSums(layout, np.array([0, 3]), np.array([5.0, 5.0]), 10.0)
+    >>> NaiveBayes().fit_class_sums(sums).predict([["b"]]).tolist()
+    ['b']
     """
 
     layout: Outputs

@@ -104,9 +104,6 @@ def _file_bytes(drawing: Any, extension: str) -> bytes:
     return content.getvalue()
 
 
-write_png = write_figure
-
-
 def literal(text: Any) -> str:
     """A user's text, shortened, which matplotlib will not read as mathematics or hide."""
     shown = str(text)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from pyeoc.plots.canvas import literal
+from pyeoc.selection import objective_name
 
 # Other names only lose their underscores and gain a capital.
 _OBJECTIVES = {
@@ -46,7 +47,7 @@ _IN_PERCENT = {
 
 def objective_label(objective: Any) -> str:
     """The words for an objective, a diversity measure or a score, or for a user's function."""
-    name = _name_of(objective)
+    name = objective_name(objective)
     measure = name.removeprefix("compound_")
     words = _OBJECTIVES.get(measure, measure.replace("_", " "))
     words = words if measure == name else f"compound {words}"
@@ -67,9 +68,3 @@ def rule_label(name: str) -> str:
 
 def error_percent(accuracy: Any) -> Any:
     return 100 * (1 - accuracy)
-
-
-def _name_of(objective: Any) -> str:
-    if isinstance(objective, str):
-        return objective
-    return str(getattr(objective, "__name__", None) or getattr(objective, "name", "objective"))

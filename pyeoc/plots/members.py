@@ -1,6 +1,5 @@
 """Pictures of how a pool's members differ."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from pyeoc import _core, diversity
 from pyeoc._checks import check_weights
+from pyeoc.diversity.user_measure import MeasureLike
 from pyeoc.outputs import encode_outputs
 from pyeoc.plots.canvas import ACCENT, FAINT, MAIN, Axes, axes_for, name_ticks
 from pyeoc.plots.labels import objective_label
@@ -17,7 +17,7 @@ from pyeoc.plots.labels import objective_label
 def plot_pairwise(
     X: Any,
     y: ArrayLike,
-    measure: str | Callable[..., float] = "q",
+    measure: MeasureLike = "q",
     *,
     classes: ArrayLike | None = None,
     ax: "Axes | None" = None,
@@ -30,7 +30,7 @@ def plot_pairwise(
         The members' votes or probabilities.
     y : array-like of shape (n_samples,)
         The true labels.
-    measure : str or callable, default="q"
+    measure : str, Measure or callable, default="q"
         Any measure that `pyeoc.diversity.pairwise` takes.
     classes : array-like, default=None
         All classes, in the order of the probabilities' last axis. None is the sorted labels.
@@ -98,15 +98,9 @@ def kappa_error(X: Any, y: ArrayLike, *, classes: ArrayLike | None = None) -> pd
     if outputs.n_members < 2:
         raise ValueError("Pairs need at least two members; got 1.")
     _core.require_memory(50.0 * outputs.n_members**2, "The table of pairs")
-    votes = np.ascontiguousarray(outputs.votes.T)
-    first, second = np.triu_indices(len(votes), 1)
-    observed = np.concatenate([(votes[i + 1 :] == row).mean(axis=1) for i, row in enumerate(votes)])
-    rates = np.array([np.bincount(row, minlength=outputs.n_classes) for row in votes]) / len(truth)
-    beyond_chance = 1 - (rates @ rates.T)[first, second]
-    kappa = 1 - np.divide(
-        1 - observed, beyond_chance, out=np.zeros_like(beyond_chance), where=beyond_chance > 0
-    )
-    errors = (votes != truth).mean(axis=1)
+    first, second = np.triu_indices(outputs.n_members, 1)
+    kappa = np.asarray(diversity.pairwise(outputs, outputs.classes[truth], "kappa"))[first, second]
+    errors = (outputs.votes != truth[:, None]).mean(axis=0)
     mean_error = (errors[first] + errors[second]) / 2
     return pd.DataFrame({"first": first, "second": second, "kappa": kappa, "error": mean_error})
 
