@@ -1,0 +1,57 @@
+"""How many trees, and how many bytes of trees, a shrunk model may keep."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyeoc.trees import AdditiveTrees
+
+
+@dataclass(frozen=True)
+class Budget:
+    """`sizes` has each candidate tree's bytes. `max_bytes` may be infinite."""
+
+    sizes: NDArray[np.int64]
+    max_trees: int
+    max_bytes: float
+
+    @cached_property
+    def expected_count(self) -> int:
+        """About how many trees will be kept."""
+        return max(1, int(min(self.max_trees, len(self.sizes), self.max_bytes / self.sizes.mean())))
+
+    @cached_property
+    def prices(self) -> NDArray[np.float64]:
+        """What each tree takes of the limit that will be reached first."""
+        bytes_bind = self.expected_count < min(self.max_trees, len(self.sizes))
+        return self.sizes.astype(np.float64) if bytes_bind else np.ones(len(self.sizes))
+
+    def allows_after(self, chosen: list[int]) -> NDArray[np.bool_]:
+        """Which other trees may join the chosen ones."""
+        fits = self.sizes <= self.max_bytes - self.sizes[chosen].sum()
+        fits[chosen] = False
+        return fits & (len(chosen) < self.max_trees)
+
+
+def tree_sizes(trees: AdditiveTrees, n_outputs: int) -> NDArray[np.int64]:
+    """The bytes of each tree's arrays once its leaves hold `n_outputs` values of float32."""
+    per_split = (
+        trees.features,
+        trees.thresholds,
+        trees.missing_left,
+        trees.zero_missing,
+        trees.level_counts,
+    )
+    split_size = sum(array.itemsize for array in per_split) + 2 * trees.children.itemsize
+    n_splits = trees.split_counts.astype(np.int64)
+    owners = np.repeat(np.arange(trees.n_trees), n_splits)
+    n_levels = np.bincount(owners, trees.level_counts, trees.n_trees).astype(np.int64)
+    own_entries = trees.split_counts.itemsize + trees.tree_outputs.itemsize
+    return (
+        own_entries
+        + split_size * n_splits
+        + trees.levels.itemsize * n_levels
+        + 4 * n_outputs * (n_splits + 1)
+    )

@@ -1,0 +1,112 @@
+"""The trees of LightGBM and XGBoost, as scikit-learn classifiers or as plain boosters."""
+
+import json
+import re
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from pyeoc.shrinking.imported import ImportedModel, Rows, as_matrix
+from pyeoc.trees import AdditiveTrees
+from pyeoc.trees.nodes import NodeTree, float32_thresholds, join_trees
+
+
+def import_lightgbm(model: Any, X: Rows) -> ImportedModel:
+    booster = getattr(model, "booster_", model)
+    trees = AdditiveTrees.from_lightgbm(booster)
+    steepness = re.search(r"\nobjective=binary sigmoid:(\S+)", booster.model_to_string(1))
+    if steepness:
+        trees = replace(trees, values=trees.values * float(steepness[1]))
+    predict_proba = getattr(model, "predict_proba", model.predict)
+    read = partial(_with_codes, booster.pandas_categorical or _categories_of(X))
+    return ImportedModel(trees, _classes_of(model, trees), predict_proba, True, read)
+
+
+def import_xgboost(model: Any, X: Rows) -> ImportedModel:
+    import xgboost
+
+    is_plain = isinstance(model, xgboost.Booster)
+    booster = model if is_plain else model.get_booster()
+    # The classifier predicts with the rounds up to the best one, and the plain booster with all.
+    if not is_plain and hasattr(booster, "best_iteration"):
+        booster = booster[: booster.best_iteration + 1]
+    trees = _xgboost_trees(json.loads(booster.save_raw("json"))["learner"])
+    missing = np.nan if is_plain else model.missing
+    if missing != 0 and not pd.isna(missing):
+        raise ValueError(f"it reads {missing} as missing. Write gaps as NaN, and fit it again.")
+    # XGBoost reads the entries that a sparse matrix leaves out as missing.
+    if missing == 0 or sparse.issparse(X):
+        trees = replace(trees, zero_missing=trees.level_counts == 0)
+
+    def predict_plain(rows: Rows) -> NDArray[np.floating]:
+        return booster.predict(xgboost.DMatrix(rows, enable_categorical=True))
+
+    predict_proba = predict_plain if is_plain else model.predict_proba
+    read = partial(_with_codes, _categories_of(X))
+    return ImportedModel(trees, _classes_of(model, trees), predict_proba, True, read)
+
+
+def _classes_of(model: Any, trees: AdditiveTrees) -> NDArray[Any]:
+    return np.asarray(getattr(model, "classes_", np.arange(max(2, trees.n_outputs))))
+
+
+def _categorical_columns(X: Rows) -> list[int]:
+    dtypes = X.dtypes if isinstance(X, pd.DataFrame) else []
+    return [i for i, dtype in enumerate(dtypes) if isinstance(dtype, pd.CategoricalDtype)]
+
+
+def _categories_of(X: Rows) -> list[list[Any]]:
+    return [X.iloc[:, i].cat.categories.tolist() for i in _categorical_columns(X)]
+
+
+def _with_codes(categories: list[list[Any]], X: Rows) -> NDArray[np.float64] | sparse.csr_array:
+    """The matrix in which each categorical column holds positions in its list of categories."""
+    if columns := _categorical_columns(X):
+        X = X.copy()
+        for position, levels in zip(columns, categories, strict=True):
+            codes = X.iloc[:, position].cat.set_categories(levels).cat.codes.to_numpy()
+            X.isetitem(position, np.where(codes < 0, np.nan, codes))
+    return as_matrix(X)
+
+
+def _xgboost_trees(learner: dict[str, Any]) -> AdditiveTrees:
+    booster, shape = learner["gradient_booster"], learner["learner_model_param"]
+    if booster["name"] == "gblinear":
+        raise ValueError("it is a linear model, with no trees.")
+    if int(shape.get("num_target", 1)) > 1:
+        raise ValueError("it predicts several labels for each row.")
+    forest = booster.get("gbtree", booster)["model"]
+    weights = booster.get("weight_drop") or [1.0] * len(forest["trees"])
+    trees = [
+        _xgboost_nodes(tree, output, weight)
+        for tree, output, weight in zip(forest["trees"], forest["tree_info"], weights, strict=True)
+    ]
+    return join_trees(trees, int(shape["num_feature"]), max(1, int(shape["num_class"])))
+
+
+def _xgboost_nodes(tree: dict[str, Any], output: int, weight: float) -> NodeTree:
+    if int(tree["tree_param"].get("size_leaf_vector", 1)) > 1:
+        raise ValueError('it was fitted with multi_strategy="multi_output_tree". Fit it without.')
+    # A split sends left what is below its condition. A leaf's condition is its value.
+    conditions = np.array(tree["split_conditions"], np.float32)
+    left, right = np.array(tree["left_children"]), np.array(tree["right_children"])
+    # A categorical split lists the levels that go right, so its children change places.
+    swapped = np.array(tree["split_type"]) == 1
+    sets = zip(
+        tree["categories_nodes"], tree["categories_segments"], tree["categories_sizes"], strict=True
+    )
+    return NodeTree(
+        np.where(swapped, right, left),
+        np.where(swapped, left, right),
+        np.array(tree["split_indices"]),
+        float32_thresholds(np.nextafter(conditions, -np.inf)),
+        np.array(tree["default_left"], bool) ^ swapped,
+        weight * conditions[:, None].astype(np.float64),
+        output,
+        {node: tree["categories"][start : start + size] for node, start, size in sets},
+    )

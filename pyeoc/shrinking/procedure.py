@@ -1,0 +1,212 @@
+"""`shrink`: from a large model and its training rows to a small model."""
+
+import pickle
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.exceptions import NotFittedError
+
+from pyeoc._checks import check_count, draw_numpy_generator
+from pyeoc._errors import ParameterError, prefixed
+from pyeoc._features import check_target
+from pyeoc._rows import as_indexable, count_rows
+from pyeoc.pools.ensembles import peel
+from pyeoc.shrinking.budget import Budget, tree_sizes
+from pyeoc.shrinking.classifier import ShrunkClassifier
+from pyeoc.shrinking.imported import Rows
+from pyeoc.shrinking.importing import find_importer
+from pyeoc.shrinking.matching import Floats, Leaves, choose_trees, fit_leaves, probabilities_of
+from pyeoc.shrinking.synthetic import mixed_rows
+from pyeoc.shrinking.teacher import Teacher, make_teacher
+from pyeoc.splitting import sample_rows
+from pyeoc.trees import AdditiveTrees
+
+# Of the training rows, at most so many and so many cells are used, but never fewer than _MIN_ROWS.
+_MAX_TRAINING_ROWS = 200_000
+_MAX_TRAINING_CELLS = 30_000_000
+_MIN_ROWS = 4000
+# Rows times trees times outputs, which the time of choosing or refitting follows.
+_WORK = 15_000_000
+# Rows times trees, which its memory follows.
+_MAX_PATHS = 40_000_000
+# What `pyeoc.save` needs beyond a pickle's size: its archive's entries, and text in place of bytes.
+_FILE_BYTES = 5000
+_FILE_FACTOR = 1.3
+
+
+def shrink(
+    model: Any,
+    X: Rows,
+    y: ArrayLike | None = None,
+    *,
+    max_members: int | None = None,
+    max_bytes: int | None = None,
+    random_state: int | np.random.RandomState | np.random.Generator | None = None,
+) -> ShrunkClassifier:
+    """Keep a few of a forest's or a booster's trees, and refit them to answer as the whole does.
+
+    The large model labels its training rows, and many synthetic rows made by swapping cells
+    between near ones. Trees are chosen one by one to match those probabilities, and then all their
+    leaves are refitted together. No held-out rows are needed, and `model` is left as it is.
+
+    Parameters
+    ----------
+    model : fitted classifier
+        A random forest, extra trees, bagged decision trees, gradient boosting or histogram
+        gradient boosting from scikit-learn, or a classifier or `Booster` from LightGBM or XGBoost.
+        It may be the last step of a Pipeline, or the best model of a search. Encoders, imputers
+        and scalers are folded into the trees; other steps are kept.
+    X : DataFrame, array or sparse matrix of shape (n_samples, n_features)
+        The training rows, as the model takes them. A level that they lack counts as unseen.
+    y : array of shape (n_samples,), default=None
+        The training labels. They are checked against the model's classes, and keep rare classes
+        in the sample that is drawn from a very large X.
+    max_members : int, default=None
+        The most trees to keep. A booster has one tree for each round and class (one in all for
+        two classes), but every kept tree serves all the classes.
+    max_bytes : int, default=None
+        The largest size of the result, as a pickle or as a file from `pyeoc.save`. At least one
+        of the two limits must be given.
+    random_state : None, int, RandomState or Generator, default=None
+        Seeds the synthetic rows.
+
+    Returns
+    -------
+    ShrunkClassifier
+        A fitted classifier.
+
+    Raises
+    ------
+    ValueError
+        If the model is of another kind, if its trees do not give its own probabilities on `X`,
+        or if not one tree fits in `max_bytes`.
+
+    References
+    ----------
+    C. Bucila, R. Caruana and A. Niculescu-Mizil, "Model compression", KDD, 2006.
+
+    S. Ren, X. Cao, Y. Wei and J. Sun, "Global refinement of random forest", CVPR, 2015.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> from sklearn.ensemble import RandomForestClassifier
+    >>> from pyeoc.shrinking import shrink
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> forest = RandomForestClassifier(30, random_state=0).fit(X, y)
+    >>> small = shrink(forest, X, y, max_members=5, random_state=0)
+    >>> small.n_members_, small.agreement_ > 0.95
+    (5, True)
+    """
+    if max_members is None and max_bytes is None:
+        raise ParameterError("shrink needs a budget.", "Pass {max_members} or {max_bytes}.")
+    max_trees = (
+        np.iinfo(np.int32).max if max_members is None else check_count("max_members", max_members)
+    )
+    room = np.inf if max_bytes is None else check_count("max_bytes", max_bytes, 1, 2**62)
+    rng = draw_numpy_generator(random_state)
+    steps, ensemble = peel(model)
+    try:
+        importer = find_importer(ensemble)
+        X = as_indexable(X)
+        sample = _training_sample(X, y, getattr(ensemble, "classes_", None), rng)
+        teacher = make_teacher(steps, ensemble, importer, X, sample)
+    except NotFittedError:
+        raise
+    except ValueError as error:
+        raise prefixed(f"Cannot shrink this {type(ensemble).__name__}: ", error) from error
+
+    members = _choose_members(teacher, _budget(teacher, max_trees, room), rng)
+    kept = _refitted(teacher, teacher.trees.take(members), rng)
+    return _assemble(teacher, kept, members, _agreement(teacher, kept, rng))
+
+
+def _training_sample(
+    X: Rows, y: ArrayLike | None, classes: ArrayLike | None, rng: np.random.RandomState
+) -> NDArray[np.intp]:
+    n_rows = count_rows(X)
+    if n_rows < 2:
+        raise ValueError(f"X must hold its training rows; got {n_rows}.")
+    codes = np.zeros(n_rows, np.intp) if y is None else check_target(y, n_rows, classes)[0]
+    width = np.prod(getattr(X, "shape", ())[1:], dtype=int)
+    max_rows = int(np.clip(_MAX_TRAINING_CELLS // max(width, 1), _MIN_ROWS, _MAX_TRAINING_ROWS))
+    rows, _ = sample_rows(codes, max_rows, rng)
+    return rng.permutation(np.arange(n_rows) if rows is None else rows)
+
+
+def _budget(teacher: Teacher, max_trees: int, max_bytes: float) -> Budget:
+    sizes = (
+        tree_sizes(teacher.trees, teacher.targets(teacher.rows[:1]).shape[1])
+        + np.dtype(np.int32).itemsize
+    )
+    if np.isinf(max_bytes):
+        return Budget(sizes, max_trees, max_bytes)
+    empty = _assemble(teacher, teacher.trees.take([]), [], 0.0)
+    overhead = int(_FILE_FACTOR * len(pickle.dumps(empty))) + _FILE_BYTES
+    if max_bytes < overhead + sizes.min():
+        raise ParameterError(
+            f"max_bytes must be at least {overhead + sizes.min()}, which this model's smallest "
+            f"tree and the description of its columns take; got {max_bytes}.",
+            parameter="max_bytes",
+        )
+    return Budget(sizes, max_trees, max_bytes - overhead)
+
+
+def _choose_members(teacher: Teacher, budget: Budget, rng: np.random.RandomState) -> list[int]:
+    trees = teacher.trees
+    n_rows = _count_rows(teacher, trees, enough=30_000, per_leaf=20)
+    leaves, targets = _labelled(teacher, trees, mixed_rows(teacher.rows, trees, n_rows, rng))
+    leaves -= trees.leaf_starts[:-1, None].astype(np.int32)
+    return choose_trees(leaves, np.diff(trees.leaf_starts), targets, budget)
+
+
+def _refitted(teacher: Teacher, kept: AdditiveTrees, rng: np.random.RandomState) -> AdditiveTrees:
+    n_rows = _count_rows(teacher, kept, enough=100_000, per_leaf=50)
+    real = teacher.rows[: n_rows // 2]
+    synthetic = mixed_rows(teacher.rows, teacher.trees, n_rows - len(real), rng)
+    leaves, targets = _labelled(teacher, kept, chain([real], synthetic))
+    base, values = fit_leaves(leaves, len(kept.values), targets)
+    return replace(kept, base=base, values=values, tree_outputs=np.zeros_like(kept.tree_outputs))
+
+
+def _count_rows(teacher: Teacher, trees: AdditiveTrees, enough: int, per_leaf: int) -> int:
+    """How many rows to choose among `trees` on, or to refit them on."""
+    n_outputs = teacher.targets(teacher.rows[:1]).shape[1]
+    affordable = min(enough, 40 * len(teacher.rows), _WORK // (trees.n_trees * n_outputs))
+    needed = per_leaf * len(trees.values) // trees.n_trees
+    return max(_MIN_ROWS, min(max(affordable, needed), _MAX_PATHS // trees.n_trees))
+
+
+def _labelled(
+    teacher: Teacher, trees: AdditiveTrees, batches: Iterable[NDArray[np.float64]]
+) -> tuple[Leaves, Floats]:
+    """The leaves that the rows reach in `trees`, and the large model's probabilities for them."""
+    leaves, targets = zip(
+        *((trees.leaves(rows), teacher.targets(rows)) for rows in batches), strict=True
+    )
+    return np.hstack(leaves), np.vstack(targets)
+
+
+def _agreement(teacher: Teacher, kept: AdditiveTrees, rng: np.random.RandomState) -> float:
+    def codes(found: Floats) -> NDArray[Any]:
+        return found[:, 0] > 0.5 if found.shape[1] == 1 else found.argmax(axis=1)
+
+    agree = [
+        codes(teacher.targets(rows)) == codes(probabilities_of(kept.raw_scores(rows)))
+        for rows in mixed_rows(teacher.rows, teacher.trees, _MIN_ROWS, rng)
+    ]
+    return float(np.concatenate(agree).mean())
+
+
+def _assemble(
+    teacher: Teacher, trees: AdditiveTrees, members: list[int], agreement: float
+) -> ShrunkClassifier:
+    small = ShrunkClassifier()
+    small.trees_, small.members_, small.agreement_ = trees, np.array(members, np.int32), agreement
+    small.transformers_, small.encoder_ = teacher.transformers, teacher.encoder
+    small.classes_ = teacher.imported.classes
+    return small
