@@ -7,12 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pyeoc._errors import ParameterError
+
 _LARGEST_COUNT = 2**31 - 1
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"Unknown {name} {value!r}; the valid names are: {', '.join(choices)}.")
+        raise ParameterError(
+            f"Unknown {name} {value!r}; the valid names are: {', '.join(choices)}.", parameter=name
+        )
     return value
 
 
@@ -20,13 +24,13 @@ def check_count(name: str, value: Any, low: int = 1, high: int = _LARGEST_COUNT)
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         unbounded = high == _LARGEST_COUNT and not (isinstance(value, int) and value > high)
         allowed = f"of at least {low}" if unbounded else f"between {low} and {high}"
-        raise ValueError(f"{name} must be an integer {allowed}; got {value!r}.")
+        raise ParameterError(f"{name} must be an integer {allowed}; got {value!r}.", parameter=name)
     return int(value)
 
 
 def check_flag(name: str, value: Any) -> bool:
     if not isinstance(value, Integral | np.bool_) or value not in (0, 1):
-        raise ValueError(f"{name} must be True or False; got {value!r}.")
+        raise ParameterError(f"{name} must be True or False; got {value!r}.", parameter=name)
     return bool(value)
 
 
@@ -35,7 +39,9 @@ def check_number(name: str, value: Any, low: float = 0.0, high: float = np.inf) 
         np.isfinite(float(value)) and low <= float(value) <= high
     ):
         allowed = f"of at least {low:g}" if high == np.inf else f"between {low:g} and {high:g}"
-        raise ValueError(f"{name} must be a finite number {allowed}; got {value!r}.")
+        raise ParameterError(
+            f"{name} must be a finite number {allowed}; got {value!r}.", parameter=name
+        )
     return float(value)
 
 

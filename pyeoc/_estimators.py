@@ -1,13 +1,54 @@
 """Seeding, weighting and describing any scikit-learn estimator."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from inspect import Parameter, signature
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from sklearn import get_config
+from sklearn.base import BaseEstimator, clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
+
+Estimator = TypeVar("Estimator", bound=BaseEstimator)
+
+# CatBoost, LightGBM and XGBoost take these in place of random_state.
+_SEED_ALIASES = ("random_seed", "seed")
+
+
+def clone_model(model: Any) -> Any:
+    """`clone`, also of a model that copies its parameters, as CatBoost does with a list."""
+    try:
+        return clone(model, safe=False)
+    except RuntimeError:
+        if isinstance(model, Mapping):
+            return {key: clone_model(value) for key, value in model.items()}
+        if isinstance(model, list | tuple):
+            return type(model)(map(clone_model, model))
+        return type(model)(**clone_model(model.get_params(deep=False)))
+
+
+def clone_with(estimator: Estimator, **given: Any) -> Estimator:
+    """A clone that has the given parameters as they are, for use in `__sklearn_clone__`."""
+    bare = object.__new__(type(estimator))
+    vars(bare).update(vars(estimator) | dict.fromkeys(given))
+    copied = BaseEstimator.__sklearn_clone__(bare)
+    vars(copied).update(given)
+    return copied
+
+
+def peel(model: Any) -> tuple[list[Any], Any]:
+    """The transformers and the classifier inside pipelines, searches and frozen wrappers."""
+    if isinstance(model, FrozenEstimator):
+        return peel(model.estimator)
+    if hasattr(model, "best_estimator_"):
+        return peel(model.best_estimator_)
+    if not isinstance(model, Pipeline):
+        return [], model
+    later, last = peel(model[-1])
+    # Leaves out "passthrough", and samplers, which act only while fitting.
+    return [step for _, step in model.steps[:-1] if hasattr(step, "transform")] + later, last
 
 
 def seeds_from(rng: np.random.RandomState) -> Iterator[int]:
@@ -16,14 +57,43 @@ def seeds_from(rng: np.random.RandomState) -> Iterator[int]:
 
 
 def set_seeds(estimator: Any, seeds: Iterator[int], only_unset: bool = True) -> Any:
-    """Set the estimator's random_state parameters in place, nested ones included."""
+    """Set the estimator's seeds in place, nested ones included."""
     if chosen := {
         name: next(seeds)
-        for name, value in sorted(estimator.get_params().items())
-        if name.rpartition("__")[2] == "random_state" and (value is None or not only_unset)
+        for name, value in sorted(_seed_parameters(estimator).items())
+        if value is None or not only_unset
     }:
         estimator.set_params(**chosen)
     return estimator
+
+
+def _seed_parameters(estimator: Any) -> dict[str, Any]:
+    parameters = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    models = {f"{name}__": part for name, part in parameters.items() if hasattr(part, "get_params")}
+    seeds = {}
+    for prefix, model in ({"": estimator} | models).items():
+        aliases = [name for name in _SEED_ALIASES if isinstance(parameters.get(prefix + name), int)]
+        if aliases or f"{prefix}random_state" in parameters or _hides_its_seed(model):
+            name = prefix + (aliases[0] if aliases else "random_state")
+            seeds[name] = parameters.get(name)
+    return seeds
+
+
+def _hides_its_seed(model: Any) -> bool:
+    """CatBoost's `get_params` lists only the parameters that were set."""
+    settable = hasattr(model, "set_params") and not isinstance(model, BaseEstimator | type)
+    return settable and "random_state" in signature(type(model)).parameters
+
+
+def is_pairwise(estimator: Any) -> bool:
+    """Whether X is a precomputed kernel or distance, with a column for each training row."""
+    return hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.pairwise
+
+
+def check_square(X: Any) -> None:
+    shape = getattr(X, "shape", ())
+    if len(shape) != 2 or shape[0] != shape[1]:
+        raise ValueError(f"A precomputed kernel or distance must be square; X has shape {shape}.")
 
 
 def takes_keyword(function: Callable[..., Any], name: str) -> bool:
@@ -42,10 +112,11 @@ def weight_keyword(who: str, estimator: Any) -> str:
 
 
 def with_inputs_of(tags: Tags, parts: Iterable[Any]) -> Tags:
-    """`tags`, accepting sparse rows and NaN where all the parts say that they do."""
+    """`tags`, accepting the kinds of X that the parts say that they accept."""
     parts = list(parts)
     if parts and all(hasattr(part, "__sklearn_tags__") for part in parts):
         inputs = [get_tags(part).input_tags for part in parts]
         tags.input_tags.sparse = all(accepts.sparse for accepts in inputs)
         tags.input_tags.allow_nan = all(accepts.allow_nan for accepts in inputs)
+        tags.input_tags.pairwise = any(accepts.pairwise for accepts in inputs)
     return tags

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pyeoc import _core
+from pyeoc._saved import require
 from pyeoc.outputs import Codes, encode_target
 
 _REAL_TYPES = [np.float64, np.float32]
@@ -52,6 +53,13 @@ def check_target(
     if len(codes) != n_rows:
         raise ValueError(f"Inconsistent numbers of samples: X has {n_rows} and y has {len(codes)}.")
     return codes, found
+
+
+def check_input_description(estimator: Any) -> None:
+    """For `_check_state`: the features' names, if any, are strings and as many as the features."""
+    if (names := getattr(estimator, "feature_names_in_", None)) is not None:
+        require(names.shape == (estimator.n_features_in_,), "feature_names_in_ has another length")
+        require(all(isinstance(name, str) for name in names), "feature_names_in_ are not names")
 
 
 def copy_input_description(source: Any, target: Any) -> None:

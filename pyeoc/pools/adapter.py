@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from inspect import signature
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 
 from pyeoc._estimators import takes_keyword, with_inputs_of
 from pyeoc._features import copy_input_description
+from pyeoc._saved import saved_as
 from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_target
 from pyeoc.pools.base import Pool, Rows, outputs_at
 from pyeoc.pools.contract import PoolLike
@@ -83,6 +84,8 @@ def as_pool(pool: PoolLike) -> Pool:
 
 class ForeignPool(Pool):
     """The adapter that `as_pool` puts around an object that does not derive from `Pool`."""
+
+    _saved: ClassVar[dict[str, str]] = saved_as()
 
     def __init__(self, pool: Any) -> None:
         self.pool = pool

@@ -11,8 +11,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from pyeoc import _core
 from pyeoc._checks import check_weights
+from pyeoc._features import check_input_description
 from pyeoc._rows import row_batches
+from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Kind, Outputs
+from pyeoc.outputs.labels import check_classes
 from pyeoc.pools.contract import PoolLike
 
 Rows = NDArray[np.intp]
@@ -42,6 +45,10 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
     >>> pool.subset([0, 4]).member_names_
     ['knn_0', 'qdc_1']
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as(
+        "classes_", "member_names_", "n_features_in_", "feature_names_in_"
+    )
 
     classes_: NDArray[Any]
     member_names_: list[str]
@@ -307,6 +314,12 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         # check_is_fitted gathers the tags of all nested pools, which outlasts predicting a row.
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
+
+    def _check_state(self) -> None:
+        require(isinstance(self.classes_, np.ndarray), "classes_ is not an array")
+        check_classes(self.classes_)
+        require(all(isinstance(name, str) for name in self.member_names_), "members lack names")
+        check_input_description(self)
 
     def _shallow_copy(self) -> Self:
         # copy.copy would go through __getstate__ and rebuild the native state.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,21 +14,22 @@ from sklearn.utils.validation import validate_data
 
 from pyeoc import _core
 from pyeoc._checks import check_count, check_number, check_weights, draw_numpy_generator
-from pyeoc._estimators import weight_keyword, with_inputs_of
+from pyeoc._estimators import clone_model, clone_with, weight_keyword, with_inputs_of
 from pyeoc._features import check_target
 from pyeoc._jobs import run_jobs
 from pyeoc._rows import as_indexable, count_rows, take_rows
+from pyeoc._saved import saved_as
 from pyeoc.outputs import Kind, Outputs
 from pyeoc.pools.base import Rows, outputs_at
+from pyeoc.pools.estimator_base import BaseEstimatorPool
 from pyeoc.pools.fitted import FittedPool
-from pyeoc.pools.member_pool import MemberPool
 from pyeoc.pools.members import Member, name_estimators, stack_answers
 from pyeoc.pools.recipes import Recipe, check_trainable
 from pyeoc.pools.subspaces import Subspace, draw_subspaces, subspace_size
 from pyeoc.splitting.folds import Fold, make_folds
 
 
-class EstimatorPool(MemberPool):
+class EstimatorPool(BaseEstimatorPool):
     """Members trained from scikit-learn classifiers, with out-of-sample outputs from folds.
 
     `X` reaches the members as given, so they may be pipelines on frames, texts or sparse rows.
@@ -37,34 +38,57 @@ class EstimatorPool(MemberPool):
     Parameters
     ----------
     estimators : classifier, or list or dict of classifiers
-        A dict, or a list of (name, classifier) pairs, names the members.
-    cv : int, splitter or list of (train, test) rows
+        From scikit-learn, XGBoost, LightGBM, CatBoost, imbalanced-learn or your own code. A dict,
+        or a list of (name, classifier) pairs, names the members.
+    cv : int, splitter or list of (train, test) rows, default=5
         Must test each row once. A number means that many stratified folds. Groups are never cut:
         a splitter that would cut them is applied to whole groups.
-    n_estimators : int
+    n_estimators : int, default=1
         Members made from each classifier. Several get different seeds, columns and rows.
-    max_features : int or float
-        Each member's number of features, or its share of them.
-    max_samples : int or float
-        Each member's number of training rows, or its share of them.
-    bootstrap : bool
+    max_features : int or float, default=1.0
+        Each member's number of features, or its fraction of them.
+    max_samples : int or float, default=1.0
+        Each member's number of training rows, or its fraction of them.
+    bootstrap : bool, default=False
         Whether those rows are drawn with replacement.
-    classes : array-like, optional
-        The classes, in order. By default, the sorted labels of `y`.
-    n_jobs : int, optional
+    classes : array-like, default=None
+        The classes, in order. None means the sorted labels of `y`.
+    n_jobs : int, default=None
         joblib's workers, for fitting and folds. Prediction uses as many threads.
-    random_state : int, RandomState or Generator, optional
+    random_state : int, RandomState or Generator, default=None
         Draws columns and rows, and seeds members that have no seed of their own.
 
     Attributes
     ----------
     estimators_ : list of classifiers
-        The members, fitted on all rows or on their draw of them.
-    estimators_features_ : list of arrays
+        The members, fitted on all rows or on their draw of them. One that accepts only the labels
+        0, 1, ..., as XGBoost does, is fitted on the labels' indices.
+    estimators_features_ : list of ndarray
         Each member's column positions.
     member_names_ : list of str
-    classes_ : array
+        A name for each member.
+    classes_ : ndarray of shape (classes,)
+        The labels.
+
+    Notes
+    -----
+    A member gives probability 0 to a class that its rows lack, and if they hold one class only, it
+    predicts that class. The label of a member without `predict_proba` counts as probability 1.
+    Sample weights reach a pipeline's last step, and are refused if a member takes none. A member
+    that reads a precomputed kernel or distance gets the columns of its own training rows.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> from pyeoc.pools import EstimatorPool
+    >>> pool = EstimatorPool({"bayes": GaussianNB(), "tree": DecisionTreeClassifier()})
+    >>> pool.fit_predict_members(*load_wine(return_X_y=True)).shape
+    (178, 2)
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as()
 
     def __init__(
         self,
@@ -106,16 +130,32 @@ class EstimatorPool(MemberPool):
         ----------
         models : list or dict of fitted classifiers, or one fitted ensemble
             An ensemble (bagging, a forest, AdaBoost, voting or stacking) gives its members, also
-            from the end of a pipeline or from a finished parameter search.
-        X_train : optional
+            from the end of a pipeline or from a finished parameter search. The members of AdaBoost
+            and of voting keep their weights, and those of AdaBoost and hard voting give votes.
+        X_train : array-like, default=None
             The rows that trained the models. Only their hashes are kept, to refuse them later.
-        check_unseen : bool
-            Whether to refuse rows that the members provably saw, and to warn of scores that are
-            suspiciously good.
-        classes : array-like, optional
-            The classes, in order. By default, the sorted labels that the members or `y` have.
-        n_jobs : int, optional
+            Without it, the members and their scores are examined for signs of those rows.
+        check_unseen : bool, default=True
+            Whether to refuse rows that trained the members.
+        classes : array-like, default=None
+            The classes, in order. None means the sorted labels that the members or `y` have.
+        n_jobs : int, default=None
             Threads for prediction.
+
+        Returns
+        -------
+        FittedPool
+            Ready to predict.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_wine
+        >>> from sklearn.ensemble import RandomForestClassifier
+        >>> from pyeoc.pools import EstimatorPool
+        >>> X, y = load_wine(return_X_y=True)
+        >>> forest = RandomForestClassifier(5).fit(X[::2], y[::2])
+        >>> EstimatorPool.from_fitted(forest).predict_members(X[1::2]).shape
+        (89, 5)
         """
         pool = FittedPool(check_unseen=check_unseen, classes=classes, n_jobs=n_jobs)
         return pool.adopt(models, X_train)
@@ -123,7 +163,7 @@ class EstimatorPool(MemberPool):
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         rows, codes, classes, weights = self._check_training(X, y, sample_weight)
         job = partial(_train, rows, classes, codes, weights, [], "votes")
-        tasks = [(recipe, None) for recipe in self._recipes(len(codes), weights is not None)]
+        tasks = [(recipe, None) for recipe in self._recipes(rows, weights is not None)]
         return self._set_members(list(run_jobs(job, tasks, self.n_jobs)), classes)
 
     def fit_outputs(
@@ -136,7 +176,7 @@ class EstimatorPool(MemberPool):
         rows: Rows | None = None,
     ) -> Outputs:
         table, codes, classes, weights = self._check_training(X, y, sample_weight)
-        recipes = self._recipes(len(codes), weights is not None)
+        recipes = self._recipes(table, weights is not None)
         width = 16.0 * len(classes) if kind == "probabilities" else 6.0
         _core.require_memory(width * len(codes) * len(recipes), "The out-of-fold outputs")
         folds = make_folds(self.cv, table, codes, groups)
@@ -161,6 +201,9 @@ class EstimatorPool(MemberPool):
         except ValueError:
             return tags
         return with_inputs_of(tags, templates)
+
+    def __sklearn_clone__(self) -> Self:
+        return clone_with(self, estimators=clone_model(self.estimators))
 
     def single_learner(self) -> Self | None:
         if not hasattr(self.estimators, "fit"):
@@ -188,15 +231,15 @@ class EstimatorPool(MemberPool):
         single = hasattr(self.estimators, "fit")
         return name_estimators([self.estimators] if single else self.estimators)
 
-    def _recipes(self, n_samples: int, weighted: bool) -> list[Recipe]:
+    def _recipes(self, X: Any, weighted: bool) -> list[Recipe]:
         copies = check_count("n_estimators", self.n_estimators)
         _core.require_memory(1e3 * copies, f"A pool of {copies:,} members")
-        share = self._row_share(n_samples)
+        share = self._row_share(count_rows(X))
         rng = draw_numpy_generator(self.random_state)
         reseed = "all" if copies > 1 else "none" if self.random_state is None else "unset"
         recipes = []
         for name, template in self._templates().items():
-            check_trainable(name, template)
+            check_trainable(name, template, X, self._draws_columns)
             if weighted:
                 weight_keyword(f"Member {name}", template)
             for i, features in enumerate(self._subspaces(copies, rng)):
@@ -211,8 +254,12 @@ class EstimatorPool(MemberPool):
             return check_count("max_samples", self.max_samples, 1, n_samples) / n_samples
         return check_number("max_samples", self.max_samples, 1e-9, 1.0)
 
+    @property
+    def _draws_columns(self) -> bool:
+        return not (isinstance(self.max_features, float) and self.max_features == 1)
+
     def _subspaces(self, count: int, rng: np.random.RandomState) -> Iterator[Subspace | None]:
-        if isinstance(self.max_features, float) and self.max_features == 1:
+        if not self._draws_columns:
             return iter([None] * count)
         if not hasattr(self, "n_features_in_"):
             raise ValueError("max_features needs X to be a table of samples by features.")

@@ -1,40 +1,90 @@
 """A pool of classifiers that were fitted elsewhere."""
 
-from typing import Any, Self
+from functools import partial
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_array, check_is_fitted
 
 from pyeoc._checks import check_weights
+from pyeoc._compiled_trees import SpotCheck
+from pyeoc._estimators import with_inputs_of
 from pyeoc._features import check_target
 from pyeoc._rows import as_indexable, count_rows
+from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Codes, Kind, Outputs, encode_known
 from pyeoc.outputs.labels import check_classes, show_labels, sorted_classes
-from pyeoc.pools import seen_rows
+from pyeoc.pools import seen_proofs, seen_rows
 from pyeoc.pools.base import Rows, outputs_at
-from pyeoc.pools.ensembles import drawn_rows, unpack_models
-from pyeoc.pools.member_pool import MemberPool
-from pyeoc.pools.members import has_named_columns, in_fitted_form, select_named
+from pyeoc.pools.estimator_base import BaseEstimatorPool
+from pyeoc.pools.inputs import (
+    frames_allowed,
+    has_named_columns,
+    input_for,
+    matching_columns,
+    reported_names,
+    select_named,
+)
+from pyeoc.pools.unpacking import unpack_models
+
+# Members that predict at random can differ from their ensemble on a few rows.
+_MIN_AGREEMENT = 0.9
 
 
-class FittedPool(MemberPool):
-    """What `EstimatorPool.from_fitted` returns; the parameters are described there.
+class FittedPool(BaseEstimatorPool):
+    """A pool of classifiers that were fitted elsewhere. `EstimatorPool.from_fitted` makes one.
 
     Nothing is trained: `fit` only learns the classes of `y`, and a clone shares the members.
     `fit_predict_members` gives their outputs on the rows, once those look unseen. Sample weights
     and groups have no effect on members that are already fitted.
 
+    Parameters
+    ----------
+    check_unseen : bool, default=True
+        Whether to refuse rows that trained the members.
+    classes : array-like, default=None
+        The classes, in order. None means the sorted labels that the members or `y` have.
+    n_jobs : int, default=None
+        Threads for prediction. None means one, unless joblib is configured otherwise.
+
     Attributes
     ----------
     estimators_ : list of classifiers
-    estimators_features_ : list of arrays
+        The members.
+    estimators_features_ : list of ndarray
         Each member's column positions.
     member_names_ : list of str
-    classes_ : array
+        A name for each member.
+    member_weight_ : ndarray of shape (members,) or None
+        The weights of an AdaBoost or voting model's members, scaled to a mean of 1.
+    classes_ : ndarray of shape (classes,)
+        The labels.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sklearn.ensemble import AdaBoostClassifier
+    >>> from pyeoc.pools import EstimatorPool
+    >>> X, y = load_wine(return_X_y=True)
+    >>> boosted = AdaBoostClassifier(n_estimators=5, random_state=0).fit(X, y)
+    >>> bool((EstimatorPool.from_fitted(boosted).predict(X) == boosted.predict(X)).all())
+    True
     """
 
+    _saved: ClassVar[dict[str, str]] = saved_as(
+        "transformers_",
+        "member_inputs_",
+        "member_columns_",
+        "column_order_",
+        "reads_arrays_",
+        "training_hashes_",
+    )
+
     prefitted = True
+    # The ensemble that held the members, as long as the pool has them all. It is not saved.
+    _parent: Any = None
 
     def __init__(
         self,
@@ -48,29 +98,33 @@ class FittedPool(MemberPool):
         self.n_jobs = n_jobs
 
     def adopt(self, models: Any, X_train: Any = None) -> Self:
-        """Take these models' members as the pool's own."""
-        unpacked = unpack_models(models)
-        self.transformers_ = unpacked.transformers
-        readers = (
-            [unpacked.parent]
-            if unpacked.parent is not None
-            else [member.estimator for member in unpacked.members]
-        )
-        self.member_inputs_ = _shared(readers, "n_features_in_")
-        self.member_columns_ = _shared(readers, "feature_names_in_")
-        # Members that were fitted on different frames each pick their own columns.
-        if self.member_columns_ is None and any(hasattr(r, "feature_names_in_") for r in readers):
-            self.member_inputs_ = None
-        self.drawn_rows_ = drawn_rows(unpacked, seen_rows.MEMBERS_EXAMINED)
-        self.members_ = unpacked.members
+        """Take these models' members as the pool's own.
+
+        Parameters
+        ----------
+        models, X_train
+            As in `EstimatorPool.from_fitted`.
+
+        Returns
+        -------
+        self
+            The pool, which is now fitted.
+        """
+        classes = None if self.classes is None else check_classes(self.classes)
+        unpacked = unpack_models(models, classes)
+        self.members_, self.transformers_ = unpacked.members, unpacked.transformers
+        self._parent, self._parent_check = unpacked.parent, SpotCheck()
+        self._describe_inputs()
         self._set_members(unpacked.members, self._all_classes(None))
         self.training_hashes_ = None
         if X_train is not None:
+            self._note_column_order(X_train)
             self.training_hashes_ = seen_rows.fingerprints(self._select(X_train))
         return self
 
     @property
     def n_features_in_(self) -> int:
+        """The number of columns that the pool reads."""
         first = self.transformers_[0].n_features_in_ if self.transformers_ else self.member_inputs_
         if first is None:
             raise AttributeError("The members do not share a number of features.")
@@ -90,17 +144,49 @@ class FittedPool(MemberPool):
         rows: Rows | None = None,
     ) -> Outputs:
         codes = self._learn_classes(X, y, sample_weight)
+        queries = self._check_queries(X)
+        outputs = self._outputs(queries, kind)
         if self.check_unseen and self.training_hashes_ is not None:
             seen_rows.refuse_known(self._select(X), self.training_hashes_)
         elif self.check_unseen:
-            seen_rows.refuse_proven(self.members_, self._check_queries(X), self.drawn_rows_)
-        outputs = self.outputs(X, kind)
-        if self.check_unseen and self.training_hashes_ is None:
-            seen_rows.warn_if_too_good(outputs, codes)
+            if proof := seen_proofs.find_proof(self.members_, queries, self._parent):
+                seen_rows.refuse(proof)
+            run = partial(self._outputs, kind="probabilities")
+            seen_rows.check_scores(outputs, codes, queries, run)
         return outputs_at(outputs, rows)
 
     def __sklearn_clone__(self) -> Self:
         return self._shallow_copy()
+
+    def __sklearn_tags__(self) -> Tags:
+        members = getattr(self, "members_", [])
+        readers = getattr(self, "transformers_", [])[:1] or [member.estimator for member in members]
+        tags = with_inputs_of(super().__sklearn_tags__(), readers)
+        # A fitted member needs all the columns of a precomputed kernel, whichever rows it gets.
+        tags.input_tags.pairwise = False
+        return tags
+
+    def _describe_inputs(self) -> None:
+        readers = self.estimators_ if self._parent is None else [self._parent]
+        names = [reported_names(reader) for reader in readers]
+        columns, order = _shared(names), _shared([own for own in names if own is not None])
+        self.member_columns_ = None if columns is None else np.array(columns, dtype=object)
+        self.column_order_ = order
+        # Members that were fitted on different frames each pick their own columns. A CatBoost
+        # model that was loaded from a file reports 0 features.
+        widths = [getattr(reader, "n_features_in_", None) or None for reader in readers]
+        self.member_inputs_ = _shared(widths) if columns is not None or not any(names) else None
+        # Forests, bagging and boosting turn a frame into an array before their members see it.
+        converts = hasattr(self._parent, "estimator_")
+        self.reads_arrays_ = converts and not any(
+            reported_names(estimator) or getattr(estimator, "is_categorical_", None) is not None
+            for estimator in self.estimators_
+        )
+
+    def _note_column_order(self, X: Any) -> None:
+        """Members that report no names read by position, so later frames must keep this order."""
+        if self.column_order_ is None and has_named_columns(X):
+            self.column_order_ = list(X.columns)
 
     def _learn_classes(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None) -> Codes:
         check_is_fitted(self, msg="Make this pool with EstimatorPool.from_fitted.")
@@ -109,6 +195,7 @@ class FittedPool(MemberPool):
         classes = self._all_classes(labels)
         if classes.tolist() != self.classes_.tolist():
             self._set_members(self.members_, classes)
+        self._note_column_order(X)
         return encode_known(labels, classes, "y")[codes]
 
     def _all_classes(self, target_labels: NDArray[Any] | None) -> NDArray[Any]:
@@ -124,39 +211,82 @@ class FittedPool(MemberPool):
                 f"{show_labels(sorted(given))}. Give y in the members' labels or, if both are "
                 "right, list every class in classes=."
             )
-        return sorted_classes(list(known | given), self.members_[0].labels.dtype)
+        # A forest's trees spell the labels 0, 1, ... as floats.
+        types = [member.labels.dtype for member in self.members_]
+        return sorted_classes(list(known | given), min(types, key=lambda dtype: dtype.kind == "f"))
 
     def _select(self, X: Any) -> Any:
-        """`X`, with a frame's columns in the order that the first reader knows."""
-        rows, names = as_indexable(X), self.member_columns_
-        if self.transformers_:
-            names = getattr(self.transformers_[0], "feature_names_in_", None)
-        if names is not None and has_named_columns(rows):
-            return select_named(rows, np.asarray(names))
-        return rows
+        """`X`, with a frame's columns in the order that its first readers know."""
+        rows = as_indexable(X)
+        if not has_named_columns(rows):
+            return rows
+        names = (
+            reported_names(self.transformers_[0]) if self.transformers_ else self.member_columns_
+        )
+        if names is not None:
+            return select_named(rows, list(names))
+        order = self.column_order_
+        reordered = order is not None and set(matching_columns(rows, order)) == set(rows.columns)
+        return select_named(rows, order or []) if reordered else rows
 
     def _check_queries(self, X: Any) -> Any:
         rows = self._select(X)
         for transformer in self.transformers_:
-            rows = as_indexable(transformer.transform(in_fitted_form(rows, transformer)))
+            with frames_allowed(rows):
+                rows = as_indexable(transformer.transform(input_for(transformer, rows)))
         shape = getattr(rows, "shape", (len(rows),) if isinstance(rows, list | tuple) else ())
         if self.member_inputs_ is not None and shape[1:2] != (self.member_inputs_,):
             raise ValueError(
                 f"X has shape {shape}, but the members expect {self.member_inputs_} features."
             )
+        if self._parent is not None and not self._parent_check.passes(rows, self._parent_agrees):
+            raise ValueError(
+                f"The members of this {type(self._parent).__name__} do not give its answers when "
+                "they run on their own. To use it as one member, put it in a list."
+            )
+        return self._as_members_read(rows)
+
+    def _as_members_read(self, rows: Any) -> Any:
+        if self.reads_arrays_ and hasattr(rows, "columns"):
+            return check_array(rows, dtype=None, ensure_all_finite=False, input_name="X")
         return rows
+
+    def _parent_agrees(self, rows: Any) -> bool:
+        # Stacking learns how to fuse its members, so no mean of them gives its answers.
+        if hasattr(self._parent, "final_estimator_"):
+            return True
+        with frames_allowed(rows):
+            labels = np.ravel(self._parent.predict(input_for(self._parent, rows)))
+        outputs = self._outputs(self._as_members_read(rows), "probabilities")
+        weights = [member.weight for member in self.members_]
+        mean = np.average(outputs.values, axis=1, weights=weights)
+        support = mean[np.arange(len(mean)), encode_known(labels, self.classes_, "Its prediction")]
+        return bool(np.mean(support > mean.max(axis=1) - 1e-6) >= _MIN_AGREEMENT)
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
         kept = super()._subset(indices)
-        names = set(kept.member_names_)
-        kept.drawn_rows_ = {name: rows for name, rows in self.drawn_rows_.items() if name in names}
+        kept._parent = None
         return kept
 
     def _tree_width(self) -> int | None:
         return self.member_inputs_
 
+    def _check_state(self) -> None:
+        super()._check_state()
+        require(
+            all(hasattr(step, "transform") for step in self.transformers_), "a step is unusable"
+        )
+        require(np.ndim(self.member_columns_) <= 1, "its columns are not a list")
+        require(self.training_hashes_ is None or len(self.training_hashes_), "X_train has no rows")
 
-def _shared(estimators: list[Any], attribute: str) -> Any:
+    @classmethod
+    def _upgrade(cls, state: dict[str, Any]) -> dict[str, Any]:
+        state.pop("drawn_rows_", None)
+        reads_arrays = any(member.features is not None for member in state.get("members_", ()))
+        added = {"column_order_": None, "reads_arrays_": reads_arrays}
+        return state | added if "members_" in state else state
+
+
+def _shared(values: list[Any]) -> Any:
     """The value that all have, or None."""
-    values: list[Any] = [getattr(estimator, attribute, None) for estimator in estimators]
-    return values[0] if all(np.array_equal(values[0], value) for value in values) else None
+    return values[0] if values and all(value == values[0] for value in values) else None

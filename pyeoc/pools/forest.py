@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from math import isqrt
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +11,7 @@ from pyeoc import _core
 from pyeoc._checks import check_count, check_weights, draw_seed
 from pyeoc._features import check_queries, check_target, check_training_rows
 from pyeoc._native import NativeEstimator
+from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Kind, Outputs
 from pyeoc.pools.base import Pool, Rows
 from pyeoc.pools.subspaces import subspace_size
@@ -23,33 +24,54 @@ class ForestPool(Pool, NativeEstimator):
     """Members that are each a small random forest (Breiman 2001), grown in the compiled core.
 
     Each tree leaves out a third of the rows, or of the groups, and so gives out-of-sample outputs
-    with no refitting. A member's probabilities are the shares of its trees' votes.
+    with no refitting. A member's probabilities are the fractions of its trees' votes.
 
     Parameters
     ----------
-    n_estimators : int
+    n_estimators : int, default=8
         The number of forests.
-    max_features : "sqrt", int, float, or a list of these
-        How many features compete for each split: a count or a share. Members take a list's
+    max_features : "sqrt", int, float or a list of these, default="sqrt"
+        How many features compete for each split: a count or a fraction. Members take a list's
         entries in turn.
-    n_trees : int
-        In each forest; a multiple of 3.
-    max_samples : int
-        The most rows that one tree learns from.
-    classes : list of labels, optional
-        The classes and their order. By default, the sorted labels of `y`.
-    random_state : None, int, RandomState or Generator
+    n_trees : int, default=24
+        The number of trees in each forest; a multiple of 3.
+    max_samples : int, default=30000
+        The largest number of rows that one tree learns from.
+    classes : array-like, default=None
+        The classes, in order. None means the sorted labels of `y`.
+    random_state : int, RandomState or Generator, default=None
+        Draws the trees' rows and features.
 
     Attributes
     ----------
-    forests_ : for each member, its trees' sizes and their nodes' children, features and thresholds.
-    gains_ : array of shape (members, features)
+    forests_ : list
+        For each member, its trees' sizes and their nodes' children, features and thresholds.
+    gains_ : ndarray of shape (members, features)
         The entropy that each feature's splits removed.
     member_names_ : list of str
-    classes_ : array
+        A name for each member.
+    classes_ : ndarray of shape (classes,)
+        The labels.
 
-    `sample_weight` sets how often a row is drawn for a tree.
+    Notes
+    -----
+    Features must be dense and finite. They are read as float32 and cut into at most 256 bins. A
+    sample weight sets how often a row is drawn for a tree.
+
+    References
+    ----------
+    .. [1] L. Breiman, "Random forests", Machine Learning 45, 2001.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from pyeoc.pools import ForestPool
+    >>> X, y = load_wine(return_X_y=True)
+    >>> ForestPool(4).fit_predict_members(X, y).shape
+    (178, 4)
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as("forests_", "gains_")
 
     def __init__(
         self,
@@ -157,6 +179,12 @@ class ForestPool(Pool, NativeEstimator):
         for member in np.flatnonzero(weights).tolist():
             totals += weights[member] * self._shares(member, queries)
         return totals
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        require(len(self.forests_) == len(self.member_names_), "members are counted differently")
+        shape = (len(self.forests_), self.n_features_in_)
+        require(self.gains_.shape == shape, "gains_ has another shape")
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
         return self._copy_of_members(indices, ("forests_", "gains_", "member_names_", "_native"))

@@ -1,7 +1,7 @@
 """Nearest-neighbour members in random subspaces."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_count
 from pyeoc._features import check_queries
+from pyeoc._saved import saved_as
 from pyeoc.outputs import Kind
 from pyeoc.pools.subspace_pool import SubspacePool
 from pyeoc.splitting.groups import LeftOut
@@ -22,30 +23,60 @@ class RandomSubspaceKNN(SubspacePool):
 
     Parameters
     ----------
-    n_estimators : int
+    n_estimators : int, default=100
         The number of subspaces. They are distinct where enough exist.
-    max_features : int or float
-        Features in each subspace: a count, or a share of all.
-    n_neighbors : int or list of int
+    max_features : int or float, default=0.5
+        The number of features in each subspace, or their fraction of all.
+    n_neighbors : int or list of int, default=1
         With a list, each subspace gives one member for each k, from one search.
-    weights : "uniform" or "distance"
+    weights : {"uniform", "distance"}, default="uniform"
         With "distance" a neighbour counts 1 / distance, and any at distance 0 share the vote.
-    subspaces : list of lists of column positions or names, optional
-        Replaces `n_estimators` and `max_features`.
-    classes : list of labels, optional
-        The classes and their order. By default, the sorted labels of `y`.
-    random_state : None, int, RandomState or Generator
-    dtype : "float64" or "float32"
-        Of the members' probabilities. "float32" halves their memory.
+    subspaces : list of lists, default=None
+        Each member's columns, as positions, names or masks, in place of `n_estimators` random
+        sets of `max_features`.
+    classes : array-like, default=None
+        The classes, in order. None means the sorted labels of `y`.
+    random_state : int, RandomState or Generator, default=None
+        Draws the subspaces.
+    dtype : {"float64", "float32"}, default="float64"
+        The type of the members' probabilities. "float32" halves their memory.
 
     Attributes
     ----------
-    estimators_features_, estimators_neighbors_, estimators_weights_, member_names_ : lists
-        Each member's columns, k, weighting and name.
-    classes_ : array
+    estimators_features_ : list of ndarray
+        Each member's column positions.
+    member_names_ : list of str
+        A name for each member.
+    classes_ : ndarray of shape (classes,)
+        The labels.
+    estimators_neighbors_ : list of int
+        Each member's k.
+    estimators_weights_ : list of str
+        Each member's weighting.
 
-    `sample_weight` multiplies a row's vote; a row of weight 0 is never a neighbour.
+    Notes
+    -----
+    Features must be dense and finite, and should be on comparable scales. Out-of-sample outputs
+    leave the row or its group out of the search. A sample weight multiplies a row's vote, and a
+    row of weight 0 is never a neighbour.
+
+    References
+    ----------
+    .. [1] T. K. Ho, "The random subspace method for constructing decision forests", IEEE
+       Transactions on Pattern Analysis and Machine Intelligence 20(8), 1998.
+    .. [2] A. H.-R. Ko, R. Sabourin and A. de Souza Britto, "Evolving ensemble of classifiers
+       in random subspace", GECCO, 2006.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from pyeoc.pools import RandomSubspaceKNN
+    >>> X, y = load_wine(return_X_y=True)
+    >>> RandomSubspaceKNN(10, n_neighbors=[1, 5]).fit_predict_members(X, y).shape
+    (178, 20)
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as("estimators_neighbors_", "estimators_weights_")
 
     _per_member = (*SubspacePool._per_member, "estimators_neighbors_", "estimators_weights_")
 
@@ -106,7 +137,18 @@ class RandomSubspaceKNN(SubspacePool):
         return self._native.mean_probabilities(queries, None, weights)
 
     def merged_with(self, other: object) -> "RandomSubspaceKNN | None":
-        """One pool of both pools' members, if they were fitted on the same rows."""
+        """Join two fitted pools, so that members with the same subspace share one search.
+
+        Parameters
+        ----------
+        other : Pool
+            Any fitted pool.
+
+        Returns
+        -------
+        RandomSubspaceKNN or None
+            The members of both, or None unless `other` is of this kind and has the same rows.
+        """
         shared = ("training_rows_", "training_codes_", "training_weights_", "classes_")
         if not isinstance(other, RandomSubspaceKNN) or self.dtype != other.dtype:
             return None

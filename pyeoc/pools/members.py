@@ -3,44 +3,70 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, is_regressor
 
 from pyeoc._rows import take_columns
+from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_known
 from pyeoc.outputs.labels import show_labels
+from pyeoc.pools.inputs import input_for
 
 
 @dataclass(frozen=True, eq=False)
 class Member:
     """`labels` are the user's labels for the estimator's `classes_`, which may be mere indices.
 
-    `features` are the positions of the estimator's columns, or None if it reads them all.
+    `features` are the positions of the estimator's columns, or None if it reads them all. With
+    `votes_only`, the label that it predicts counts as probability 1.
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as()
 
     name: str
     estimator: Any
     labels: NDArray[Any]
     features: NDArray[np.intp] | None = None
+    weight: float = 1.0
+    votes_only: bool = False
 
     def answer(self, X: Any, kind: Kind, classes: NDArray[Any]) -> NDArray[Any]:
         """Class codes, or probabilities with a column for each of `classes`."""
-        rows = in_fitted_form(take_columns(X, self.features), self.estimator)
         what = f"The output of member {self.name}"
         codes = encode_known(self.labels, classes, what)
-        if kind == "probabilities" and hasattr(self.estimator, "predict_proba"):
-            own = np.asarray(self.estimator.predict_proba(rows), dtype=np.float64)
+        soft = hasattr(self.estimator, "predict_proba") and not self.votes_only
+        if kind == "probabilities" and soft:
+            own = np.asarray(self._run("predict_proba", X), dtype=np.float64)
             if own.ndim != 2 or own.shape[1] != len(codes):
                 raise ValueError(f"{what} has shape {own.shape} for {len(codes)} classes.")
             aligned = np.zeros((len(own), len(classes)))
             aligned[:, codes] = own
             return aligned
-        predicted = np.ravel(self.estimator.predict(rows))
+        predicted = np.ravel(self._run("predict", X))
         votes = codes[encode_known(predicted, np.asarray(self.estimator.classes_), what)]
         return votes if kind == "votes" else np.equal.outer(votes, np.arange(len(classes))) * 1.0
+
+    def _run(self, method: str, X: Any) -> Any:
+        try:
+            rows = input_for(self.estimator, take_columns(X, self.features))
+            return getattr(self.estimator, method)(rows)
+        except Exception as error:
+            error.add_note(f"This happened while running member {self.name}.")
+            raise
+
+    def _check_state(self) -> None:
+        require(self.labels.ndim == 1, "a member's labels are not a list")
+        fits = hasattr(self.estimator, "predict") and len(self.estimator.classes_) == len(
+            self.labels
+        )
+        require(fits, f"member {self.name} is not a classifier of {len(self.labels)} classes")
+        require(0 <= self.weight < np.inf, "a member's weight is negative or not finite")
+        if self.features is not None:
+            whole = self.features.ndim == 1 and self.features.dtype.kind in "iu"
+            require(whole and self.features.min() >= 0, "a member's columns are not positions")
 
 
 def stack_answers(answers: dict[str, NDArray[Any]], kind: Kind, classes: NDArray[Any]) -> Outputs:
@@ -48,33 +74,6 @@ def stack_answers(answers: dict[str, NDArray[Any]], kind: Kind, classes: NDArray
     if kind == "probabilities":
         return encode_fitted(answers, classes, len(answers), kind=kind)
     return Outputs(np.ascontiguousarray(np.array(list(answers.values())).T), classes, (*answers,))
-
-
-def select_named(X: Any, names: NDArray[Any]) -> Any:
-    """The frame's columns of these names, in this order."""
-    if list(X.columns) == names.tolist():
-        return X
-    if missing := [name for name in names.tolist() if name not in X.columns]:
-        raise ValueError(f"X lacks columns that were seen at fit time: {show_labels(missing)}.")
-    return X[names.tolist()]
-
-
-def has_named_columns(X: Any) -> bool:
-    return hasattr(X, "columns") and all(isinstance(name, str) for name in X.columns)
-
-
-def in_fitted_form(X: Any, estimator: Any) -> Any:
-    """`X` as a frame if the estimator was fitted on one, and as an array if it was not."""
-    names = getattr(estimator, "feature_names_in_", None)
-    if names is None:
-        return np.asarray(X) if has_named_columns(X) and hasattr(estimator, "n_features_in_") else X
-    if has_named_columns(X):
-        return select_named(X, np.asarray(names))
-    if hasattr(X, "tocsr") or np.shape(X)[1:] != (len(names),):
-        return X
-    import pandas as pd
-
-    return pd.DataFrame(np.asarray(X), columns=names).infer_objects()
 
 
 def name_estimators(estimators: Any) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Parzen window classifiers in random subspaces."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_count, check_number
 from pyeoc._features import check_queries
+from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Kind
 from pyeoc.pools.subspace_pool import SubspacePool
 from pyeoc.splitting.groups import LeftOut, encode_groups
@@ -21,30 +22,51 @@ class RandomSubspaceParzen(SubspacePool):
 
     Parameters
     ----------
-    n_estimators : int
-        The number of members.
-    max_features : int or float
-        Each member's number of features, or its share of them.
-    bandwidth : "loo" or float
+    n_estimators : int, default=100
+        The number of subspaces. They are distinct where enough exist.
+    max_features : int or float, default=0.5
+        The number of features in each subspace, or their fraction of all.
+    bandwidth : "loo" or float, default="loo"
         With "loo", each member takes the bandwidth with the lowest leave-one-out Brier score, or
         leave-group-out where `fit` is given groups.
-    n_probes : int
+    n_probes : int, default=500
         At most this many training rows are left out in turn to choose the bandwidths.
-    subspaces : list, optional
-        Each member's columns, in place of `n_estimators` random sets of `max_features`.
-    classes : array-like, optional
-        The classes, in order. By default, the sorted labels of `y`.
-    random_state : int, RandomState or Generator, optional
+    subspaces : list of lists, default=None
+        Each member's columns, as positions, names or masks, in place of `n_estimators` random
+        sets of `max_features`.
+    classes : array-like, default=None
+        The classes, in order. None means the sorted labels of `y`.
+    random_state : int, RandomState or Generator, default=None
         Draws the subspaces.
 
     Attributes
     ----------
-    bandwidths_ : array of shape (members,)
-    estimators_features_ : list of arrays
+    bandwidths_ : ndarray of shape (members,)
+        Each member's bandwidth.
+    estimators_features_ : list of ndarray
         Each member's column positions.
     member_names_ : list of str
-    classes_ : array
+        A name for each member.
+    classes_ : ndarray of shape (classes,)
+        The labels.
+
+    References
+    ----------
+    .. [1] T. K. Ho, "The random subspace method for constructing decision forests", IEEE
+       Transactions on Pattern Analysis and Machine Intelligence 20(8), 1998.
+    .. [2] E. Parzen, "On estimation of a probability density function and mode", The Annals of
+       Mathematical Statistics 33(3), 1962.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from pyeoc.pools import RandomSubspaceParzen
+    >>> X, y = load_wine(return_X_y=True)
+    >>> RandomSubspaceParzen(10).fit_predict_members(X, y).shape
+    (178, 10)
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as("bandwidths_")
 
     _per_member = (*SubspacePool._per_member, "bandwidths_")
 
@@ -74,6 +96,24 @@ class RandomSubspaceParzen(SubspacePool):
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
+        """Store the training rows and choose the bandwidths.
+
+        Parameters
+        ----------
+        X : array-like of shape (samples, features)
+            The training rows, dense and finite.
+        y : array-like of shape (samples,)
+            Their labels.
+        sample_weight : array-like of shape (samples,), default=None
+            Multiplies each row's window.
+        groups : array-like of shape (samples,), default=None
+            Rows that share a value are left out together while the bandwidths are chosen.
+
+        Returns
+        -------
+        self
+            The fitted pool.
+        """
         n_probes = check_count("n_probes", self.n_probes)
         if isinstance(self.bandwidth, str):
             check_choice("bandwidth", self.bandwidth, ["loo"])
@@ -95,6 +135,12 @@ class RandomSubspaceParzen(SubspacePool):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "bandwidths_")
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        widths = self.bandwidths_
+        numbers = widths.ndim == 1 and widths.dtype.kind == "f" and np.isfinite(widths).all()
+        require(numbers and widths.min() > 0, "bandwidths are not positive numbers")
 
     def _choose_bandwidths(self, n_probes: int, groups: ArrayLike | None) -> NDArray[np.float64]:
         codes = self.training_codes_

@@ -1,11 +1,12 @@
 """A pool whose members' outputs are the columns of X."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import Tags
 
+from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_outputs
 from pyeoc.pools.base import Pool, Rows, outputs_at
 
@@ -13,12 +14,32 @@ from pyeoc.pools.base import Pool, Rows, outputs_at
 class PredictionPool(Pool):
     """Lets `EnsembleClassifier` prune and fuse predictions that were made elsewhere.
 
-    `X` is the members' votes or probabilities on rows that they were not trained on. `classes`
-    lists all labels, in the order of the probabilities' class axis. Nothing is trained, so sample
-    weights and groups have no effect on the pool itself.
+    `X` is the members' votes or probabilities on rows that they were not trained on. Nothing is
+    trained, so sample weights and groups have no effect on the pool itself.
 
-    Fitted attributes: `classes_`, `member_names_`, and `columns_`, the members' positions in X.
+    Parameters
+    ----------
+    classes : array-like, default=None
+        All labels, in the order of the probabilities' class axis. None means the sorted labels.
+
+    Attributes
+    ----------
+    columns_ : ndarray of shape (members,)
+        The members' positions in `X`.
+    member_names_ : list of str
+        A name for each member, from the keys or columns of `X` if it has any.
+    classes_ : ndarray of shape (classes,)
+        The labels.
+
+    Examples
+    --------
+    >>> from pyeoc.pools import PredictionPool
+    >>> votes = {"tree": [0, 1, 1], "bayes": [0, 1, 0], "svm": [1, 1, 0]}
+    >>> PredictionPool().fit(votes, [0, 1, 0]).predict(votes).tolist()
+    [0, 1, 0]
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as("fitted_kind_", "columns_")
 
     prefitted = True
 
@@ -62,6 +83,16 @@ class PredictionPool(Pool):
         if given.names is not None:
             self.feature_names_in_ = np.array(given.names, dtype=object)
         return given
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        require(self.fitted_kind_ in ("votes", "probabilities"), "its input is of no kind")
+        require(
+            self.columns_.shape == (len(self.member_names_),), "members are counted differently"
+        )
+        require(
+            np.isin(self.columns_, range(self.n_features_in_)).all(), "a column is out of range"
+        )
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
         return self._copy_of_members(indices, ("columns_", "member_names_"))

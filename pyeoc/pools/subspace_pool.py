@@ -8,8 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 
 from pyeoc._checks import check_count, check_weights, draw_numpy_generator
+from pyeoc._estimators import clone_with
 from pyeoc._features import check_queries, check_target, check_training_rows
 from pyeoc._native import NativeEstimator
+from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Kind, Outputs
 from pyeoc.pools.base import Pool, Rows
 from pyeoc.pools.subspaces import Subspace, check_subspaces, draw_subspaces, subspace_size
@@ -22,6 +24,10 @@ class SubspacePool(Pool, NativeEstimator):
     A subclass has the parameters annotated here, and supplies `_fit_members`, `_build_native` and
     `_predict`. `_per_member` lists the fitted attributes that have one entry for each member.
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as(
+        "training_rows_", "training_codes_", "training_weights_", "estimators_features_"
+    )
 
     _per_member: ClassVar[tuple[str, ...]] = ("estimators_features_", "member_names_")
 
@@ -66,7 +72,18 @@ class SubspacePool(Pool, NativeEstimator):
     def left_out_outputs(
         self, kind: Kind, groups: ArrayLike | None = None, rows: ArrayLike | None = None
     ) -> Outputs:
-        """Outputs for the training rows, or those at `rows`, each without itself or its group."""
+        """Predict the training rows of a fitted pool, each without itself or its group.
+
+        Parameters
+        ----------
+        kind, groups, rows
+            As in `fit_outputs`.
+
+        Returns
+        -------
+        Outputs
+            What `fit_outputs` returns.
+        """
         self._check_fitted()
         numbers = encode_groups(groups, len(self.training_rows_))
         if numbers.max() == 0:
@@ -80,11 +97,7 @@ class SubspacePool(Pool, NativeEstimator):
 
     def __sklearn_clone__(self) -> Self:
         # `clone` would copy the subspaces one column number at a time. They are never changed.
-        bare = self._shallow_copy()
-        bare.subspaces = None
-        copied = super(SubspacePool, bare).__sklearn_clone__()
-        copied.subspaces = self.subspaces
-        return copied
+        return clone_with(self, subspaces=self.subspaces)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_native")
@@ -105,6 +118,13 @@ class SubspacePool(Pool, NativeEstimator):
             self.n_features_in_,
             draw_numpy_generator(self.random_state),
         )
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        require(hasattr(self, "_native"), "it is not fitted")
+        require(self.training_rows_.shape[1] == self.n_features_in_, "its rows have another width")
+        counts = {name: len(getattr(self, name)) for name in self._per_member}
+        require(len(set(counts.values())) == 1, f"members are counted differently: {counts}")
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
         kept = self._copy_of_members(indices, self._per_member)

@@ -9,20 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc import _core
+from pyeoc._errors import ParameterError
 
 Subspace = NDArray[np.intp]
 
 
 def subspace_size(max_features: Any, n_features: int) -> int:
-    """`max_features` as a count: it is one already, or a share of the features."""
+    """`max_features` as a count: it is one already, or a fraction of the features."""
     if isinstance(max_features, Integral) and not isinstance(max_features, bool):
         if 1 <= int(max_features) <= n_features:
             return int(max_features)
     elif isinstance(max_features, Real) and 0 < float(max_features) <= 1:
         return max(1, int(float(max_features) * n_features))
-    raise ValueError(
-        f"max_features must be a count between 1 and n_features={n_features}, or a share in "
-        f"(0, 1]; got {max_features!r}."
+    raise ParameterError(
+        f"max_features must be a count between 1 and n_features={n_features}, or a fraction in "
+        f"(0, 1]; got {max_features!r}.",
+        parameter="max_features",
     )
 
 

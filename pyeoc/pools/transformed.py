@@ -1,6 +1,7 @@
 """A pool behind a transformer."""
 
-from typing import Any, Self
+from itertools import repeat
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,10 +10,11 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from pyeoc._checks import check_count, check_weights, draw_numpy_generator
-from pyeoc._estimators import seeds_from, set_seeds, with_inputs_of
+from pyeoc._checks import check_count, check_weights, draw_seed
+from pyeoc._estimators import set_seeds, with_inputs_of
 from pyeoc._features import check_target, copy_input_description
 from pyeoc._rows import as_indexable, count_rows, take_rows
+from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Kind, Outputs
 from pyeoc.pools.adapter import as_pool, is_pool
 from pyeoc.pools.base import Pool, Rows
@@ -59,6 +61,8 @@ class TransformedPool(Pool):
     ['scaled/knn_0', 'scaled/knn_1']
     """
 
+    _saved: ClassVar[dict[str, str]] = saved_as("transformer_", "pool_")
+
     def __init__(self, transformer: Any, pool: PoolLike, *, name: str = "", cv: int = 4) -> None:
         self.transformer = transformer
         self.pool = pool
@@ -102,7 +106,7 @@ class TransformedPool(Pool):
         if not _reads_labels(self.transformer):
             return hold_out(rows, None)
         # A member must be the same one in every fold, so unset seeds are drawn once.
-        seeds = seeds_from(draw_numpy_generator(None))
+        seeds = map(draw_seed, repeat(None))
         for template in templates:
             set_seeds(template, seeds)
         X = as_indexable(X)
@@ -138,6 +142,12 @@ class TransformedPool(Pool):
         # An imputer hands on no NaN, whatever the pool accepts.
         tags.input_tags.allow_nan |= hasattr(self.transformer, "missing_values")
         return tags
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        require(hasattr(self.transformer_, "transform"), "its transformer is unusable")
+        require(len(self.member_names_) == len(self.pool_.member_names_), "members are miscounted")
+        require(np.array_equal(self.classes_, self.pool_.classes_), "its pool has other classes")
 
     def _folds(self, codes: NDArray[Any], numbers: NDArray[Any], share: float) -> list[Rows]:
         """Parts of the rows asked for, each covering about 1 / cv of all the rows."""

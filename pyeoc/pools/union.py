@@ -1,7 +1,7 @@
 """Several pools as one."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol, Self, runtime_checkable
+from typing import Any, ClassVar, Protocol, Self, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +11,7 @@ from sklearn.utils import Tags
 from pyeoc import _core
 from pyeoc._estimators import with_inputs_of
 from pyeoc._features import copy_input_description
+from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_known
 from pyeoc.outputs.labels import sorted_classes
 from pyeoc.pools.adapter import as_pool, is_pool
@@ -60,6 +61,8 @@ class PoolUnion(Pool):
     >>> pool.set_params(pools__1__n_estimators=2).fit(*load_wine(return_X_y=True)).member_names_
     ['forest_0', 'qdc_0', 'qdc_1']
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as("parts_", "positions_")
 
     def __init__(self, pools: Sequence[PoolLike]) -> None:
         self.pools = pools
@@ -176,6 +179,15 @@ class PoolUnion(Pool):
 
     def __sklearn_tags__(self) -> Tags:
         return with_inputs_of(super().__sklearn_tags__(), self._listed())
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        sizes = [len(part.member_names_) for part in self.parts_]
+        require(sizes == [len(own) for own in self.positions_], "members are counted differently")
+        positions = sorted(np.concatenate(self.positions_).tolist())
+        require(positions == list(range(len(self.member_names_))), "members are out of place")
+        for part in self.parts_:
+            encode_known(part.classes_, self.classes_, "A pool")
 
     def _listed(self) -> list[Any]:
         return list(self.pools) if isinstance(self.pools, list | tuple) else []

@@ -1,7 +1,7 @@
 """What the views share."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +10,13 @@ from sklearn.utils import Tags
 
 from pyeoc import _core
 from pyeoc._checks import check_weights
-from pyeoc._features import check_queries, check_target, check_training_rows
+from pyeoc._features import (
+    check_input_description,
+    check_queries,
+    check_target,
+    check_training_rows,
+)
+from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Codes
 
 Floats = NDArray[np.float32]
@@ -22,8 +28,22 @@ _LARGEST_VALUE = 1e12
 class View(TransformerMixin, BaseEstimator, ABC):
     """A transformer to float32 whose result depends on neither threads nor the batch of rows."""
 
+    _saved: ClassVar[dict[str, str]] = saved_as("n_features_in_", "feature_names_in_")
+
     @abstractmethod
-    def transform(self, X: Any) -> Floats: ...
+    def transform(self, X: Any) -> Floats:
+        """Map rows into the view.
+
+        Parameters
+        ----------
+        X : array-like of shape (samples, features)
+            Dense and finite numbers.
+
+        Returns
+        -------
+        ndarray of shape (samples, outputs)
+            The new features, as float32.
+        """
 
     @abstractmethod
     def trace_usage(self, usage: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -34,14 +54,35 @@ class View(TransformerMixin, BaseEstimator, ABC):
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
+    def _check_state(self) -> None:
+        check_input_description(self)
+
 
 class LearntView(View):
     """A view that is learnt from labels, on features that have comparable scales."""
+
+    _saved: ClassVar[dict[str, str]] = saved_as("center_")
 
     @abstractmethod
     def _learn(self, centered: Floats, codes: Codes, weights: Floats) -> None: ...
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn the view.
+
+        Parameters
+        ----------
+        X : array-like of shape (samples, features)
+            Dense and finite numbers on comparable scales, such as `ScaledView` gives.
+        y : array-like of shape (samples,)
+            The labels.
+        sample_weight : array-like of shape (samples,), default=None
+            How much each row counts.
+
+        Returns
+        -------
+        self
+            The fitted view.
+        """
         rows = _as_floats(check_training_rows(self, X))
         codes, _ = check_target(y, len(rows))
         weights = check_weights("sample_weight", sample_weight, len(rows))
@@ -52,6 +93,10 @@ class LearntView(View):
         self.center_ = rows.mean(axis=0, dtype=np.float64).astype(np.float32)
         self._learn(rows - self.center_, codes, (weights / weights.mean()).astype(np.float32))
         return self
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        require(self.center_.shape == (self.n_features_in_,), "center_ has another length")
 
     def _centered(self, X: Any) -> Floats:
         return _as_floats(check_queries(self, X)) - self.center_
@@ -65,10 +110,16 @@ class LearntView(View):
 class ProjectionView(LearntView):
     """A learnt view that multiplies by `components_`, of shape (features, components)."""
 
+    _saved: ClassVar[dict[str, str]] = saved_as("components_")
+
     components_: Floats
 
     def transform(self, X: Any) -> Floats:
         return _core.multiply(self._centered(X), self.components_)
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        require(self.components_.shape[:-1] == self.center_.shape, "components_ has another shape")
 
     def trace_usage(self, usage: NDArray[np.float64]) -> NDArray[np.float64]:
         return rescaled((self.components_.astype(np.float64) ** 2 * usage).sum(axis=1), usage.sum())

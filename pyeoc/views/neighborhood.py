@@ -4,13 +4,14 @@ Both views ascend the criterion of neighbourhood components analysis (Goldberger
 and Salakhutdinov, 2004) on small random batches, so their cost does not grow with the rows.
 """
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc import _core
 from pyeoc._checks import check_count, draw_numpy_generator
+from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Codes
 from pyeoc.views.base import Floats, LearntView, ProjectionView, rescaled
 from pyeoc.views.directions import principal_directions
@@ -22,18 +23,39 @@ _STARTING_CONTRAST = 2.5
 
 
 class RelevanceView(LearntView):
-    """Multiplies each feature by a learnt weight, and orders them from the weightiest.
+    """Multiplies each feature by a learnt weight, and orders them by falling importance.
 
     Parameters
     ----------
-    n_steps : int
-    random_state : None, int, RandomState or Generator
+    n_steps : int, default=25
+        Gradient steps on the criterion of neighbourhood components analysis, on 768 rows each.
+    random_state : int, RandomState or Generator, default=None
+        Draws the rows that the view learns from.
 
     Attributes
     ----------
-    weights_ : each input feature's weight.
-    order_ : the input feature behind each output.
+    weights_ : ndarray of shape (features,)
+        Each input feature's weight.
+    order_ : ndarray of shape (features,)
+        The input feature behind each output.
+    center_ : ndarray of shape (features,)
+        The mean row, which is subtracted first.
+
+    References
+    ----------
+    .. [1] J. Goldberger, S. Roweis, G. Hinton and R. Salakhutdinov, "Neighbourhood components
+       analysis", Advances in Neural Information Processing Systems 17, 2004.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from pyeoc.views import RelevanceView, ScaledView
+    >>> X, y = load_wine(return_X_y=True)
+    >>> RelevanceView().fit_transform(ScaledView().fit_transform(X), y).shape
+    (178, 13)
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as("weights_", "order_")
 
     def __init__(self, n_steps: int = 25, *, random_state: Any = None) -> None:
         self.n_steps = n_steps
@@ -44,6 +66,11 @@ class RelevanceView(LearntView):
         start = np.ones(centered.shape[1], np.float32)
         self.weights_ = ascent.run(start, self.n_steps, rate=0.2, penalty=1.0)
         self.order_ = np.argsort(-self.weights_ * centered[:4096].std(axis=0), kind="stable")
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        require(self.weights_.shape == self.center_.shape, "weights_ has another length")
+        require(sorted(self.order_) == list(range(len(self.center_))), "order_ is no permutation")
 
     def transform(self, X: Any) -> Floats:
         return (self._centered(X) * self.weights_).take(self.order_, axis=1)
@@ -57,15 +84,36 @@ class NeighborhoodView(ProjectionView):
 
     Parameters
     ----------
-    n_components : int
-    n_steps : int
+    n_components : int, default=2
+        The number of outputs.
+    n_steps : int, default=30
+        Gradient steps on the criterion of neighbourhood components analysis, on 768 rows each.
         With 0, the view is the principal components themselves.
-    random_state : None, int, RandomState or Generator
+    random_state : int, RandomState or Generator, default=None
+        Draws the rows that the view learns from.
 
     Attributes
     ----------
-    components_ : array of shape (features, n_components)
+    components_ : ndarray of shape (features, n_components)
+        The linear map.
+    center_ : ndarray of shape (features,)
+        The mean row, which is subtracted first.
+
+    References
+    ----------
+    .. [1] J. Goldberger, S. Roweis, G. Hinton and R. Salakhutdinov, "Neighbourhood components
+       analysis", Advances in Neural Information Processing Systems 17, 2004.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from pyeoc.views import NeighborhoodView, ScaledView
+    >>> X, y = load_wine(return_X_y=True)
+    >>> NeighborhoodView(3).fit_transform(ScaledView().fit_transform(X), y).shape
+    (178, 3)
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as()
 
     def __init__(
         self, n_components: int = 2, n_steps: int = 30, *, random_state: Any = None

@@ -1,6 +1,6 @@
 """Features on a common scale."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pyeoc import _core
 from pyeoc._checks import check_number
 from pyeoc._features import check_queries, check_training_rows
+from pyeoc._saved import require, saved_as
 from pyeoc.views.base import Floats, View
 
 _QUANTILES = 31
@@ -21,19 +22,41 @@ class ScaledView(View):
 
     Parameters
     ----------
-    rank_share : float
+    rank_share : float, default=0.0
         0 is min-max scaling. 1 replaces a value by its rank, which undoes skew and outliers.
 
     Attributes
     ----------
-    knots_, values_ : arrays with a row for each feature
-        The piecewise linear map.
+    knots_, values_ : ndarray of shape (features, knots)
+        Each feature's piecewise linear map, from `knots_` to `values_`.
+
+    Examples
+    --------
+    >>> from pyeoc.views import ScaledView
+    >>> ScaledView().fit([[10], [30]]).transform([[15], [1000]]).tolist()
+    [[0.25], [1.5]]
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as("knots_", "values_")
 
     def __init__(self, rank_share: float = 0.0) -> None:
         self.rank_share = rank_share
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Find each feature's range and quantiles.
+
+        Parameters
+        ----------
+        X : array-like of shape (samples, features)
+            Dense and finite numbers.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted view.
+        """
         share = check_number("rank_share", self.rank_share, 0, 1)
         rows = check_training_rows(self, X)
         low, high = (end(rows, axis=0).astype(np.float64)[:, None] for end in (np.min, np.max))
@@ -47,6 +70,11 @@ class ScaledView(View):
         by_rank = np.pad(ranks, ((0, 0), (2, 2)), "edge") if share else 0
         self.values_ = (1 - share) * by_range + share * by_rank
         return self
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        require(self.knots_.shape == self.values_.shape, "knots_ and values_ differ in shape")
+        require(self.knots_.shape[:-1] == (self.n_features_in_,), "knots_ has another shape")
 
     def transform(self, X: Any) -> Floats:
         return _core.interpolate(check_queries(self, X), self.knots_, self.values_)

@@ -8,7 +8,13 @@ from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
-from sklearn.model_selection import GroupKFold, KFold, ShuffleSplit, cross_val_predict
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    ShuffleSplit,
+    StratifiedKFold,
+    cross_val_predict,
+)
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -34,7 +40,7 @@ def test_scikit_learn_checks(estimators):
 @pytest.mark.parametrize(
     ("cv", "groups"),
     [
-        (5, None),
+        (StratifiedKFold(5), None),
         (KFold(3, shuffle=True, random_state=0), None),
         (GroupKFold(3), np.arange(120) % 7),
     ],

@@ -3,14 +3,21 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.datasets import load_wine
-from sklearn.ensemble import BaggingClassifier, ExtraTreesClassifier, RandomForestClassifier
+from sklearn.datasets import load_wine, make_classification
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.ensemble import (
+    BaggingClassifier,
+    ExtraTreesClassifier,
+    HistGradientBoostingClassifier,
+    RandomForestClassifier,
+)
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
 
 from pyeoc.pools import EstimatorPool, SeenRowsWarning
 from tests.pools.samples import blobs
@@ -51,12 +58,54 @@ def test_small_trees_prove_it_together(seed):
 
 
 @pytest.mark.parametrize(
-    ("model", "who"),
-    [(ExtraTreesClassifier(3), "Member"), (RandomForestClassifier(60, random_state=0), "majority")],
+    "model",
+    [
+        RandomForestClassifier(8, min_samples_leaf=3, random_state=0),
+        KNeighborsClassifier(15, algorithm="brute"),
+        SVC(),
+    ],
 )
-def test_part_of_the_training_set_draws_a_warning(model, who):
-    pool = EstimatorPool.from_fitted(clone(model).fit(X, y))
-    with pytest.warns(SeenRowsWarning, match=who):
+def test_the_proofs_hold_in_any_order(model):
+    fitted = clone(model).fit(X, y)
+    pool = EstimatorPool.from_fitted(fitted if hasattr(fitted, "estimators_") else [fitted])
+    with pytest.raises(ValueError, match="trained on these very rows"):
+        pool.fit_predict_members(X[::-1], y[::-1])
+
+
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame])
+def test_memorised_labels_are_refused_whatever_the_model(form):
+    rows, labels = make_classification(1200, 8, n_informative=6, flip_y=0.3, random_state=0)
+    boosted = HistGradientBoostingClassifier(max_iter=60, min_samples_leaf=5)
+    models = [
+        model.fit(form(rows[:600]), labels[:600]) for model in (LogisticRegression(), boosted)
+    ]
+    pool = EstimatorPool.from_fitted(models)
+    pool.fit_predict_members(form(rows[600:]), labels[600:])
+    with pytest.raises(ValueError, match=r"histgradient.* where a forest's out-of-bag"):
+        pool.fit_predict_members(form(rows[599:99:-1]), labels[599:99:-1])
+
+
+@pytest.mark.filterwarnings("ignore::pyeoc.pools.SeenRowsWarning")
+@pytest.mark.parametrize("shape", ["plane", "checkerboard", "collinear"])
+def test_members_that_are_far_better_than_a_forest_pass(shape):
+    rng = np.random.default_rng(0)
+    if shape == "plane":
+        rows, model = rng.normal(size=(6300, 60)), LogisticRegression()
+        labels = rows.sum(axis=1) > 0
+    elif shape == "checkerboard":
+        rows, model = rng.random((6300, 2)), KNeighborsClassifier(3)
+        labels = (8 * rows).astype(int).sum(axis=1) % 2
+    else:
+        options = {"n_informative": 40, "n_redundant": 20, "n_clusters_per_class": 1, "flip_y": 0}
+        rows, labels = make_classification(6300, 60, random_state=0, **options)
+        model = QuadraticDiscriminantAnalysis(reg_param=0.01)
+    pool = EstimatorPool.from_fitted([model.fit(rows[300:], labels[300:])])
+    assert np.mean(pool.fit_predict_members(rows[:300], labels[:300])[:, 0] == labels[:300]) > 0.9
+
+
+def test_a_perfect_score_without_other_signs_draws_a_warning():
+    pool = EstimatorPool.from_fitted([DecisionTreeClassifier().fit(X, y)])
+    with pytest.warns(SeenRowsWarning, match="right on 150 of 150"):
         pool.fit_predict_members_proba(X[50:200], y[50:200])
 
 
