@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 from pyeoc._estimators import takes_keyword, with_inputs_of
 from pyeoc._features import copy_input_description
 from pyeoc._saved import saved_as
-from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_target
+from pyeoc.outputs import Kind, Outputs, align_rows, encode_fitted, encode_target
 from pyeoc.pools.base import Pool, Rows, outputs_at
 from pyeoc.pools.contract import PoolLike
 
@@ -107,6 +107,7 @@ class ForeignPool(Pool):
         if not hasattr(self.pool, "fit"):
             self.fit_outputs(X, y, "votes", None, sample_weight)
             return self
+        X, y, sample_weight, _ = align_rows(X, y, sample_weight)
         self._call(self.pool.fit, X, y, sample_weight=sample_weight)
         return self.take_description(y)
 
@@ -119,6 +120,7 @@ class ForeignPool(Pool):
         sample_weight: ArrayLike | None = None,
         rows: Rows | None = None,
     ) -> Outputs:
+        X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
         options: dict[str, Any] = {"groups": groups, "sample_weight": sample_weight}
         if not _has_all(self.pool, _METHODS):
             values = self._call(self._plain_method("fit_predict_members", kind), X, y, **options)

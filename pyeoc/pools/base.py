@@ -53,6 +53,8 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
     classes_: NDArray[Any]
     member_names_: list[str]
 
+    # False for a pool whose X holds its members' outputs.
+    reads_features: ClassVar[bool] = True
     # What `+` calls. The union derives from this class, so its module fills this in.
     union_of: ClassVar[Callable[..., "Pool"]]
 

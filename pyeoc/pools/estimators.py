@@ -19,7 +19,7 @@ from pyeoc._features import check_target
 from pyeoc._jobs import run_jobs
 from pyeoc._rows import as_indexable, count_rows, take_rows
 from pyeoc._saved import saved_as
-from pyeoc.outputs import Kind, Outputs
+from pyeoc.outputs import Kind, Outputs, align_rows
 from pyeoc.pools.base import Rows, outputs_at
 from pyeoc.pools.estimator_base import BaseEstimatorPool
 from pyeoc.pools.fitted import FittedPool
@@ -161,6 +161,7 @@ class EstimatorPool(BaseEstimatorPool):
         return pool.adopt(models, X_train)
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        X, y, sample_weight, _ = align_rows(X, y, sample_weight)
         rows, codes, classes, weights = self._check_training(X, y, sample_weight)
         job = partial(_train, rows, classes, codes, weights, [], "votes")
         tasks = [(recipe, None) for recipe in self._recipes(rows, weights is not None)]
@@ -175,6 +176,7 @@ class EstimatorPool(BaseEstimatorPool):
         sample_weight: ArrayLike | None = None,
         rows: Rows | None = None,
     ) -> Outputs:
+        X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
         table, codes, classes, weights = self._check_training(X, y, sample_weight)
         recipes = self._recipes(table, weights is not None)
         width = 16.0 * len(classes) if kind == "probabilities" else 6.0

@@ -14,7 +14,7 @@ from pyeoc._estimators import with_inputs_of
 from pyeoc._features import check_target
 from pyeoc._rows import as_indexable, count_rows
 from pyeoc._saved import require, saved_as
-from pyeoc.outputs import Codes, Kind, Outputs, encode_known
+from pyeoc.outputs import Codes, Kind, Outputs, align_rows, encode_known
 from pyeoc.outputs.labels import check_classes, show_labels, sorted_classes
 from pyeoc.pools import seen_proofs, seen_rows
 from pyeoc.pools.base import Rows, outputs_at
@@ -190,6 +190,7 @@ class FittedPool(BaseEstimatorPool):
 
     def _learn_classes(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None) -> Codes:
         check_is_fitted(self, msg="Make this pool with EstimatorPool.from_fitted.")
+        X, y, sample_weight, _ = align_rows(X, y, sample_weight)
         codes, labels = check_target(y, count_rows(as_indexable(X)), self.classes)
         check_weights("sample_weight", sample_weight, len(codes))
         classes = self._all_classes(labels)

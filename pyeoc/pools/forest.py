@@ -12,7 +12,7 @@ from pyeoc._checks import check_count, check_weights, draw_seed
 from pyeoc._features import check_queries, check_target, check_training_rows
 from pyeoc._native import NativeEstimator
 from pyeoc._saved import require, saved_as
-from pyeoc.outputs import Kind, Outputs
+from pyeoc.outputs import Kind, Outputs, align_rows
 from pyeoc.pools.base import Pool, Rows
 from pyeoc.pools.subspaces import subspace_size
 from pyeoc.splitting.groups import encode_groups
@@ -125,6 +125,7 @@ class ForestPool(Pool, NativeEstimator):
         groups: ArrayLike | None,
         sample_weight: ArrayLike | None,
     ) -> NDArray[np.float32]:
+        X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
         features = _as_float32(check_training_rows(self, X))
         codes, classes = check_target(y, len(features), self.classes)
         n_teams, spare = divmod(check_count("n_trees", self.n_trees), _core.TREES_PER_TEAM)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_count
+from pyeoc._errors import ParameterError
 from pyeoc._features import check_queries
 from pyeoc._saved import saved_as
 from pyeoc.outputs import Kind
@@ -106,6 +107,12 @@ class RandomSubspaceKNN(SubspacePool):
         weighting = check_choice("weights", self.weights, ("uniform", "distance"))
         given: list[Any] = np.asarray(self.n_neighbors, dtype=object).ravel().tolist()
         sizes = list(dict.fromkeys(check_count("n_neighbors", k) for k in given))
+        if max(sizes, default=0) > len(self.training_rows_):
+            raise ParameterError(
+                f"n_neighbors must be between 1 and the n_samples={len(self.training_rows_)} "
+                f"training rows; got {max(sizes)}.",
+                parameter="n_neighbors",
+            )
         subspaces = self.estimators_features_
         suffixes = [f"_k{k}" for k in sizes] if len(sizes) > 1 else [""]
         self.member_names_ = [f"knn_{i}{end}" for i in range(len(subspaces)) for end in suffixes]

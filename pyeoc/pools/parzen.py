@@ -9,7 +9,7 @@ from pyeoc import _core
 from pyeoc._checks import check_choice, check_count, check_number
 from pyeoc._features import check_queries
 from pyeoc._saved import require, saved_as
-from pyeoc.outputs import Kind
+from pyeoc.outputs import Kind, align_rows
 from pyeoc.pools.subspace_pool import SubspacePool
 from pyeoc.splitting.groups import LeftOut, encode_groups
 
@@ -114,6 +114,7 @@ class RandomSubspaceParzen(SubspacePool):
         self
             The fitted pool.
         """
+        X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
         n_probes = check_count("n_probes", self.n_probes)
         if isinstance(self.bandwidth, str):
             check_choice("bandwidth", self.bandwidth, ["loo"])

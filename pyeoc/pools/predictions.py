@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import Tags
 
+from pyeoc._rows import row_batches
 from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_outputs
 from pyeoc.pools.base import Pool, Rows, outputs_at
@@ -42,6 +43,7 @@ class PredictionPool(Pool):
     _saved: ClassVar[dict[str, str]] = saved_as("fitted_kind_", "columns_")
 
     prefitted = True
+    reads_features = False
 
     def __init__(self, classes: ArrayLike | None = None) -> None:
         self.classes = classes
@@ -63,6 +65,9 @@ class PredictionPool(Pool):
 
     def outputs(self, X: Any, kind: Kind) -> Outputs:
         self._check_fitted()
+        return self._named(self._encode(X), kind)
+
+    def _encode(self, X: Any) -> Outputs:
         names = getattr(self, "feature_names_in_", None)
         given = encode_fitted(
             X,
@@ -72,7 +77,16 @@ class PredictionPool(Pool):
             kind=self.fitted_kind_,
             owner="PredictionPool",
         )
-        return self._named(given.take_members(self.columns_), kind)
+        return given.take_members(self.columns_)
+
+    def _summed_probabilities(self, X: Any, weights: NDArray[np.float64]) -> NDArray[np.float64]:
+        # X may be a list of members, so only the encoded outputs can be cut into batches of rows.
+        given = self._encode(X)
+        parts = [
+            np.einsum("smc,m->sc", Outputs(batch, self.classes_).probabilities, weights)
+            for batch in row_batches(given.values, len(weights) * len(self.classes_))
+        ]
+        return np.concatenate(parts)
 
     def _learn(self, X: Any, y: ArrayLike) -> Outputs:
         given, _ = encode_outputs(X, y, self.classes)

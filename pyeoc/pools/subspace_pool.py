@@ -12,7 +12,7 @@ from pyeoc._estimators import clone_with
 from pyeoc._features import check_queries, check_target, check_training_rows
 from pyeoc._native import NativeEstimator
 from pyeoc._saved import require, saved_as
-from pyeoc.outputs import Kind, Outputs
+from pyeoc.outputs import Kind, Outputs, align_rows
 from pyeoc.pools.base import Pool, Rows
 from pyeoc.pools.subspaces import Subspace, check_subspaces, draw_subspaces, subspace_size
 from pyeoc.splitting.groups import LeftOut, encode_groups
@@ -46,6 +46,7 @@ class SubspacePool(Pool, NativeEstimator):
         """Class codes or probabilities for checked rows."""
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        X, y, sample_weight, _ = align_rows(X, y, sample_weight)
         rows = check_training_rows(self, X, copy=True)
         codes, classes = check_target(y, len(rows), self.classes)
         self.training_weights_ = check_weights("sample_weight", sample_weight, len(rows))
@@ -67,6 +68,7 @@ class SubspacePool(Pool, NativeEstimator):
         sample_weight: ArrayLike | None = None,
         rows: Rows | None = None,
     ) -> Outputs:
+        X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
         return self._fit_grouped(X, y, sample_weight, groups).left_out_outputs(kind, groups, rows)
 
     def left_out_outputs(

@@ -15,7 +15,7 @@ from pyeoc._estimators import set_seeds, with_inputs_of
 from pyeoc._features import check_target, copy_input_description
 from pyeoc._rows import as_indexable, count_rows, take_rows
 from pyeoc._saved import require, saved_as
-from pyeoc.outputs import Kind, Outputs
+from pyeoc.outputs import Kind, Outputs, align_rows
 from pyeoc.pools.adapter import as_pool, is_pool
 from pyeoc.pools.base import Pool, Rows
 from pyeoc.pools.contract import PoolLike
@@ -82,6 +82,7 @@ class TransformedPool(Pool):
         return self.pool_.member_weight_
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        X, y, sample_weight, _ = align_rows(X, y, sample_weight)
         transformer, pool = self._copies()
         features = _fit_transformer(transformer, X, y, sample_weight).transform(X)
         return self._adopt(transformer, pool.fit(features, y, sample_weight=sample_weight))
@@ -95,6 +96,7 @@ class TransformedPool(Pool):
         sample_weight: ArrayLike | None = None,
         rows: Rows | None = None,
     ) -> Outputs:
+        X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
         templates = self._copies()
 
         def hold_out(asked: Rows | None, training: Rows | None) -> Outputs:

@@ -12,7 +12,7 @@ from pyeoc import _core
 from pyeoc._estimators import with_inputs_of
 from pyeoc._features import copy_input_description
 from pyeoc._saved import require, saved_as
-from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_known
+from pyeoc.outputs import Kind, Outputs, align_rows, encode_fitted, encode_known
 from pyeoc.outputs.labels import sorted_classes
 from pyeoc.pools.adapter import as_pool, is_pool
 from pyeoc.pools.base import Pool, Rows
@@ -120,6 +120,7 @@ class PoolUnion(Pool):
         sample_weight: ArrayLike | None = None,
         rows: Rows | None = None,
     ) -> Outputs:
+        X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
         pools = self._clones()
         held_out = {}
         for pool in pools:

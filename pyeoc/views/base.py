@@ -17,7 +17,7 @@ from pyeoc._features import (
     check_training_rows,
 )
 from pyeoc._saved import require, saved_as
-from pyeoc.outputs import Codes
+from pyeoc.outputs import Codes, align_rows
 
 Floats = NDArray[np.float32]
 
@@ -83,6 +83,7 @@ class LearntView(View):
         self
             The fitted view.
         """
+        X, y, sample_weight, _ = align_rows(X, y, sample_weight)
         rows = _as_floats(check_training_rows(self, X))
         codes, _ = check_target(y, len(rows))
         weights = check_weights("sample_weight", sample_weight, len(rows))

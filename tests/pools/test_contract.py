@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
@@ -15,8 +16,10 @@ from sklearn.utils import get_tags
 
 from pyeoc.pools import (
     EstimatorPool,
+    ForestPool,
     PoolUnion,
     RandomSubspaceKNN,
+    RandomSubspaceParzen,
     RandomSubspaceQDC,
     TransformedPool,
     as_pool,
@@ -146,3 +149,22 @@ def test_unseeded_members_are_the_same_in_every_fold():
     pool = TransformedPool(make_pipeline(keep_all), RandomSubspaceKNN(6, 1))
     right = (pool.fit_predict_members(signal, y) == y[:, None]).all(axis=0)
     assert right.tolist() == [columns[0] == 0 for columns in pool.pool_.estimators_features_]
+
+
+@pytest.mark.parametrize(
+    "pool",
+    [
+        knn(),
+        ForestPool(1, random_state=0),
+        RandomSubspaceParzen(1, random_state=0),
+        EstimatorPool(DecisionTreeClassifier(random_state=0)),
+        TransformedPool(DiscriminantView(random_state=0), PoolUnion([knn(), VotingPool(knn())])),
+    ],
+)
+def test_series_are_aligned_with_the_frame_by_their_ids(pool):
+    frame = pd.DataFrame(X, index=[f"id{i}" for i in range(len(X))])
+    labels, groups = (pd.Series(values, frame.index) for values in (y, np.arange(len(y)) // 4))
+    found = clone(pool).fit_predict_members(
+        frame, labels[::-1], groups.sample(frac=1, random_state=0)
+    )
+    assert_array_equal(found, clone(pool).fit_predict_members(X, y, groups.to_numpy()))
