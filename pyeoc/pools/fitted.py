@@ -84,7 +84,7 @@ class FittedPool(BaseEstimatorPool):
 
     prefitted = True
     # The ensemble that held the members, as long as the pool has them all. It is not saved.
-    _parent: Any = None
+    _parent: Any
 
     def __init__(
         self,
@@ -122,14 +122,6 @@ class FittedPool(BaseEstimatorPool):
             self.training_hashes_ = seen_rows.fingerprints(self._select(X_train))
         return self
 
-    @property
-    def n_features_in_(self) -> int:
-        """The number of columns that the pool reads."""
-        first = self.transformers_[0].n_features_in_ if self.transformers_ else self.member_inputs_
-        if first is None:
-            raise AttributeError("The members do not share a number of features.")
-        return int(first)
-
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         self._learn_classes(X, y, sample_weight)
         return self
@@ -158,6 +150,9 @@ class FittedPool(BaseEstimatorPool):
     def __sklearn_clone__(self) -> Self:
         return self._shallow_copy()
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({"_parent": None, "_parent_check": SpotCheck()} | state)
+
     def __sklearn_tags__(self) -> Tags:
         members = getattr(self, "members_", [])
         readers = getattr(self, "transformers_", [])[:1] or [member.estimator for member in members]
@@ -176,6 +171,7 @@ class FittedPool(BaseEstimatorPool):
         # model that was loaded from a file reports 0 features.
         widths = [getattr(reader, "n_features_in_", None) or None for reader in readers]
         self.member_inputs_ = _shared(widths) if columns is not None or not any(names) else None
+        vars(self).update(_input_width(self.transformers_, self.member_inputs_))
         # Forests, bagging and boosting turn a frame into an array before their members see it.
         converts = hasattr(self._parent, "estimator_")
         self.reads_arrays_ = converts and not any(
@@ -282,10 +278,18 @@ class FittedPool(BaseEstimatorPool):
 
     @classmethod
     def _upgrade(cls, state: dict[str, Any]) -> dict[str, Any]:
-        state.pop("drawn_rows_", None)
-        reads_arrays = any(member.features is not None for member in state.get("members_", ()))
-        added = {"column_order_": None, "reads_arrays_": reads_arrays}
-        return state | added if "members_" in state else state
+        if "members_" not in state:
+            return state
+        del state["drawn_rows_"]
+        state["column_order_"] = None
+        state["reads_arrays_"] = any(member.features is not None for member in state["members_"])
+        return state | _input_width(state["transformers_"], state["member_inputs_"])
+
+
+def _input_width(transformers: list[Any], member_inputs: int | None) -> dict[str, int]:
+    """The attribute `n_features_in_`, if the first readers of X agree on it."""
+    width = getattr(transformers[0], "n_features_in_", None) if transformers else member_inputs
+    return {} if width is None else {"n_features_in_": int(width)}
 
 
 def _shared(values: list[Any]) -> Any:
