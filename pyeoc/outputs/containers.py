@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pyeoc import _core
 from pyeoc.outputs.alignment import Ids, align_members
 from pyeoc.outputs.encoded import numbered_names
 from pyeoc.outputs.labels import as_label_array, show_labels
@@ -44,7 +45,8 @@ def find_members(names: Sequence[str], wanted: ArrayLike | None) -> list[int]:
 def _unpack_container(X: Any, expected: Expected) -> RawOutputs:
     if hasattr(X, "tocsr"):
         raise ValueError("Sparse outputs are not supported; pass a dense array.")
-    if getattr(getattr(X, "columns", None), "nlevels", 1) == 2:
+    if _has_member_and_class_levels(X):
+        X, expected = align_members(X, expected.ids), expected._replace(ids=None)
         X = {member: X[member] for member in X.columns.unique(0)}
     if isinstance(X, Mapping):
         keys, names = _pick_keys(list(X), expected.names)
@@ -66,6 +68,16 @@ def _unpack_container(X: Any, expected: Expected) -> RawOutputs:
         return RawOutputs(as_label_array(X))
     except ValueError:
         raise ValueError("Every sample needs one output from each member.") from None
+
+
+def _has_member_and_class_levels(X: Any) -> bool:
+    """Whether X is members' probability frames side by side, as `pandas.concat` puts them."""
+    if getattr(getattr(X, "columns", None), "nlevels", 1) != 2 or X.empty:
+        return False
+    first = X[X.columns[0][0]]
+    if first.ndim != 2 or not all(dtype.kind == "f" for dtype in first.dtypes):
+        return False
+    return bool(abs(first.sum(axis=1).median() - 1) <= _core.SUM_TOLERANCE)
 
 
 def _lists_members(X: Sequence[Any], expected: Expected) -> bool:

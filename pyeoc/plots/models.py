@@ -23,7 +23,7 @@ _N_SHUFFLES = 5
 class _Predictions(NamedTuple):
     proba: NDArray[np.float64]
     target: Codes
-    weights: NDArray[np.float64] | None
+    weights: NDArray[np.float64]
     groups: NDArray[Any] | None
     source: str
 
@@ -64,7 +64,7 @@ def plot_roc(
     'yes (AUC 1.000)'
     """
     found = _predictions(model, X, y, sample_weight)
-    present = np.flatnonzero(np.bincount(found.target, found.weights))
+    present = np.unique(found.target)
     if len(present) < 2:
         raise ValueError("A ROC curve needs rows of at least two classes; got one.")
     shown = present[1:] if len(model.classes_) == 2 else present
@@ -230,22 +230,24 @@ def _predictions(model: BaseEstimator, X: Any, y: Any, sample_weight: Any) -> _P
         weights, groups = (getattr(model, name, None) for name in ("oof_weights_", "oof_groups_"))
         source = "out of fold on {:,} training rows"
     target, _ = check_target(y, len(proba), model.classes_)
-    weights = check_weights("sample_weight", weights, len(proba))
-    return _Predictions(proba, target, weights, groups, source.format(len(proba)))
+    checked = check_weights("sample_weight", weights, len(proba))
+    weights = np.ones(len(proba)) if checked is None else checked
+    # A row that the model left out of its fit has weight 0, and no probabilities.
+    rows = np.flatnonzero(weights)
+    groups = None if groups is None else groups[rows]
+    return _Predictions(proba[rows], target[rows], weights[rows], groups, source.format(len(rows)))
 
 
 def _reliability(found: _Predictions, codes: NDArray[np.intp], n_bins: int) -> NDArray[np.float64]:
     """For each bin: the mean probability of `codes`, their frequency, and its interval's ends."""
-    weights = np.ones(len(codes)) if found.weights is None else found.weights
     stated, hits = found.proba[np.arange(len(codes)), codes], (found.target == codes).astype(float)
-    counted = weights > 0
-    bins = np.quantile(stated[counted], np.arange(1, n_bins) / n_bins).searchsorted(stated)
+    bins = np.quantile(stated, np.arange(1, n_bins) / n_bins).searchsorted(stated)
     table = []
-    for number in np.unique(bins[counted]):
-        rows = counted & (bins == number)
+    for number in np.unique(bins):
+        rows = bins == number
         groups = None if found.groups is None else found.groups[rows]
-        frequency = estimate_proportion(hits[rows], weights[rows], groups)
-        mean = np.average(stated[rows], weights=weights[rows])
+        frequency = estimate_proportion(hits[rows], found.weights[rows], groups)
+        mean = np.average(stated[rows], weights=found.weights[rows])
         table.append((mean, frequency.value, *frequency.interval))
     return np.array(table).T
 

@@ -36,14 +36,14 @@ def small_batches(monkeypatch):
 @pytest.mark.parametrize("rule", ["sum", "product", "minimum", "maximum", "median"])
 def test_fixed_rules_reduce_the_pairs_probabilities(isa, shape, order, rule):
     case = voting_case(shape, weighted=True)
-    expected = reference.fixed_rule(reference.group_probabilities(*case, order), rule)
+    expected = reference.fixed_rule(reference.tuple_probabilities(*case, order), rule)
     assert_decides(fitted(PairFusion(FixedRule(rule), order), case), case[2], expected)
 
 
 @pytest.mark.parametrize("rule", ["product", "minimum", "maximum", "median"])
 def test_the_papers_fixed_rules_leave_ties_to_the_first_class(rule):
     case = voting_case((60, 4, 5, 0.5), weighted=False)
-    expected = reference.fixed_rule(reference.group_probabilities(*case), rule, fallback="paper")
+    expected = reference.fixed_rule(reference.tuple_probabilities(*case), rule, fallback="paper")
     assert_decides(fitted(PairFusion(FixedRule(rule, fallback="paper")), case), case[2], expected)
 
 
@@ -79,8 +79,8 @@ def test_the_vote_shares_a_pairs_ties():
 def test_trained_rules_learn_from_cross_fitted_pairs(small_batches, shape, weighted, rule):
     votes, y, queries, n_classes, weights = case = voting_case(shape, weighted)
     kept = weights > 0
-    trained = reference.cross_fitted_groups(votes[kept], y[kept], n_classes, weights[kept], 3)
-    new = reference.group_probabilities(*case)
+    trained = reference.cross_fitted_tuples(votes[kept], y[kept], n_classes, weights[kept], 3)
+    new = reference.tuple_probabilities(*case)
     if not isinstance(rule, DecisionTemplates | CalibratedAverage):
         trained, new = (reference.leaders(pairs).argmax(axis=2) for pairs in (trained, new))
     plain = fitted(clone(rule), (trained, y[kept], new, n_classes, weights[kept]))

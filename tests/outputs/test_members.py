@@ -63,6 +63,22 @@ def test_one_table_for_all_members():
         assert_read_as(X, proba, y)
 
 
+def test_two_levels_of_columns_may_also_name_the_members():
+    columns = pd.MultiIndex.from_product([["tree", "svm"], [0, 1]])
+    votes = pd.DataFrame([[0, 1, 1, 0], [1, 0, 0, 1]], columns=columns)
+    assert_array_equal(encode_outputs(votes, [0, 1])[0].votes, votes)
+    assert_array_equal(encode_outputs(votes / 2, [0, 1])[0].values[:, :, 1], votes / 2)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_one_new_row_in_any_form(form):
+    proba, y = random_probabilities(30, 2, 2)
+    rule = FixedRule().fit(proba, y * 4 + 3)
+    for row in proba[:1], np.eye(2)[None, [1, 1]], np.eye(2)[None, [0, 1]]:
+        members = {m: FORMS[form](row[:, m]) for m in range(2)}
+        assert_allclose(rule.predict_proba(members), row.mean(axis=1), atol=1e-7)
+
+
 @pytest.mark.parametrize("labels", [["no", "yes"], [1, 2], [0, 1], [False, True]], ids=str)
 def test_votes_beside_probabilities_are_certain(labels):
     X = {"soft": [0.25, 0.5], "first": labels[:1] * 2, "both": labels, "flag": [True, False]}

@@ -68,12 +68,13 @@ def test_the_calibration_curve_is_scikit_learns(n_classes):
 def test_a_constant_probability_is_one_bin_with_the_weighted_frequency():
     model = SimpleNamespace(
         classes_=np.array(["a", "b"]),
-        oof_proba_=np.full((4, 2), 0.5),
+        oof_proba_=np.repeat([[0.5, 0.5], [np.nan, np.nan]], 2, axis=0),
         oof_labels_=np.array(list("abab")),
         oof_weights_=np.array([1.0, 3, 0, 0]),
     )
     ax = plots.plot_calibration(model, ax=new_axes())
     assert ax.lines[0].get_xydata().tolist() == [[50, 75]]
+    assert legend(plots.plot_roc(model, ax=new_axes()))[0] == "b (AUC 0.500)"
 
 
 @pytest.mark.parametrize("library", ["pandas", "polars"])

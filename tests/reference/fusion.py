@@ -36,21 +36,21 @@ def cell_counts(votes, y, n_classes, weights):
     return counts
 
 
-def group_probabilities(votes, y, queries, n_classes, weights, order=2):
-    """Shape (queries, groups, classes)."""
-    groups = []
-    for group in combinations(range(votes.shape[1]), min(order, votes.shape[1])):
-        counts = cell_counts(votes[:, group], y, n_classes, weights)
-        cells = [tuple(row) for row in queries[:, group].tolist()]
-        groups.append(
+def tuple_probabilities(votes, y, queries, n_classes, weights, order=2):
+    """Shape (queries, tuples, classes)."""
+    tuples = []
+    for members in combinations(range(votes.shape[1]), min(order, votes.shape[1])):
+        counts = cell_counts(votes[:, members], y, n_classes, weights)
+        cells = [tuple(row) for row in queries[:, members].tolist()]
+        tuples.append(
             [counts[c] if counts[c].any() else np.bincount(c, minlength=n_classes) for c in cells]
         )
-    return normalized(groups).swapaxes(0, 1)
+    return normalized(tuples).swapaxes(0, 1)
 
 
 def pairwise_confusion(votes, y, queries, n_classes, weights, rule, order=2):
-    groups = group_probabilities(votes, y, queries, n_classes, weights, order)
-    return (groups if rule == "sum" else normalized(leaders(groups))).mean(axis=1)
+    tuples = tuple_probabilities(votes, y, queries, n_classes, weights, order)
+    return (tuples if rule == "sum" else normalized(leaders(tuples))).mean(axis=1)
 
 
 def naive_bayes(votes, y, queries, n_classes, weights):
@@ -128,15 +128,15 @@ def decision_templates(probabilities, y, queries, n_classes, weights):
     return softmax(-distances / (scatter / weights.sum()))
 
 
-def cross_fitted_groups(votes, y, n_classes, weights, n_folds, order=2):
-    """Each row's group probabilities, from counts on the other folds. All weights are positive."""
+def cross_fitted_tuples(votes, y, n_classes, weights, n_folds, order=2):
+    """Each row's pair probabilities, from counts on the other folds. All weights are positive."""
     folds = np.argsort(np.argsort(y, kind="stable")) % n_folds
     rows = [None] * len(y)
     for fold in range(n_folds):
         rest, held = folds != fold, np.flatnonzero(folds == fold)
-        groups = group_probabilities(
+        tuples = tuple_probabilities(
             votes[rest], y[rest], votes[held], n_classes, weights[rest], order
         )
-        for row, probabilities in zip(held, groups, strict=True):
+        for row, probabilities in zip(held, tuples, strict=True):
             rows[row] = probabilities
     return np.array(rows)
