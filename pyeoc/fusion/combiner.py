@@ -5,13 +5,12 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import get_tags
 
 from pyeoc import _core
 from pyeoc._checks import check_number
-from pyeoc._estimators import weight_keyword
+from pyeoc._estimators import clone_model, weight_keyword
 from pyeoc._native import NativeEstimator
 from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Outputs
@@ -123,7 +122,7 @@ class Combiner(NativeEstimator):
             matrix, target = matrix[rows], target[rows]
             options = {weight_keyword("estimator", self.estimator): weights[rows]}
         codes = np.searchsorted(self.seen_, target)
-        self.estimator_ = clone(self.estimator).fit(matrix, codes, **options)
+        self.estimator_ = clone_model(self.estimator).fit(matrix, codes, **options)
 
     def _estimator_features(self, features: Any) -> Any:
         if not isinstance(features, Outputs):

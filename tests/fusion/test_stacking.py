@@ -93,3 +93,15 @@ def test_a_model_beyond_memory_is_refused():
 def test_ctrl_c_stops_the_fit():
     votes, y = random_votes(200_000, 20, 300, accuracy=0.1)
     assert_interruptible(lambda: Stacking(C=1e6).fit(votes, y))
+
+
+@pytest.mark.parametrize("make", [random_votes, random_probabilities])
+def test_catboost_can_be_the_estimator(make):
+    catboost = pytest.importorskip("catboost")
+    model = catboost.CatBoostClassifier(5, verbose=0, thread_count=1, allow_writing_files=False)
+    outputs, y = make(100, 3, 3)
+    rule, features = (
+        Stacking(model).fit(outputs, y),
+        as_features(outputs, 3),
+    )
+    assert_decides(rule, outputs, model.fit(features, y).predict_proba(features), 1e-3)
