@@ -86,6 +86,7 @@ def write_report(
 {_paragraphs(wording.caption(result), wording.legend(result))}
 {_table(wording.cells(result))}
 <h2>For comparison</h2>
+{_table(wording.score_cells(result))}
 {_table(pd.DataFrame(baselines, columns=["Baseline", "Test accuracy (%)"]))}
 {_figures(pictures)}"""
     _write_page(path, title, body, f"pyeoc {__version__}, seed {result.design.seed}.")
@@ -149,7 +150,7 @@ def _member_pictures(result: StudyResult) -> Iterator[Picture]:
     if len(shown.members) < n_members:
         caption += f" Kept: {wording.describe(result, shown)}."
         support = result.ensembles[shown.objective, shown.replication].weights
-    outputs, truth = result.validation
+    outputs, truth = result.validation.outputs, result.validation.labels
     yield caption, partial(plots.plot_kappa_error, outputs, truth, support)
     named = replace(outputs, names=tuple(result.member_names))
     yield (

@@ -113,9 +113,10 @@ def _gain_row(X: Any, y: Any, settings: Settings, n_features: int) -> list[Any]:
     pool = RandomSubspaceKNN(_SMALL_POOL, n_features)
     result = paper_study(X, y, settings, pool=pool, objectives=[], rules=["MAJ", "PCM-MAJ"])
     vote, pcm = result.table().loc[WHOLE_POOL]
+    validation = result.validation
     return [
         n_features,
-        f"{diversity.score(*result.validation, 'disagreement'):.3f}",
+        f"{diversity.score(validation.outputs, validation.labels, 'disagreement'):.3f}",
         *map(beside, (result.baselines["mean_member"], vote, pcm)),
         f"{100 * (pcm - vote):+.2f}",
     ]

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from pyeoc._checks import check_count
-from pyeoc.study.wording import aligned
+from pyeoc.study.text_table import aligned
 
 
 @dataclass(frozen=True)

@@ -45,12 +45,13 @@ def reproduce(settings: Settings) -> Findings:
         votes = EstimatorPool.from_fitted(model).outputs(X, "votes")
         result = paper_study(votes, y, settings, pool="precomputed", n_replications=n_replications)
         table, sizes = result.table(), result.runs.groupby("objective")["n_members"].mean()
+        validation = result.validation
         findings.add_table(
             f"{name} of {votes.n_members} trees, on the digits. Test accuracy in percent over "
             f"{n_replications} replications; the last two rows average ten objectives. Its own "
             f"predict scores {beside(model.score(X[test], y[test]))} and its average member "
             f"{beside(result.baselines['mean_member'])}; the members' disagreement is "
-            f"{diversity.score(*result.validation, 'disagreement'):.3f}.",
+            f"{diversity.score(validation.outputs, validation.labels, 'disagreement'):.3f}.",
             ["Objective", "Members", *PAPER_RULES],
             [
                 [title, f"{np.mean(sizes[names]):.0f}", *map(beside, table.loc[names].mean())]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc._checks import check_choice
@@ -36,15 +37,24 @@ class Dependence:
         carry their weight.
     description : str
         What was found, in a sentence or two. Empty if nothing was.
+    ordered : bool
+        Whether the groups are blocks of consecutive rows.
+
+    Examples
+    --------
+    >>> from pyeoc.splitting import find_dependence
+    >>> find_dependence([[1], [2], [3]], [0, 1, 1], groups=["b", "a", "b"]).groups.tolist()
+    [1, 0, 1]
     """
 
     groups: Groups | None = None
     weights: NDArray[np.float64] | None = None
     description: str = ""
+    ordered: bool = False
 
 
 def find_dependence(
-    X: Any, codes: NDArray[Any], groups: ArrayLike | None = None, *, check: str = "auto"
+    X: Any, y: ArrayLike, groups: ArrayLike | None = None, *, check: str = "auto"
 ) -> Dependence:
     """Find the rows that would give each other's labels away in cross-validation.
 
@@ -56,8 +66,8 @@ def find_dependence(
     ----------
     X : table of shape (n_samples, n_features), or list of texts
         An array, a sparse matrix, or a pandas or polars frame. It may hold text and gaps.
-    codes : ndarray of shape (n_samples,)
-        Each row's class, as a number from 0.
+    y : array-like of shape (n_samples,)
+        The labels.
     groups : array-like of shape (n_samples,), default=None
         Rows that are known to belong together. They stay together, whatever is found.
     check : {"auto", "copies", "order", "none"}, default="auto"
@@ -74,23 +84,24 @@ def find_dependence(
     >>> import numpy as np
     >>> from pyeoc.splitting import find_dependence
     >>> X = np.random.RandomState(0).normal(size=(100, 5))
-    >>> codes = np.arange(100) % 2
-    >>> find_dependence(X, codes).groups is None
+    >>> y = np.arange(100) % 2
+    >>> find_dependence(X, y).groups is None
     True
-    >>> print(find_dependence(np.r_[X, X.round(2)], np.r_[codes, codes]).description)
+    >>> print(find_dependence(np.r_[X, X.round(2)], np.r_[y, y]).description)
     200 rows are copies or near copies, in 100 sets; each set is held out whole.
     """
     check_choice("dependence", check, CHECKS)
+    codes = pd.factorize(np.asarray(y), use_na_sentinel=False)[0]
     n_rows = len(codes)
     if count_rows(X) != n_rows:
         raise ValueError(f"X has {count_rows(X):,} rows, but y has {n_rows:,}.")
     given = None if groups is None else encode_groups(groups, n_rows)
     if check == "none" or n_rows < _MIN_ROWS:
         return Dependence(given)
-    X, codes = as_table(X), np.asarray(codes, np.intp)
+    X = as_table(X)
     points, real = as_points(X), np.arange(n_rows)
     table = DistinctRows.of(points, codes)
-    findings, weights = [], np.ones(n_rows)
+    findings, weights, ordered = [], np.ones(n_rows), False
 
     if (made := find_interpolated(table, points.units)) is not None:
         real, weights = np.flatnonzero(~made), _passed_on(weights, made, codes)
@@ -127,7 +138,7 @@ def find_dependence(
         blocks[real] = make_blocks(codes[real])
         blocks = encode_groups(blocks[_first_rows(joined)], n_rows)
         if _is_balanced(blocks[real]):
-            joined = blocks
+            joined, ordered = blocks, True
             findings.append(
                 f"The rows {'are taken to be' if check == 'order' else 'seem to be'} in time "
                 f"order, so they are held out in {blocks.max() + 1} blocks of consecutive rows."
@@ -136,6 +147,7 @@ def find_dependence(
         given if joined.max() + 1 == n_rows else joined,
         None if weights.all() else weights,
         " ".join(findings),
+        ordered,
     )
 
 

@@ -1,14 +1,20 @@
 """The rules and pools that a study knows by name."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from itertools import chain, count
+from typing import Any, TypeVar
 
 from sklearn.base import clone
+from sklearn.tree import DecisionTreeClassifier
 
 from pyeoc import fusion, pools
 from pyeoc._checks import check_choice
+from pyeoc.fusion import Rule
 from pyeoc.pools.base import Pool
-from pyeoc.selection import OBJECTIVES, PAPER_OBJECTIVES
+from pyeoc.selection import PAPER_OBJECTIVES, ObjectiveLike, as_objective, objective_name
+
+Item = TypeVar("Item")
+Listed = str | Item | Iterable[str | Item] | Mapping[str, str | Item]
 
 RULES: dict[str, tuple[fusion.FusionRule, str]] = {
     "MAJ": (fusion.MajorityVote(), "majority vote"),
@@ -24,8 +30,8 @@ RULES: dict[str, tuple[fusion.FusionRule, str]] = {
     "DT": (fusion.DecisionTemplates(), "decision templates"),
     "SUM": (fusion.FixedRule(rule="sum"), "mean probability"),
     "PRO": (fusion.FixedRule(rule="product"), "product of probabilities"),
-    "MIN": (fusion.FixedRule(rule="minimum"), "least probability"),
-    "MAX": (fusion.FixedRule(rule="maximum"), "greatest probability"),
+    "MIN": (fusion.FixedRule(rule="minimum"), "minimum probability"),
+    "MAX": (fusion.FixedRule(rule="maximum"), "maximum probability"),
     "MED": (fusion.FixedRule(rule="median"), "median probability"),
     "STACK": (fusion.Stacking(), "stacking with logistic regression"),
 }
@@ -36,30 +42,52 @@ WHOLE_POOL = "whole_pool"
 _PAPER_SUBSPACE = 32
 
 
-def named_rules(rules: Iterable[str] | Mapping[str, Any] | None) -> dict[str, Any]:
-    if isinstance(rules, Mapping):
-        named = {str(name): clone(rule) for name, rule in rules.items()}
-    else:
-        names = [
-            name.upper() if isinstance(name, str) else name for name in _listed(rules, PAPER_RULES)
-        ]
-        named = {check_choice("rule", name, RULES): clone(RULES[name][0]) for name in names}
+def named_rules(rules: Listed[Rule] | None) -> dict[str, Rule]:
+    """Unfitted copies of the rules. An object in a list is named after its class."""
+    named = _named(rules, PAPER_RULES, _rule_name)
     if not named:
         raise ValueError("A study needs at least one rule.")
+    return {name: clone(_as_rule(rule)) for name, rule in named.items()}
+
+
+def named_objectives(objectives: Listed[ObjectiveLike] | None) -> dict[str, ObjectiveLike]:
+    """The objectives, checked. An object in a list is named after its function or class."""
+    named = _named(objectives, PAPER_OBJECTIVES, objective_name)
+    if WHOLE_POOL in named:
+        raise ValueError(f"{WHOLE_POOL!r} cannot name an objective.")
+    for objective in named.values():
+        as_objective(objective)
     return named
 
 
-def named_objectives(objectives: Iterable[str] | Mapping[str, Any] | None) -> dict[str, Any]:
-    if not isinstance(objectives, Mapping):
-        names = _listed(objectives, PAPER_OBJECTIVES)
-        return {check_choice("objective", name, OBJECTIVES): name for name in names}
-    if WHOLE_POOL in objectives:
-        raise ValueError(f"{WHOLE_POOL!r} cannot name an objective.")
-    return {str(name): objective for name, objective in objectives.items()}
+def _named(items: Any, default: Iterable[str], name_of: Callable[[Any], str]) -> dict[str, Any]:
+    if isinstance(items, Mapping):
+        return {str(name): item for name, item in items.items()}
+    if items is None:
+        items = default
+    elif isinstance(items, str) or not isinstance(items, Iterable):
+        items = [items]
+    listed = list(items)
+    taken = {name_of(item) for item in listed if isinstance(item, str)}
+    named = {}
+    for item in listed:
+        name = name_of(item)
+        if not isinstance(item, str):
+            numbered = (f"{name}_{number}" for number in count(2))
+            name = next(free for free in chain([name], numbered) if free not in taken)
+            taken.add(name)
+        named[name] = item
+    return named
 
 
-def _listed(names: Iterable[str] | None, default: Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(default if names is None else names)
+def _rule_name(rule: Rule | str) -> str:
+    return rule.upper() if isinstance(rule, str) else type(rule).__name__
+
+
+def _as_rule(rule: Rule | str) -> Rule:
+    if isinstance(rule, Rule) and not isinstance(rule, type):
+        return rule
+    return RULES[check_choice("rule", rule.upper() if isinstance(rule, str) else rule, RULES)][0]
 
 
 def make_pool(
@@ -78,8 +106,6 @@ def make_pool(
     if name in ("parzen", "qdc"):
         kind = pools.RandomSubspaceParzen if name == "parzen" else pools.RandomSubspaceQDC
         return kind(n_members, max_features)
-    from sklearn.tree import DecisionTreeClassifier
-
     return pools.EstimatorPool(
         DecisionTreeClassifier(),
         n_estimators=n_members,

@@ -1,103 +1,95 @@
 """The members' outputs on each part of the split."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import clone
 
 from pyeoc import diversity
-from pyeoc.outputs import Codes, Kind, Outputs, encode_outputs, encode_target
+from pyeoc._intervals import Floats
+from pyeoc.outputs import Kind, LabelledOutputs, encode_outputs, encode_target
 from pyeoc.pools.base import Pool
-from pyeoc.pools.subspace_pool import SubspacePool
-from pyeoc.study.split import Split
-
-
-class Part(NamedTuple):
-    """Outputs and truth with class codes for labels, which is all that scoring needs."""
-
-    outputs: Outputs
-    truth: Codes
+from pyeoc.splitting import Dependence
+from pyeoc.study.measurement import Answers
+from pyeoc.study.split import Split, interval_groups
 
 
 @dataclass(frozen=True)
 class Parts:
     """`holdout` is the training rows, with outputs from members that did not see them.
 
-    Neither a search nor a rule learns from it, so it can choose among them.
+    Neither a search nor a rule learns from it, so it can choose among them. `member_weight` has
+    the weights that a fitted model, such as AdaBoost, gave its members.
     """
 
-    holdout: Part
-    search: Part
-    validation: Part
-    test: Part
-    member_names: list[str]
-    classes: NDArray[Any]
+    holdout: LabelledOutputs
+    search: LabelledOutputs
+    validation: LabelledOutputs
+    test: LabelledOutputs
+    member_weight: Floats | None = None
     single_accuracy: float | None = None
 
 
-def parts_of_outputs(outputs: Outputs, truth: Codes, split: Split) -> Parts:
-    holdout, search, validation, test = (
-        _part(outputs.take_samples(rows), truth[rows]) for rows in split
-    )
-    return Parts(holdout, search, validation, test, outputs.member_names, outputs.classes)
+def parts_of_outputs(rows: LabelledOutputs, split: Split) -> Parts:
+    holdout, search, validation, test = map(rows.take, split)
+    return Parts(holdout, search, validation, test)
 
 
 def parts_of_pool(
     pool: Pool,
     X: Any,
     y: NDArray[Any],
+    weights: Floats | None,
+    dependence: Dependence,
     split: Split,
     kind: Kind,
-    groups: ArrayLike | None,
     classes: ArrayLike | None,
 ) -> Parts:
     """Fits `pool` on the training rows."""
     features, labels = split.take(X), split.take(y)
-    single = _single_classifier(pool)
-    training_groups = None if groups is None else np.asarray(groups)[split.train]
-    outputs = [pool.fit_outputs(features[0], labels[0], kind, training_groups)]
+    by_part, groups, units = (
+        [None] * len(split) if values is None else split.take(values)
+        for values in (weights, dependence.groups, interval_groups(dependence))
+    )
+    single = pool.single_learner()
+    outputs = [pool.fit_outputs(features[0], labels[0], kind, groups[0], by_part[0])]
     outputs += [pool.outputs(rows, kind) for rows in features[1:]]
     known = pool.classes_.tolist()
     unseen = sorted(set(pd.unique(y).tolist()) - set(known))
     classes = encode_target(y[:1], known + unseen if classes is None else classes)[1]
     holdout, search, validation, test = (
-        _part(*encode_outputs(part, truth, classes))
-        for part, truth in zip(outputs, labels, strict=True)
+        LabelledOutputs(*encode_outputs(part, truth, classes), *columns)
+        for part, truth, *columns in zip(outputs, labels, by_part, units, strict=True)
     )
-    accuracy = None
-    if single is not None:
-        predicted = single.fit(features[0], labels[0]).predict(features[3])
-        accuracy = float(np.mean(predicted == labels[3]))
-    return Parts(holdout, search, validation, test, list(pool.member_names_), classes, accuracy)
+    parts = Parts(holdout, search, validation, test, pool.member_weight_)
+    if single is None:
+        return parts
+    predicted = single.fit(features[0], labels[0], sample_weight=by_part[0]).predict(features[3])
+    hits = predicted == labels[3]
+    return replace(parts, single_accuracy=float(np.average(hits, weights=test.weights)))
 
 
-def _part(outputs: Outputs, truth: Codes) -> Part:
-    return Part(Outputs(outputs.values, np.arange(outputs.n_classes, dtype=np.uint16)), truth)
-
-
-def _single_classifier(pool: Pool) -> Any:
-    """The pool's learner on all features and rows, or None if it has no one learner."""
-    if isinstance(pool, SubspacePool):
-        return clone(pool).set_params(n_estimators=1, max_features=1.0, subspaces=None)
-    if hasattr(getattr(pool, "estimators", None), "fit"):
-        return clone(pool).set_params(
-            n_estimators=1, max_features=1.0, max_samples=1.0, bootstrap=False
-        )
-    return None
+def majority_answers(parts: Parts) -> Answers:
+    """For every test row, the classes' shares of the training rows, and the most frequent class."""
+    training, n_rows = parts.holdout, len(parts.test.target)
+    totals = np.bincount(training.target, training.weights, training.outputs.n_classes)
+    return Answers(np.tile(totals / totals.sum(), (n_rows, 1)), np.full(n_rows, totals.argmax()))
 
 
 def baselines(parts: Parts) -> dict[str, float]:
     """Test accuracies. The best member is chosen on the search rows."""
     on_search, on_test = (
-        (part.outputs.votes == part.truth[:, None]).mean(axis=0)
+        np.average(part.outputs.votes == part.target[:, None], axis=0, weights=part.weights)
         for part in (parts.search, parts.test)
     )
-    single = parts.single_accuracy
-    return ({} if single is None else {"single_classifier": single}) | {
+    single, test = parts.single_accuracy, parts.test
+    majority_hits = majority_answers(parts).codes == test.target
+    return {
+        "majority": float(np.average(majority_hits, weights=test.weights)),
+        **({} if single is None else {"single_classifier": single}),
         "mean_member": float(on_test.mean()),
         "best_member": float(on_test[on_search.argmax()]),
-        "oracle": diversity.oracle(*parts.test),
+        "oracle": diversity.oracle(test.outputs, test.labels, sample_weight=test.weights),
     }

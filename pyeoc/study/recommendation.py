@@ -2,31 +2,53 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from math import sqrt
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from pyeoc._intervals import wilson_interval
-from pyeoc.selection.held_out import compare_hits
+from pyeoc._validation import Validation
+from pyeoc.fusion import Rule
+from pyeoc.outputs.labels import encode_known
+from pyeoc.study.measurement import Answers, measure
 from pyeoc.study.parts import Parts
-from pyeoc.study.replications import Ensembles, right_answers
-
-Right = NDArray[np.bool_]
-
-# The best of many candidates leads by chance, so it must lead by this many standard errors.
-_CLEAR_LEAD = 2.0
+from pyeoc.study.replications import Ensembles, fitted_rules
 
 
 @dataclass(frozen=True)
 class Choice:
     """An ensemble with its rule, and how it did on the test rows.
 
-    `members` are positions in the pool, with their `weights`. `interval` is the accuracy's 95%
-    Wilson interval. `gain` is over the whole pool with the study's first rule, with its 95%
-    interval and the `p_value` of McNemar's exact test.
+    Attributes
+    ----------
+    objective, rule : str
+        Their names in the study. The objective is "whole_pool" if nothing was pruned.
+    replication : int
+        The search that found the ensemble.
+    members : list of int
+        Positions in the pool.
+    weights : list of float
+        Those members' weights.
+    accuracy : float
+        The weighted fraction of test rows that it gets right.
+    interval : tuple of float
+        The accuracy's 95% interval, which counts groups and uneven weights.
+    gain : float
+        The accuracy less that of the whole pool with the study's first rule.
+    gain_interval : tuple of float
+        The gain's 95% interval.
+    p_value : float
+        That of McNemar's two-sided test of the gain.
+    balanced_accuracy, roc_auc, log_loss : float
+        Its other scores, the last two from the rule's probabilities.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from pyeoc.study import run_study
+    >>> choice = run_study(*load_wine(return_X_y=True), objectives=[], rules="MAJ").recommendation
+    >>> choice.objective, choice.rule, len(choice.members)
+    ('whole_pool', 'MAJ', 100)
     """
 
     objective: str
@@ -39,53 +61,46 @@ class Choice:
     gain: float
     gain_interval: tuple[float, float]
     p_value: float
+    balanced_accuracy: float
+    roc_auc: float
+    log_loss: float
 
 
 def recommend(
-    runs: pd.DataFrame, ensembles: Ensembles, rules: Mapping[str, Any], parts: Parts
-) -> tuple[Choice, Choice]:
-    """The ensemble to use, and the smallest that comes within one standard error of it."""
-
-    def answers(run: Any) -> list[Right]:
-        weights = ensembles[run.objective, run.replication].weights
-        scored = [parts.holdout, parts.test]
-        return right_answers([rules[run.rule]], parts.validation, scored, weights)[0]
-
-    candidates = _candidates(runs.drop(columns="accuracy"))
-    plain = candidates.iloc[0]
-    best = candidates.sort_values(["mean", "n_members"], ascending=[False, True]).iloc[0]
-    plain_on_holdout, plain_on_test = answers(plain)
-    leads = answers(best)[0].astype(float) - plain_on_holdout
-    lead_error = leads.std() / sqrt(len(leads))
-    chosen = best if best["mean"] - plain["mean"] > _CLEAR_LEAD * lead_error else plain
-
-    slack = sqrt(chosen["mean"] * (1 - chosen["mean"]) / len(plain_on_holdout))
-    near = candidates[candidates["mean"] >= chosen["mean"] - slack]
-    smallest = near.sort_values(["n_members", "mean"], ascending=[True, False]).iloc[0]
-    first, second = (
-        _measured(run, ensembles, answers(run)[1], plain_on_test) for run in (chosen, smallest)
-    )
-    return first, second
-
-
-def _candidates(runs: pd.DataFrame) -> pd.DataFrame:
-    """For each objective and rule, the mean holdout accuracy and the replication that was best."""
+    runs: pd.DataFrame,
+    validation: Validation,
+    ensembles: Ensembles,
+    rules: Mapping[str, Rule],
+    parts: Parts,
+) -> list[Choice]:
+    """The ensemble to use, the smallest within one standard error of it, and the whole pool."""
     cells = runs.groupby(["objective", "rule"], sort=False)["holdout_accuracy"]
-    return runs.loc[cells.idxmax()].assign(mean=cells.mean().round(12).to_numpy())
+    candidates = list(runs.loc[cells.idxmax()].drop(columns="accuracy").itertuples())
+    chosen, errors = validation.winner(), validation.means
+    near = np.flatnonzero(validation.within_one_error(chosen))
+    smallest = min(near, key=lambda i: (candidates[i].n_members, errors[i]))
+
+    answers = {i: _answers(candidates[i], ensembles, rules, parts) for i in {chosen, smallest, 0}}
+    choices = {}
+    for i, own in answers.items():
+        run = candidates[i]
+        weights = ensembles[run.objective, run.replication].weights
+        choices[i] = Choice(
+            run.objective,
+            run.rule,
+            int(run.replication),
+            np.flatnonzero(weights).tolist(),
+            weights[weights > 0].tolist(),
+            **measure(parts.test, own, own, answers[0]),
+        )
+    return [choices[i] for i in (chosen, smallest, 0)]
 
 
-def _measured(run: Any, ensembles: Ensembles, right: Right, plain_right: Right) -> Choice:
+def _answers(run: Any, ensembles: Ensembles, rules: Mapping[str, Rule], parts: Parts) -> Answers:
     weights = ensembles[run.objective, run.replication].weights
-    against = compare_hits("", 0, plain_right, right, 0.95)
-    return Choice(
-        objective=run.objective,
-        rule=run.rule,
-        replication=int(run.replication),
-        members=np.flatnonzero(weights).tolist(),
-        weights=weights[weights > 0].tolist(),
-        accuracy=float(right.mean()),
-        interval=wilson_interval(int(right.sum()), len(right)),
-        gain=against.gain,
-        gain_interval=against.gain_interval,
-        p_value=against.p_value,
-    )
+    (rule,) = fitted_rules([rules[run.rule]], parts.validation, weights)
+    outputs = parts.test.outputs.take_members(np.flatnonzero(weights))
+    # A rule may keep the classes in an order of its own, or know only those that it was shown.
+    columns = pd.Index(getattr(rule, "classes_", outputs.classes)).get_indexer(outputs.classes)
+    proba = np.where(columns >= 0, rule.predict_proba(outputs)[:, columns], 0)
+    return Answers(proba, encode_known(rule.predict(outputs), outputs.classes, "The prediction"))

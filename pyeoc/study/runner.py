@@ -1,31 +1,34 @@
 """The study from start to end."""
 
-from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 from sklearn.utils import check_array, indexable
 
 from pyeoc import _core
-from pyeoc._checks import check_count, draw_seed
+from pyeoc._checks import check_choice, check_count, check_weights, draw_seed
 from pyeoc._estimators import set_seeds
+from pyeoc._intervals import Floats
 from pyeoc._progress import announce
 from pyeoc._rows import take_rows
-from pyeoc.outputs import encode_outputs, encode_target
+from pyeoc.fusion import Rule
+from pyeoc.outputs import LabelledOutputs, align_rows, encode_outputs, encode_target
 from pyeoc.outputs.labels import show_labels
-from pyeoc.pools.base import Pool
-from pyeoc.selection import GeneticSelector
-from pyeoc.splitting.dependence import group_copies
-from pyeoc.study.catalogue import make_pool, named_objectives, named_rules
+from pyeoc.pools import PoolLike, as_pool, is_pool
+from pyeoc.selection import GeneticSelector, ObjectiveLike, Selector
+from pyeoc.splitting.dependence import CHECKS, find_dependence
+from pyeoc.study.catalogue import WHOLE_POOL, Listed, make_pool, named_objectives, named_rules
 from pyeoc.study.design import Design
-from pyeoc.study.parts import baselines, parts_of_outputs, parts_of_pool
+from pyeoc.study.measurement import SCORE_TITLES, named_scores
+from pyeoc.study.parts import Parts, baselines, majority_answers, parts_of_outputs, parts_of_pool
 from pyeoc.study.recommendation import recommend
 from pyeoc.study.replications import run_searches, score_ensembles
 from pyeoc.study.result import StudyResult
-from pyeoc.study.split import DEFAULT_SIZES, PAPER_SIZES, Sizes, Split, split_rows
+from pyeoc.study.split import DEFAULT_SIZES, PAPER_SIZES, Sizes, Split, split_dependent_rows
 
 _SIZES_WITHOUT_TRAINING = (0.2, 0.3, 0.25)
 
@@ -34,14 +37,16 @@ def run_study(
     X: Any,
     y: ArrayLike,
     *,
-    pool: Pool | str | None = None,
-    objectives: Iterable[str] | Mapping[str, Any] | None = None,
-    rules: Iterable[str] | Mapping[str, Any] | None = None,
+    pool: PoolLike | str | None = None,
+    objectives: Listed[ObjectiveLike] | None = None,
+    rules: Listed[Rule] | None = None,
     n_replications: int = 30,
-    selector: Any = None,
+    selector: Selector | None = None,
     split: Sizes | str | None = None,
     shuffle: bool = True,
     groups: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    dependence: str = "auto",
     keep_copies_together: bool = True,
     preprocessor: Any = None,
     classes: ArrayLike | None = None,
@@ -53,32 +58,82 @@ def run_study(
 
     Parameters
     ----------
-    X, y : features and labels; with `pool="precomputed"`, members' votes or probabilities.
-    pool : any pool, or "precomputed"
-        By default, 100 1-NN members in random subspaces.
-    objectives : list of names, or dict from a name to an objective. By default the paper's 21.
-    rules : list of names in `RULES`, or dict from a name to a rule. By default the paper's 4.
-    n_replications : int
-        A replication reseeds the search and keeps the pool.
-    selector : the search, whose objective and seed are replaced. By default `GeneticSelector()`.
-    split : 3 or 4 counts or shares (see `split_rows`), or "paper"
-        "paper" is 5,000, 10,000, 10,000 and the rest, unshuffled.
-    shuffle, groups : see `split_rows`.
-    keep_copies_together : bool
-        Whether copies of a row stay in one part of a shuffled split.
-    preprocessor : a transformer of X, fitted on the training rows, optional.
-    classes : all labels, in the order of precomputed probabilities. By default, the sorted labels.
-    n_jobs : joblib's workers for searches and scoring. The result does not depend on them.
-    progress : bool
+    X : table of shape (n_samples, n_features)
+        Whatever the pool takes. With ``pool="precomputed"``, the members' out-of-sample votes or
+        probabilities.
+    y : array-like of shape (n_samples,)
+        The labels.
+    pool : pool or "precomputed", default=None
+        Any pool, your own included. None is 100 nearest-neighbour members, each on half the
+        features, capped at 32 or at a fifth of them, whichever is more.
+    objectives : list or dict, default=None
+        Names from `pyeoc.selection.OBJECTIVES`, metric functions, diversity measures and objective
+        objects, in any mixture. A dict gives them names of your own. None is the paper's 21.
+    rules : list or dict, default=None
+        Names from `RULES` and fusion rules, in any mixture, or a dict that names them. The first
+        with the whole pool is the ensemble to beat. None is MAJ, NB, PCM-MAJ and PCM-SUM.
+    n_replications : int, default=30
+        The searches for each objective. Each has its own seed, and all share the pool and split.
+    selector : selector, default=None
+        The search, whose `objective` and `random_state` are replaced. None is `GeneticSelector()`.
+    split : sequence of 3 or 4 int or float, or "paper", default=None
+        The sizes of the parts, as for `split_rows`. None is (0.4, 0.2, 0.2), or (0.2, 0.3, 0.25)
+        if no member needs training. "paper" is 5,000, 10,000, 10,000 and the rest, exactly as the
+        rows come.
+    shuffle : bool, default=True
+        False makes the parts follow the rows' order.
+    groups : array-like of shape (n_samples,), default=None
+        Rows of one group stay in one part, and count as one observation in intervals and tests.
+    sample_weight : array-like of shape (n_samples,), default=None
+        Each row's weight in training, searching and scoring.
+    dependence : {"auto", "copies", "order", "none"}, default="auto"
+        What other rows to hold out together, as for `pyeoc.splitting.find_dependence`. Nothing is
+        looked for in precomputed outputs.
+    keep_copies_together : bool, default=True
+        False is the same as ``dependence="none"``.
+    preprocessor : transformer, default=None
+        It is fitted on the training rows, and applied to `X` before the pool.
+    classes : array-like, default=None
+        All the labels, in the order of precomputed probabilities. None sorts those of `y`.
+    n_jobs : int, default=None
+        The number of joblib's workers for searching and scoring. The result does not depend on it.
+    progress : bool, default=False
         Whether to report on standard error.
-    random_state : seeds the split, the searches, and a pool that has no seed.
+    random_state : int, RandomState, Generator or None, default=0
+        Seeds the split, the searches, and a pool that has no seed.
+
+    Returns
+    -------
+    result : StudyResult
+        Every run's accuracy, the baselines and a recommendation.
+
+    References
+    ----------
+    .. [1] A. H.-R. Ko, R. Sabourin and A. de S. Britto Jr., "Evolving ensemble of classifiers
+       in random subspace", GECCO, 2006.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from pyeoc.fusion import DecisionTemplates
+    >>> from pyeoc.study import run_study
+    >>> X, y = load_wine(return_X_y=True)
+    >>> rules = ["MAJ", DecisionTemplates()]
+    >>> table = run_study(X, y, objectives=["vote_error"], rules=rules, n_replications=2).table()
+    >>> table.index.tolist(), table.columns.tolist()
+    (['whole_pool', 'vote_error'], ['MAJ', 'DecisionTemplates'])
     """
+    X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
     codes, listed = encode_target(y, classes)
     labels, seed = listed[codes], draw_seed(random_state)
+    weights = check_weights("sample_weight", sample_weight, len(codes))
     members = _seeded_pool(pool, X, seed)
     if members is None and preprocessor is not None:
         raise ValueError("A preprocessor applies to features, not to precomputed outputs.")
+    X = X if members is None else indexable(X, labels)[0]
     sizes, shuffle = _resolve_split(split, shuffle, members)
+    check = _resolve_dependence(dependence, keep_copies_together, members, sizes)
+    found = find_dependence(codes if members is None else X, codes, groups, check=check)
     design = Design(
         pool=members,
         preprocessor=preprocessor,
@@ -88,53 +143,87 @@ def run_study(
         sizes=sizes,
         shuffle=shuffle,
         grouped=groups is not None,
-        keep_copies_together=keep_copies_together and members is not None,
+        weighted=weights is not None,
+        dependence=check,
+        dependence_found=found.description,
+        reweighted=found.weights is not None,
         seed=seed,
     )
     n_searches = design.n_replications * len(design.objectives)
     _core.require_memory(n_searches * 500.0 * (4 + len(design.rules)), f"{n_searches:,} searches")
 
-    X = X if members is None else indexable(X, labels)[0]
-    linked = group_copies(X, codes, groups) if design.keep_copies_together else groups
-    rows = split_rows(
-        labels, sizes, shuffle=shuffle, groups=linked if shuffle else groups, random_state=seed
-    )
-    _check_classes(labels, rows, shuffle)
+    rows = split_dependent_rows(encode_target(labels)[0], sizes, shuffle, groups, found, seed)
+    if found.weights is not None:
+        weights = found.weights if weights is None else weights * found.weights
+    _check_split(labels, weights, rows, shuffle)
     if members is None:
-        parts = parts_of_outputs(*encode_outputs(X, labels, classes), rows)
+        outputs = LabelledOutputs(*encode_outputs(X, y, classes), weights, found.groups)
+        parts = parts_of_outputs(outputs, rows)
     else:
         announce(f"Running the pool on {len(labels):,} rows.", progress)
-        X = _encoded(preprocessor, X, labels, rows)
-        parts = parts_of_pool(clone(members), X, labels, rows, design.kind, linked, classes)
+        X, fresh = _encoded(preprocessor, X, labels, rows), clone(as_pool(members))
+        parts = parts_of_pool(fresh, X, labels, weights, found, rows, design.kind, classes)
+    return _search_and_score(design, parts, rows, selector, n_jobs, progress)
 
+
+def _search_and_score(
+    design: Design,
+    parts: Parts,
+    split: Split,
+    selector: Selector | None,
+    n_jobs: int | None,
+    progress: bool,
+) -> StudyResult:
     search = GeneticSelector() if selector is None else selector
-    seeds = np.random.SeedSequence(seed).generate_state(design.n_replications).tolist()
+    seeds = np.random.SeedSequence(design.seed).generate_state(design.n_replications).tolist()
     ensembles = run_searches(parts, search, design.objectives, seeds, n_jobs, progress)
-    runs = score_ensembles(parts, design.rules, ensembles, n_jobs, progress)
+    runs, validation = score_ensembles(parts, design.rules, ensembles, n_jobs, progress)
+    chosen, smallest, plain = recommend(runs, validation, ensembles, design.rules, parts)
+    scores = {
+        name: {score: getattr(choice, score) for score in SCORE_TITLES}
+        for name, choice in [("recommended", chosen), ("smallest", smallest), (WHOLE_POOL, plain)]
+    } | {"majority": named_scores(parts.test, majority_answers(parts))}
     return StudyResult(
         runs,
         baselines(parts),
-        *recommend(runs, ensembles, design.rules, parts),
+        chosen,
+        smallest,
+        scores=pd.DataFrame.from_dict(scores, orient="index"),
         ensembles=ensembles,
-        member_names=parts.member_names,
-        classes=parts.classes,
-        split=rows,
+        member_names=parts.test.outputs.member_names,
+        classes=parts.test.outputs.classes,
+        split=split,
         validation=parts.validation,
         design=design,
     )
 
 
-def _seeded_pool(pool: Any, X: Any, seed: int) -> Pool | None:
+def _seeded_pool(pool: Any, X: Any, seed: int) -> PoolLike | None:
     if isinstance(pool, str) and pool == "precomputed":
         return None
-    if pool is not None and not isinstance(pool, Pool):
-        raise ValueError(f"pool must be a pyeoc pool or 'precomputed'; got {pool!r}.")
+    if pool is not None and not is_pool(pool):
+        raise ValueError(f"pool must be a pool or 'precomputed'; got {pool!r}.")
     if pool is None:
         pool = make_pool("knn", check_array(X, dtype=None, ensure_all_finite=False).shape[1])
-    return set_seeds(clone(pool), count(seed))
+    copy = clone(pool, safe=False)
+    return set_seeds(copy, count(seed)) if hasattr(copy, "get_params") else copy
 
 
-def _resolve_split(split: Any, shuffle: bool, pool: Pool | None) -> tuple[Sizes, bool]:
+def _resolve_dependence(
+    dependence: str, keep_copies_together: bool, pool: PoolLike | None, sizes: Sizes
+) -> str:
+    if check_choice("dependence", dependence, CHECKS) in ("auto", "none"):
+        looks = keep_copies_together and pool is not None and sizes is not PAPER_SIZES
+        return dependence if looks else "none"
+    if pool is None or not keep_copies_together:
+        raise ValueError(
+            f"dependence={dependence!r} needs features, and keep_copies_together=True. For "
+            "precomputed outputs, pass groups."
+        )
+    return dependence
+
+
+def _resolve_split(split: Any, shuffle: bool, pool: PoolLike | None) -> tuple[Sizes, bool]:
     if isinstance(split, str) and split == "paper":
         return PAPER_SIZES, False
     if split is not None:
@@ -143,7 +232,9 @@ def _resolve_split(split: Any, shuffle: bool, pool: Pool | None) -> tuple[Sizes,
     return _SIZES_WITHOUT_TRAINING if untrained else DEFAULT_SIZES, shuffle
 
 
-def _check_classes(y: NDArray[Any], rows: Split, shuffle: bool) -> None:
+def _check_split(y: NDArray[Any], weights: Floats | None, rows: Split, shuffle: bool) -> None:
+    if weights is not None and not all(part.any() for part in rows.take(weights)):
+        raise ValueError("sample_weight is zero for all the rows of one part of the split.")
     classes = np.unique(y)
     if len(classes) < 2:
         raise ValueError(f"A study needs at least two classes; y has only {show_labels(classes)}.")

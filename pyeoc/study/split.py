@@ -9,23 +9,40 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import indexable
 
 from pyeoc._checks import draw_numpy_generator
+from pyeoc._errors import ParameterError
 from pyeoc._rows import take_rows
-from pyeoc.outputs import Codes, encode_target
+from pyeoc.outputs import Codes, align_rows, encode_target
 from pyeoc.pools.base import Rows
-from pyeoc.splitting.dependence import group_copies
-from pyeoc.splitting.groups import encode_groups
+from pyeoc.splitting import Dependence, find_dependence
+from pyeoc.splitting.groups import encode_groups, group_labels
 
 Sizes = Sequence[int | float]
 
 PAPER_SIZES = (5_000, 10_000, 10_000)
 DEFAULT_SIZES = (0.4, 0.2, 0.2)
 
+_PIECES_OF_TIME = 20
+
 
 class Split(NamedTuple):
-    """Row numbers of the four parts.
+    """Row numbers of a study's four parts.
 
-    `train` trains the pool, `search` drives the search, `validation` feeds the archive and trains
-    the rules, and `test` is only ever scored.
+    Attributes
+    ----------
+    train : ndarray of int
+        Trains the pool. Its out-of-sample outputs choose the recommendation.
+    search : ndarray of int
+        Drives the search.
+    validation : ndarray of int
+        Chooses among the ensembles that a search finds, and trains the rules.
+    test : ndarray of int
+        Is only ever scored.
+
+    Examples
+    --------
+    >>> from pyeoc.study import split_rows
+    >>> split_rows([0, 1] * 3, (3, 1, 1), shuffle=False).take(list("abcdef"))
+    [['a', 'b', 'c'], ['d'], ['e'], ['f']]
     """
 
     train: Rows
@@ -34,7 +51,17 @@ class Split(NamedTuple):
     test: Rows
 
     def take(self, values: Any) -> list[Any]:
-        """The four parts of an array, DataFrame or list."""
+        """Cut anything with a row for each sample into the four parts.
+
+        Parameters
+        ----------
+        values : array, DataFrame or list
+
+        Returns
+        -------
+        list
+            The four parts, each of the same type as `values`.
+        """
         return [take_rows(values, rows) for rows in self]
 
 
@@ -45,37 +72,92 @@ def split_rows(
     shuffle: bool = True,
     X: Any = None,
     groups: ArrayLike | None = None,
+    dependence: str = "auto",
     random_state: Any = 0,
 ) -> Split:
-    """Split rows into parts of these `sizes`, as counts or shares; with three, the rest is tested.
+    """Split rows into the four parts of a study.
 
-    A shuffled split is stratified by `y`; otherwise the parts follow the rows' order. The rows of
-    one group stay in one part, and so do copies of a row of `X` if it is given; the sizes are then
-    met as nearly as possible.
+    Rows that are held out together stay in one part, and the sizes are then met as nearly as
+    possible.
+
+    Parameters
+    ----------
+    y : array-like of shape (n_samples,)
+        The labels.
+    sizes : sequence of 3 or 4 int or float, default=(0.4, 0.2, 0.2)
+        Counts or shares for train, search, validation and test. With three, the rest is tested.
+    shuffle : bool, default=True
+        True draws parts that are stratified by `y`. False follows the rows' order.
+    X : table of shape (n_samples, n_features), default=None
+        If given, its copies and its blocks in time stay together, and rows made by SMOTE are in
+        no part.
+    groups : array-like of shape (n_samples,), default=None
+        Rows of one group stay in one part.
+    dependence : {"auto", "copies", "order", "none"}, default="auto"
+        What to look for in `X`, as for `pyeoc.splitting.find_dependence`.
+    random_state : int, RandomState, Generator or None, default=0
+        Seeds the shuffling.
+
+    Returns
+    -------
+    split : Split
+        The row numbers of each part.
+
+    Examples
+    --------
+    >>> from pyeoc.study import split_rows
+    >>> [len(rows) for rows in split_rows([0, 1] * 50)]
+    [40, 20, 20, 20]
     """
+    X, y, _, groups = align_rows(X, y, None, groups)
     codes, _ = encode_target(y)
-    counts = _part_sizes(sizes, len(codes))
-    if X is not None:
-        groups = group_copies(indexable(X, codes)[0], codes, groups)
-    numbers = encode_groups(groups, len(codes))
+    table = codes if X is None else indexable(X, codes)[0]
+    found = find_dependence(table, codes, groups, check="none" if X is None else dependence)
+    return split_dependent_rows(codes, sizes, shuffle, groups, found, random_state)
+
+
+def split_dependent_rows(
+    codes: Codes,
+    sizes: Sizes,
+    shuffle: bool,
+    groups: ArrayLike | None,
+    dependence: Dependence,
+    random_state: Any,
+) -> Split:
+    """`split_rows`, once the dependence among the rows is known."""
+    # Parts that follow the rows' order are blocks in time already, and keep their exact sizes.
+    together = groups if dependence.ordered and not shuffle else dependence.groups
+    used = np.flatnonzero(np.ones(len(codes)) if dependence.weights is None else dependence.weights)
+    numbers = encode_groups(encode_groups(together, len(codes))[used], len(used))
+    counts = _part_sizes(sizes, len(used))
     _, first_rows, group_sizes = np.unique(numbers, return_index=True, return_counts=True)
     if shuffle:
         rng = draw_numpy_generator(random_state)
-        order = _stratified_order(codes[first_rows], group_sizes, rng)
+        order = _stratified_order(group_labels(codes[used], numbers), group_sizes, rng)
     else:
         order = first_rows.argsort()
     middles = np.empty(len(order))
     middles[order] = group_sizes[order].cumsum() - group_sizes[order] / 2
     part_of_row = np.searchsorted(np.cumsum(counts), middles)[numbers]
-    split = Split(*(np.flatnonzero(part_of_row == part) for part in range(4)))
+    split = Split(*(used[part_of_row == part] for part in range(4)))
     for name, rows, wanted in zip(Split._fields, split, counts, strict=True):
         if 4 * len(rows) < wanted:
-            raise ValueError(
-                f"The {len(codes):,} rows form {len(order):,} groups or sets of equal rows, which "
-                f"leaves {len(rows):,} for the {name} part. Change the split or, if equal rows are "
-                "separate cases, pass --part-copies (keep_copies_together=False)."
+            overruling = ", or pass {dependence:none} if these rows are independent"
+            raise ParameterError(
+                f"The {len(used):,} rows form {len(order):,} groups, which leaves {len(rows):,} "
+                f"for the {name} part. {dependence.description}".rstrip(),
+                f"Change the split{overruling if dependence.description else ''}.",
             )
     return split
+
+
+def interval_groups(dependence: Dependence) -> NDArray[np.int32] | None:
+    """The groups that count as observations. A part has too few blocks in time, so they are cut."""
+    groups = dependence.groups
+    if groups is None or not dependence.ordered:
+        return groups
+    pieces = np.arange(len(groups)) * _PIECES_OF_TIME // len(groups)
+    return encode_groups(groups * _PIECES_OF_TIME + pieces, len(groups))
 
 
 def _part_sizes(sizes: Sizes, n_rows: int) -> list[int]:

@@ -8,12 +8,15 @@ import pandas as pd
 from pyeoc.readers.table import counted
 from pyeoc.selection import PAPER_OBJECTIVES
 from pyeoc.study.catalogue import RULES, WHOLE_POOL
+from pyeoc.study.measurement import SCORE_TITLES, show_score
 from pyeoc.study.recommendation import Choice
+from pyeoc.study.text_table import aligned
 
 if TYPE_CHECKING:
     from pyeoc.study.result import StudyResult
 
 BASELINE_TITLES = {
+    "majority": "Majority: always the most frequent class",
     "single_classifier": "Single classifier, on all features",
     "mean_member": "Average member",
     "best_member": "Best member on the search rows",
@@ -25,13 +28,14 @@ _WIDTH = 100
 
 def study_text(result: "StudyResult") -> str:
     baselines = [
-        f"{BASELINE_TITLES[name]:38}{100 * accuracy:6.2f}"
+        f"{BASELINE_TITLES[name]:42}{100 * accuracy:6.2f}"
         for name, accuracy in result.baselines.items()
     ]
     blocks = [
         textwrap.fill(caption(result), _WIDTH),
         aligned(cells(result), n_left=1),
         "\n".join(baselines),
+        aligned(score_cells(result), n_left=1),
         *(
             textwrap.fill(text, _WIDTH, break_on_hyphens=False)
             for text in [legend(result), *conclusions(result)]
@@ -41,29 +45,17 @@ def study_text(result: "StudyResult") -> str:
     return "\n\n".join(blocks)
 
 
-def aligned(table: pd.DataFrame, n_left: int, separator: str = "  ") -> str:
-    """A table of texts in columns, the first `n_left` of them flush left."""
-    rows = [list(table.columns), *table.to_numpy().tolist()]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    sides = ["<" if position < n_left else ">" for position in range(len(widths))]
-    return "\n".join(
-        separator.join(
-            f"{cell:{side}{width}}" for cell, side, width in zip(row, sides, widths, strict=True)
-        )
-        for row in rows
-    )
-
-
 def caption(result: "StudyResult") -> str:
     train, search, validation, test = (f"{len(rows):,}" for rows in result.split)
     design = result.design
     role = "train the pool" if design.trains_pool else "are held out"
     return (
         f"Rows: {train} {role}, {search} drive the "
-        f"search, {validation} feed the archive and train the rules, {test} test. Below: test "
+        f"search, {validation} check the search and train the rules, {test} test. Below: test "
         f"accuracy in percent, as mean ± standard deviation over "
-        f"{counted(design.n_replications, 'replication')}, and the members kept, as mean (range)."
-    )
+        f"{counted(design.n_replications, 'replication')}, and the members kept, as mean (range). "
+        f"{design.dependence_found}"
+    ).rstrip()
 
 
 def cells(result: "StudyResult") -> pd.DataFrame:
@@ -75,6 +67,15 @@ def cells(result: "StudyResult") -> pd.DataFrame:
         ]
         rows.append([objective_title(name), _size(by_rule.iloc[0]), *accuracies])
     return pd.DataFrame(rows, columns=["Objective", "Members", *result.design.rules])
+
+
+def score_cells(result: "StudyResult") -> pd.DataFrame:
+    """`StudyResult.scores` as texts, with the rows' names in the first column."""
+    rows = [
+        [str(row).replace("_", " ").capitalize(), *map(show_score, SCORE_TITLES, scores)]
+        for row, scores in result.scores.iterrows()
+    ]
+    return pd.DataFrame(rows, columns=["On the test rows", *SCORE_TITLES.values()])
 
 
 def objective_title(name: str) -> str:
