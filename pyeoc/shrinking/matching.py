@@ -17,12 +17,11 @@ Floats = NDArray[np.floating]
 #: Trees by samples.
 Leaves = NDArray[np.int32]
 
-# The ridge penalty on the leaves' values, beside a loss that is summed over the rows.
-_PENALTY = 3.0
 _NEWTON_STEPS = 6
 _CG_STEPS = 8
-# While trees are being chosen, each adds this fraction of its own Newton step.
+# While trees are being chosen, each adds this fraction of its own, penalised, Newton step.
 _LEARNING_RATE = 0.6
+_STEP_PENALTY = 3.0
 # Every tree's gain is measured about this many times. In between, only the leaders' are.
 _FULL_SCANS = 12
 _MAX_REMEASURED = 20
@@ -59,7 +58,7 @@ def choose_trees(
 
     def step_of(tree: int, derivatives: Floats) -> tuple[Floats, float]:
         downhill, curvature = np.hsplit(leaf_sums[tree] @ derivatives, 2)
-        step = downhill / (curvature + _PENALTY)
+        step = downhill / (curvature + _STEP_PENALTY)
         return step, float(np.vdot(step, downhill)) / budget.prices[tree]
 
     chosen: list[int] = []
@@ -81,9 +80,12 @@ def choose_trees(
     return chosen
 
 
-def fit_leaves(leaves: Leaves, n_leaves: int, targets: Floats) -> tuple[Floats, Floats]:
+def fit_leaves(
+    leaves: Leaves, n_leaves: int, targets: Floats, penalty: float
+) -> tuple[Floats, Floats]:
     """The base and the leaves' values, by Newton's method on the penalised cross-entropy.
 
+    The loss is summed over the rows, and the ridge `penalty` draws the values toward zero.
     `leaves` numbers the leaves of all the trees together.
     """
     in_leaf = _indicators(leaves, n_leaves)
@@ -92,11 +94,11 @@ def fit_leaves(leaves: Leaves, n_leaves: int, targets: Floats) -> tuple[Floats, 
     log_odds = np.tile(base.astype(np.float32), (len(targets), 1))
     loss = _cross_entropy(log_odds, targets)
     for _ in range(_NEWTON_STEPS):
-        step = _newton_step(in_leaf, probabilities_of(log_odds), targets, values)
+        step = _newton_step(in_leaf, probabilities_of(log_odds), targets, values, penalty)
         change = in_leaf @ step
         for length in (1.0, 0.5, 0.25, 0.1, 0.03, 0.01):
             new_values, new_log_odds = values + length * step, log_odds + length * change
-            new_loss = _cross_entropy(new_log_odds, targets) + _PENALTY / 2 * np.sum(new_values**2)
+            new_loss = _cross_entropy(new_log_odds, targets) + penalty / 2 * np.sum(new_values**2)
             if new_loss < loss:
                 values, log_odds, loss = new_values, new_log_odds, new_loss
                 break
@@ -129,7 +131,7 @@ def _cross_entropy(log_odds: Floats, targets: Floats) -> float:
 
 
 def _newton_step(
-    in_leaf: sparse.csr_array, current: Floats, targets: Floats, values: Floats
+    in_leaf: sparse.csr_array, current: Floats, targets: Floats, values: Floats, penalty: float
 ) -> Floats:
     """A few rounds of conjugate gradients on Newton's equations, scaled by their diagonal."""
     halfway = _halfway(current, targets)
@@ -143,9 +145,9 @@ def _newton_step(
         else:
             change -= np.einsum("ij,ij->i", halfway, change)[:, None]
             change *= halfway
-        return in_leaf.T @ change + _PENALTY * direction
+        return in_leaf.T @ change + penalty * direction
 
-    downhill = in_leaf.T @ (targets - current) - _PENALTY * values
+    downhill = in_leaf.T @ (targets - current) - penalty * values
     hessian = LinearOperator((values.size, values.size), times_hessian, dtype=np.float32)
-    scaling = sparse.diags(1 / (in_leaf.T @ variances + _PENALTY).ravel())
+    scaling = sparse.diags(1 / (in_leaf.T @ variances + penalty).ravel())
     return cg(hessian, downhill.ravel(), maxiter=_CG_STEPS, M=scaling)[0].reshape(values.shape)

@@ -33,6 +33,9 @@ _MIN_ROWS = 4000
 _WORK = 15_000_000
 # Rows times trees, which its memory follows.
 _MAX_PATHS = 40_000_000
+# The ridge on the leaves. A booster's is stronger, which smooths over rows that it has memorised.
+_FOREST_PENALTY = 3.0
+_BOOSTER_PENALTY = 15.0
 # What `pyeoc.save` needs beyond a pickle's size: its archive's entries, and text in place of bytes.
 _FILE_BYTES = 5000
 _FILE_FACTOR = 1.3
@@ -169,7 +172,8 @@ def _refitted(teacher: Teacher, kept: AdditiveTrees, rng: np.random.RandomState)
     real = teacher.rows[: n_rows // 2]
     synthetic = mixed_rows(teacher.rows, teacher.trees, n_rows - len(real), rng)
     leaves, targets = _labelled(teacher, kept, chain([real], synthetic))
-    base, values = fit_leaves(leaves, len(kept.values), targets)
+    penalty = _BOOSTER_PENALTY if teacher.imported.is_booster else _FOREST_PENALTY
+    base, values = fit_leaves(leaves, len(kept.values), targets, penalty)
     return replace(kept, base=base, values=values, tree_outputs=np.zeros_like(kept.tree_outputs))
 
 

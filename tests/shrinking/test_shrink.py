@@ -67,7 +67,7 @@ def test_refitted_leaves_zero_the_gradient(n_outputs):
     leaves = (rng.integers(4, size=(3, 500)) + np.c_[[0, 4, 8]]).astype(np.int32)
     every_class = softmax(rng.normal(size=(12, 3))[leaves].sum(axis=0), axis=1)
     targets = every_class[:, :n_outputs].astype(np.float32)
-    base, values = fit_leaves(leaves, 12, targets)
+    base, values = fit_leaves(leaves, 12, targets, penalty=3)
     log_odds = base + values[leaves].sum(axis=0)
     found = 1 / (1 + np.exp(-log_odds)) if n_outputs == 1 else softmax(log_odds, axis=1)
     for leaf in range(12):
