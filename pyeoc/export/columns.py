@@ -1,12 +1,17 @@
 """The graph's inputs, and `ColumnEncoder`'s reading of them."""
 
+from collections.abc import Callable
+from dataclasses import asdict
+
 import numpy as np
 
+from pyeoc._errors import ParameterError
+from pyeoc.export.dates import date_parts
 from pyeoc.export.graph import Graph, Tensor
 from pyeoc.preprocessing import CategoryEncoding, ColumnEncoder, DateEncoding, NumberEncoding
 from pyeoc.preprocessing.categories import GAP, spell
 from pyeoc.preprocessing.number_text import TIME, plain_number
-from pyeoc.preprocessing.screening import KEY
+from pyeoc.preprocessing.screening import CONSTANT, EMPTY, KEY
 from pyeoc.preprocessing.tables import as_table
 
 # What a gap becomes when a program turns a column into text.
@@ -15,38 +20,69 @@ _GAPS = [GAP, "nan", "NaN", "<NA>", "NaT"]
 
 def encoded_table(graph: Graph, encoder: ColumnEncoder) -> Tensor:
     """Declares the inputs, and returns what `encoder.transform` makes of them."""
-    width, names = encoder.n_features_in_, encoder.column_names_
+    categories, dates = {}, {}
     for position, encoding in encoder.encodings_.items():
-        if isinstance(encoding, DateEncoding) or (
-            isinstance(encoding, NumberEncoding) and encoding.unit == TIME
-        ):
-            raise ValueError(
-                f"the column {names[position] if names else position!r} holds dates or times, "
-                "which ONNX has no type for. Turn it into numbers, such as days and the month, or "
-                "leave it out, and fit the model again."
-            )
-    categories = {i: e for i, e in encoder.encodings_.items() if isinstance(e, CategoryEncoding)}
+        if isinstance(encoding, CategoryEncoding):
+            categories[position] = encoding
+            continue
+        _note_format(
+            graph,
+            encoder.column_names_[position] if encoder.column_names_ else str(position),
+            encoding,
+        )
+        if isinstance(encoding, DateEncoding):
+            dates[position] = encoding
     texts = {i for i, encoding in categories.items() if not _are_numbers(encoding)}
-    used = encoder.sources_.tolist()
-    numeric = [i for i in used if i not in categories]
-    if names:
-        texts |= {i for i, reason in encoder.left_out_.items() if reason != KEY}
-        cells = {i: graph.input(name, i in texts, 1) for i, name in enumerate(names)}
-        numbers = [graph.concat([cells[i] for i in numeric])] if numeric else []
-    else:
-        table = graph.input("X", bool(texts), width)
-        read = _parsed if texts else lambda _, x: x
-        numbers = [read(graph, graph.columns(table, numeric))] if numeric else []
-        cells = {i: graph.columns(table, [i]) for i in categories}
-        cells |= {i: read(graph, cell) for i, cell in cells.items() if i not in texts}
+    read = _declare_inputs(graph, encoder, texts)
+
+    plain = [i for i in encoder.sources_.tolist() if i not in categories and i not in dates]
+    blocks = [read(plain)] if plain else []
+    blocks += [date_parts(graph, encoding, read([i])) for i, encoding in dates.items()]
     if not encoder.keeps_infinity_:
-        numbers = [graph.finite_or_gap(block) for block in numbers]
-    codes = [
-        (_text_codes if i in texts else _number_codes)(graph, encoding, cells[i])
-        for i, encoding in categories.items()
-    ]
-    joined = graph.concat(numbers + codes)
-    return graph.columns(joined, np.argsort(numeric + list(categories))) if codes else joined
+        blocks = [graph.finite_or_gap(block) for block in blocks]
+    for i, encoding in categories.items():
+        blocks.append((_text_codes if i in texts else _number_codes)(graph, encoding, read([i])))
+    sources = (
+        plain + [i for i, encoding in dates.items() for _ in encoding.parts] + list(categories)
+    )
+    joined = graph.concat(blocks)
+    return (
+        joined
+        if sources == sorted(sources)
+        else graph.columns(joined, np.argsort(sources, kind="stable"))
+    )
+
+
+def _declare_inputs(
+    graph: Graph, encoder: ColumnEncoder, texts: set[int]
+) -> Callable[[list[int]], Tensor]:
+    """Returns a function that gives a column of text, or any columns of numbers, by position."""
+    if encoder.column_names_:
+        strings = texts | {i for i, reason in encoder.left_out_.items() if reason != KEY}
+        cells = [graph.input(name, i in strings, 1) for i, name in enumerate(encoder.column_names_)]
+        return lambda positions: graph.concat([cells[i] for i in positions])
+    # Text that was left out makes an array one of strings too.
+    has_text = bool(texts) or any(
+        reason not in (KEY, CONSTANT, EMPTY) for reason in encoder.left_out_.values()
+    )
+    table = graph.input("X", has_text, encoder.n_features_in_)
+
+    def read(positions: list[int]) -> Tensor:
+        block = graph.columns(table, positions)
+        return _parsed(graph, block) if has_text and positions[0] not in texts else block
+
+    return read
+
+
+def _note_format(graph: Graph, column: str, encoding: DateEncoding | NumberEncoding) -> None:
+    """The graph takes such a column as numbers. The note lets `onnx_inputs` make them."""
+    if (isinstance(encoding, DateEncoding) or encoding.unit == TIME) and not graph.times_as_seconds:
+        raise ParameterError(
+            f"the column {column!r} holds dates or times, which ONNX has no type for.",
+            "Pass {times_as_seconds} to feed them as seconds, or fit without the column.",
+            times_as_seconds=True,
+        )
+    graph.formats[column] = asdict(encoding)
 
 
 def _are_numbers(encoding: CategoryEncoding) -> bool:
@@ -55,9 +91,14 @@ def _are_numbers(encoding: CategoryEncoding) -> bool:
 
 
 def _parsed(graph: Graph, text: Tensor) -> Tensor:
-    is_gap = graph.look_up(text, np.array(_GAPS, object), np.ones(len(_GAPS), np.int64), 0)
-    filled = graph.op("Where", graph.cast(is_gap, bool), np.array("NaN", object), text)
-    return graph.cast(filled, np.float64)
+    """Reads numbers from text. Cast cannot read gaps and booleans, so they are looked up."""
+    words = dict.fromkeys(_GAPS, np.nan) | {"True": 1, "true": 1, "False": 0, "false": 0}
+    of_words = graph.look_up(
+        text, np.array(list(words), object), np.array(list(words.values())), -1
+    )
+    is_number = graph.op("Equal", of_words, -1.0)
+    numbers = graph.cast(graph.op("Where", is_number, text, np.array("0", object)), np.float64)
+    return graph.op("Where", is_number, numbers, of_words)
 
 
 def _text_codes(graph: Graph, encoding: CategoryEncoding, text: Tensor) -> Tensor:

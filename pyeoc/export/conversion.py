@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from pyeoc._checks import check_flag
 from pyeoc._errors import prefixed
 
 if TYPE_CHECKING:
     from onnx import ModelProto
 
 
-def to_onnx(model: BaseEstimator) -> "ModelProto":
+def to_onnx(model: BaseEstimator, *, times_as_seconds: bool = False) -> "ModelProto":
     """Write a model as one ONNX graph, from the raw columns to the predicted class.
 
     If the model was fitted on a frame, each column is an input of shape (n, 1) under its own name.
@@ -26,6 +27,10 @@ def to_onnx(model: BaseEstimator) -> "ModelProto":
     ----------
     model : ShrunkClassifier or EnsembleClassifier
         The result of `pyeoc.shrink`, or an ensemble that was fitted with ``compact=True``.
+    times_as_seconds : bool, default=False
+        Whether a column of dates becomes a float64 input: the seconds since 1970 on the clock of
+        the column's time zone. Times of day and durations become seconds too. Otherwise such a
+        column is refused, as ONNX has no type for it.
 
     Returns
     -------
@@ -61,7 +66,7 @@ def to_onnx(model: BaseEstimator) -> "ModelProto":
             "a booster through pyeoc.shrink first."
         )
     check_is_fitted(model)
-    graph = Graph()
+    graph = Graph(check_flag("times_as_seconds", times_as_seconds))
     try:
         probabilities, scores = MODELS[type(model)](graph, model)
     except ValueError as error:

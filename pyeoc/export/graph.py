@@ -29,7 +29,10 @@ OUTPUTS = ("label", "probabilities")
 class Graph:
     """Each method adds nodes and returns their result. An array as an input becomes a constant."""
 
-    def __init__(self) -> None:
+    def __init__(self, times_as_seconds: bool = False) -> None:
+        self.times_as_seconds = times_as_seconds
+        #: By column, how its dates or numbers were written in training.
+        self.formats: dict[str, dict[str, Any]] = {}
         self._proto = onnx.GraphProto(name="pyeoc")
         self._inputs: dict[str, onnx.ValueInfoProto] = {}
 
@@ -116,7 +119,8 @@ class Graph:
             producer_name="pyeoc",
             producer_version=pyeoc.__version__,
         )
-        helper.set_model_props(model, {"classes": json.dumps(labels.tolist())})
+        notes = {"classes": json.dumps(labels.tolist()), "formats": json.dumps(self.formats)}
+        helper.set_model_props(model, notes)
         return model
 
     def constant(self, value: ArrayLike) -> Tensor:

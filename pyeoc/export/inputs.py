@@ -1,11 +1,12 @@
 """A table as the arrays that an exported model takes."""
 
+import json
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyeoc.preprocessing import NumberEncoding
+from pyeoc.preprocessing import DateEncoding, NumberEncoding
 from pyeoc.preprocessing.categories import spell
 from pyeoc.preprocessing.survey import naming_column
 from pyeoc.preprocessing.tables import Table, as_table
@@ -44,29 +45,36 @@ def onnx_inputs(exported: "ModelProto", X: Any) -> dict[str, NDArray[Any]]:
 
     table = as_table(X)
     places = {str(label): place for place, label in enumerate(table.labels or [])}
+    formats = json.loads({note.key: note.value for note in exported.metadata_props}["formats"])
     arrays = {}
     for declared in exported.graph.input:
         name, kind = declared.name, declared.type.tensor_type
         width = kind.shape.dim[1].dim_value
-        is_whole = name == "X" and len(exported.graph.input) == 1 and width == table.shape[1]
-        if not is_whole and name not in places:
+        if name == "X" and len(exported.graph.input) == 1 and width == table.shape[1]:
+            wanted = {str(place): place for place in range(width)}
+        elif name in places:
+            wanted = {name: places[name]}
+        else:
             raise ValueError(f"X lacks the exported model's input {name!r}, of width {width}.")
         read = _texts if kind.elem_type == TensorProto.STRING else _numbers
         with naming_column(name):
-            columns = [
-                read(table, place)
-                for place in (range(table.shape[1]) if is_whole else [places[name]])
-            ]
-        arrays[name] = np.hstack(columns)
+            arrays[name] = np.hstack(
+                [read(table, i, formats.get(key)) for key, i in wanted.items()]
+            )
     return arrays
 
 
-def _texts(table: Table, place: int) -> NDArray[np.object_]:
+def _texts(table: Table, place: int, written: dict[str, Any] | None) -> NDArray[np.object_]:
+    if written:
+        return _numbers(table, place, written).astype(str).astype(object)
     column = table.column(place)
     return np.array([spell(cell) for cell in column.values], object)[column.codes, None]
 
 
-def _numbers(table: Table, place: int) -> NDArray[np.float64]:
+def _numbers(table: Table, place: int, written: dict[str, Any] | None) -> NDArray[np.float64]:
+    if written and "parts" in written:
+        in_days = DateEncoding(**written | {"parts": ("elapsed",), "origin": 0.0})
+        return np.round(86400 * in_days.encode(table.column(place)), 5)
     if table.is_numeric[place]:
         return table.numbers(np.array([place]))
-    return NumberEncoding().encode(table.column(place))
+    return NumberEncoding(**written or {}).encode(table.column(place))
