@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier
 from sklearn.tree import BaseDecisionTree, DecisionTreeClassifier
 
-from pyeoc.pools.ensembles import peel
+from pyeoc._estimators import peel
 from pyeoc.shrinking.imported import ImportedModel, Rows, as_matrix
 from pyeoc.trees.nodes import NodeTree, float32_thresholds, join_trees
 

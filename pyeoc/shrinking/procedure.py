@@ -12,9 +12,9 @@ from sklearn.exceptions import NotFittedError
 
 from pyeoc._checks import check_count, draw_numpy_generator
 from pyeoc._errors import ParameterError, prefixed
+from pyeoc._estimators import peel
 from pyeoc._features import check_target
 from pyeoc._rows import as_indexable, count_rows
-from pyeoc.pools.ensembles import peel
 from pyeoc.shrinking.budget import Budget, tree_sizes
 from pyeoc.shrinking.classifier import ShrunkClassifier
 from pyeoc.shrinking.imported import Rows

@@ -15,7 +15,7 @@ from sklearn.preprocessing import (
     QuantileTransformer,
 )
 
-from pyeoc.pools.ensembles import peel
+from pyeoc._estimators import peel
 from pyeoc.shrinking.classifier import encode, transform
 from pyeoc.shrinking.importing import find_importer
 from pyeoc.shrinking.teacher import make_teacher
