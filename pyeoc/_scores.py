@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import average_precision_score, roc_auc_score
 
 from pyeoc._checks import check_choice
 
@@ -106,9 +105,12 @@ def score_from_function(
     soft = inferred if needs_probabilities is None else needs_probabilities
     # scikit-learn's metrics take the columns to be in the order of the sorted labels.
     order = np.argsort(classes)
-    columns = order[1] if len(classes) == 2 else order
+    columns = _positive_column(function, classes, order[1]) if len(classes) == 2 else order
+    weighting = inspect.signature(function).parameters.get("sample_weight")
+    needs_weights = weighting is not None and weighting.default is weighting.empty
 
     def call(target: Integers, answer: NDArray[Any], weights: Floats | None) -> float:
+        weights = np.ones(len(target)) if weights is None and needs_weights else weights
         extra = {} if weights is None else {"sample_weight": weights}
         try:
             inspect.signature(function).bind(target, answer, **extra)
@@ -123,6 +125,12 @@ def score_from_function(
     if greater_is_better is None:
         greater_is_better = _prefers_greater(Score("", True, soft, call), len(classes))
     return Score(_name_of(function), greater_is_better, soft, call)
+
+
+def _positive_column(function: Any, classes: NDArray[Any], default: Any) -> Any:
+    parameter = inspect.signature(function).parameters.get("pos_label")
+    labels = classes.tolist()
+    return labels.index(parameter.default) if parameter and parameter.default in labels else default
 
 
 def _name_of(function: Any) -> str:
@@ -165,13 +173,37 @@ def _mean_loss(name: str, row_losses: Callable[[Integers, Floats], Floats]) -> S
 
 
 def _one_against_rest(
-    metric: Callable[..., float], target: Integers, proba: Floats, weights: Floats | None
+    area: Callable[[Floats, Floats], float], target: Integers, proba: Floats, weights: Floats | None
 ) -> float:
     present = np.flatnonzero(np.bincount(target, weights))
     if len(present) < 2:
         return np.nan
     scored = [1] if proba.shape[1] == 2 else present
-    return float(np.mean([metric(target == c, proba[:, c], sample_weight=weights) for c in scored]))
+    return float(np.mean([area(*ranking_curve(target == c, proba[:, c], weights)) for c in scored]))
+
+
+def ranking_curve(
+    positive: NDArray[np.bool_], scores: Floats, weights: Floats | None
+) -> tuple[Floats, Floats]:
+    """The weight of true and of false positives at each threshold, from the highest.
+
+    scikit-learn's checks of the labels take ten times as long as this, and a fit asks hundreds of
+    times.
+    """
+    order = np.argsort(-scores)
+    mass = np.ones(len(scores)) if weights is None else weights[order]
+    ends = np.append(np.diff(scores[order]) != 0, True)
+    return (mass * positive[order]).cumsum()[ends], (mass * ~positive[order]).cumsum()[ends]
+
+
+def _roc_area(true: Floats, false: Floats) -> float:
+    heights = true - np.diff(true, prepend=0) / 2
+    return min(float((heights * np.diff(false, prepend=0)).sum() / (true[-1] * false[-1])), 1.0)
+
+
+def _precision_area(true: Floats, false: Floats) -> float:
+    precisions = true / np.where(true > 0, true + false, 1)
+    return min(float((precisions * np.diff(true, prepend=0)).sum() / true[-1]), 1.0)
 
 
 def _accuracy(confusion: Floats) -> Floats:
@@ -207,11 +239,11 @@ SCORES = {
     score.name: score
     for score in [
         _mean_loss("log_loss", _log_losses),
-        Score("roc_auc", True, True, partial(_one_against_rest, roc_auc_score)),
+        Score("roc_auc", True, True, partial(_one_against_rest, _roc_area)),
         _mean_loss("brier", _brier_losses),
         _on_confusion("accuracy", _accuracy),
         _on_confusion("balanced_accuracy", _balanced_accuracy),
         _on_confusion("f1", _f1),
-        Score("average_precision", True, True, partial(_one_against_rest, average_precision_score)),
+        Score("average_precision", True, True, partial(_one_against_rest, _precision_area)),
     ]
 }

@@ -1,6 +1,5 @@
 """Seeded inputs and checks that several test files use."""
 
-import os
 import signal
 import threading
 import warnings
@@ -76,7 +75,7 @@ def assert_sklearn_compliant(estimator, expected_failures=None):
 
 def assert_interruptible(endless_call):
     """`endless_call` would run for many minutes, so this returns only if Ctrl-C stops it."""
-    timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
+    timer = threading.Timer(0.3, signal.raise_signal, (signal.SIGINT,))
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
