@@ -1,0 +1,1 @@
+"""Pools that read any table: numbers, categories, dates and gaps."""
