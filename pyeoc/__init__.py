@@ -15,25 +15,57 @@ if find_spec("pyeoc._core") is None:
         )
 
 if TYPE_CHECKING:
-    from pyeoc import diversity, ecoc, fusion, plots, pools, readers, selection, study, views
+    from pyeoc import (
+        comparison,
+        diversity,
+        dynamic,
+        ecoc,
+        export,
+        fusion,
+        neighbors,
+        plots,
+        pools,
+        preprocessing,
+        readers,
+        selection,
+        shrinking,
+        study,
+        trees,
+        views,
+    )
+    from pyeoc.comparison import compare
+    from pyeoc.dynamic import DynamicEnsembleClassifier
     from pyeoc.ecoc import ECOCClassifier
     from pyeoc.ensemble import EnsembleClassifier
+    from pyeoc.export import to_onnx
     from pyeoc.persistence import load, save
+    from pyeoc.shrinking import shrink
 
 __version__ = "0.1.0.dev0"
 __all__ = [
+    "DynamicEnsembleClassifier",
     "ECOCClassifier",
     "EnsembleClassifier",
+    "compare",
+    "comparison",
     "diversity",
+    "dynamic",
     "ecoc",
+    "export",
     "fusion",
     "load",
+    "neighbors",
     "plots",
     "pools",
+    "preprocessing",
     "readers",
     "save",
     "selection",
+    "shrink",
+    "shrinking",
     "study",
+    "to_onnx",
+    "trees",
     "views",
 ]
 
@@ -41,10 +73,14 @@ __getattr__ = lazy_attributes(
     __name__,
     {name: name for name in __all__}
     | {
+        "DynamicEnsembleClassifier": "dynamic",
         "ECOCClassifier": "ecoc",
         "EnsembleClassifier": "ensemble",
+        "compare": "comparison",
         "load": "persistence",
         "save": "persistence",
+        "shrink": "shrinking",
+        "to_onnx": "export",
     },
 )
 

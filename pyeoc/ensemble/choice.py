@@ -1,38 +1,26 @@
 """Choosing among selectors and rules by cross-validation on out-of-sample outputs."""
 
 import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import clone
+from numpy.typing import NDArray
 
-from pyeoc.fusion import FixedRule
-from pyeoc.outputs import Outputs, encode_known
-from pyeoc.selection import WeakEnsembleWarning, evaluate
-from pyeoc.splitting.folds import make_folds
-from pyeoc.splitting.groups import encode_groups
+from pyeoc._context import FitContext
+from pyeoc._saved import saved_as
+from pyeoc._scores import SCORES, Score
+from pyeoc._validation import Validation
+from pyeoc.ensemble.candidates import Candidate
+from pyeoc.ensemble.stages import Floats, Selection, select
+from pyeoc.ensemble.thresholds import decide, tune_thresholds
+from pyeoc.outputs import LabelledOutputs
+from pyeoc.selection import WeakEnsembleWarning
+from pyeoc.splitting import make_folds, sample_rows
 
-_FOLDS = 4
-# Standard errors by which a candidate must beat the first. With three rivals that are no better,
-# one passes less than one time in twenty.
-_CLEAR_MARGIN = 2.2
-# Rows vouch for each other's outputs, mostly in mutual pairs, so some of the luck that a selector
-# has on its own rows shows again on the test fold. On random labels it is a fifth of what is lost.
-_LUCK_KEPT_PER_LUCK_LOST = 0.25
-
-
-@dataclass(frozen=True)
-class Candidate:
-    selector: Any
-    fusion: Any
-
-    def __str__(self) -> str:
-        selector = "all members" if self.selector is None else type(self.selector).__name__
-        averages = type(self.fusion) is FixedRule and self.fusion.rule == "sum"
-        return f"{selector} + {'average' if averages else type(self.fusion).__name__}"
+N_FOLDS = 4
+_MAX_VALUES = 4_000_000
+_MIN_ROWS, _MAX_ROWS = 2000, 40_000
 
 
 @dataclass
@@ -42,136 +30,144 @@ class Choice:
     Attributes
     ----------
     reason : str
+        The choice in a sentence.
     accuracy, standard_error : float
         Measured on rows that took no part in the choices that were tested on them. NaN if there
         were too few rows.
     trials : dict
         Each candidate's cross-validated accuracy.
     n_rows : int
-        The rows behind these figures.
+        The rows behind `accuracy`.
+    scoring : str
+        The name of the score that made the choice.
+    scores : dict
+        Each candidate's cross-validated score.
+    score : float
+        The cross-validated score of the whole ensemble, its choice included.
+    best_member : str
+        The member with the best score on its own.
+    best_member_score : float
+        That score.
+
+    Examples
+    --------
+    >>> from pyeoc import EnsembleClassifier
+    >>> outputs = {"sure": [0.1, 0.9] * 20, "lost": [0.5, 0.5] * 20}
+    >>> EnsembleClassifier("precomputed").fit(outputs, [0, 1] * 20).choice_.best_member
+    'sure'
     """
 
+    _saved: ClassVar[dict[str, str]] = saved_as()
+
     reason: str
-    accuracy: float
-    standard_error: float
-    trials: dict[str, float]
-    n_rows: int
+    accuracy: float = np.nan
+    standard_error: float = np.nan
+    trials: dict[str, float] = field(default_factory=dict)
+    n_rows: int = 0
+    scoring: str = "accuracy"
+    scores: dict[str, float] = field(default_factory=dict)
+    score: float = np.nan
+    best_member: str = ""
+    best_member_score: float = np.nan
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """Out-of-sample outputs with their labels, weights and groups."""
+class Chosen:
+    """The winner, and the probabilities that the whole procedure gives each row it has not seen."""
 
-    outputs: Outputs
-    labels: NDArray[Any]
-    weights: NDArray[np.float64] | None = None
-    groups: ArrayLike | None = None
-
-    def take(self, rows: NDArray[np.intp]) -> "Evidence":
-        weights = None if self.weights is None else self.weights[rows]
-        groups = None if self.groups is None else np.asarray(self.groups)[rows]
-        return Evidence(self.outputs.take_samples(rows), self.labels[rows], weights, groups)
-
-    def options(self) -> dict[str, Any]:
-        return {} if self.weights is None else {"sample_weight": self.weights}
-
-
-def fit_fusion(fusion: Any, evidence: Evidence, member_weights: NDArray[np.float64]) -> Any:
-    """A copy of the rule, fitted on the members that have weight."""
-    kept = np.flatnonzero(member_weights)
-    outputs = evidence.outputs if member_weights.all() else evidence.outputs.take_members(kept)
-    uneven = {"member_weight": member_weights[kept]} if np.ptp(member_weights[kept]) else {}
-    return clone(fusion).fit(outputs, evidence.labels, **evidence.options(), **uneven)
+    candidate: Candidate
+    proba: Floats | None
+    choice: Choice
 
 
 def choose(
-    candidates: list[Candidate], evidence: Evidence, independent: bool
-) -> tuple[Candidate, Choice]:
-    """The first candidate, unless another clearly beats it.
+    candidates: list[Candidate],
+    rows: LabelledOutputs,
+    own_weights: Floats,
+    score: Score,
+    context: FitContext,
+) -> Chosen:
+    """The first candidate, unless another clearly beats it."""
+    positions, sample = choosing_sample(rows)
+    if len(positions) < 2 or (sample.groups is not None and not np.ptp(sample.groups)):
+        reason = f"Used {candidates[0].name}: there were too few rows to validate anything."
+        return Chosen(candidates[0], None, Choice(reason, scoring=score.name))
 
-    Rows are `independent` if none of them helped to make another's outputs.
-    """
-    if evidence.weights is not None:
-        evidence = evidence.take(np.flatnonzero(evidence.weights))
-    codes = encode_known(evidence.labels, evidence.outputs.classes, "y")
-    groups = encode_groups(evidence.groups, len(codes))
-    if groups.max() == 0:
-        reason = f"Used {candidates[0]}: there were too few rows to validate anything."
-        return candidates[0], Choice(reason, np.nan, np.nan, {}, 0)
+    probas = _cross_validate(candidates, sample, own_weights, context)
+    target, weights = sample.target, sample.weights
+    labels = [decide(p, tune_thresholds(score, target, p, weights)) for p in probas]
+    validation = Validation.of_score(score, target, probas, weights, sample.groups, labels)
+    winner = validation.winner()
 
-    folds = make_folds(_FOLDS, None, codes, groups)
-    right = np.empty((len(candidates), len(codes)))
-    weights = np.ones(len(codes)) if evidence.weights is None else evidence.weights
-    luck_lost = np.zeros(len(candidates))
-    for train, test in folds:
-        training, testing = evidence.take(train), evidence.take(test)
-        for i, (candidate, members) in enumerate(_select_all(candidates, training)):
-            right[i, test] = _right(candidate.fusion, members, training, testing)
-            if candidate.selector is not None and not independent:
-                own, new = (_average_accuracy(members, rows) for rows in (training, testing))
-                luck_lost[i] += (own - new) * weights[test].sum() / weights.sum()
-    right -= _LUCK_KEPT_PER_LUCK_LOST * luck_lost.clip(min=0)[:, None]
-    # Copies of a row are one piece of evidence. A few large groups are too few to judge spread by.
-    units = groups if groups.max() >= 30 else np.arange(len(codes))
+    proba = np.empty((len(rows.target), rows.outputs.n_classes))
+    # Each row is answered by the candidate that the other rows would have chosen.
+    proba[positions] = np.array(probas)[validation.nested_winners(), np.arange(len(target))]
+    if len(others := np.setdiff1d(np.arange(len(proba)), positions, assume_unique=True)):
+        selection = _select_quietly(candidates[winner], own_weights, sample)
+        rule = selection.fit_rule(candidates[winner].fusion.stage, sample)
+        proba[others] = selection.predict_proba(rule, rows.outputs.take_samples(others))
 
-    # Each fold is scored with the candidate that the other folds would have chosen.
-    honest = np.empty(len(codes))
-    for train, test in folds:
-        honest[test] = right[_winner(right[:, train], weights[train], units[train]), test]
-    winner = _winner(right, weights, units)
-    trials = {str(c): _mean(r, weights, units)[0] for c, r in zip(candidates, right, strict=True)}
-    accuracy, error = _mean(honest, weights, units)
-    reason = _explain(list(trials.items()), winner)
-    return candidates[winner], Choice(reason, max(accuracy, 0.0), error, trials, len(codes))
+    names = [candidate.name for candidate in candidates[: len(probas)]]
+    accuracies = [SCORES["accuracy"].function(target, codes, weights) for codes in labels]
+    scores = dict(zip(names, score.as_loss(validation.means).tolist(), strict=True))
+    choice = Choice(
+        _explain(scores, winner, score.name),
+        trials=dict(zip(names, accuracies, strict=True)),
+        scoring=score.name,
+        scores=scores,
+    )
+    return Chosen(candidates[winner], proba, choice)
 
 
-def _select_all(
-    candidates: list[Candidate], train: Evidence
-) -> Iterator[tuple[Candidate, NDArray[np.float64]]]:
-    """Each candidate with its members' weights. A selector that several share is fitted once."""
-    selected = {id(None): np.ones(train.outputs.n_members)}
+def choosing_sample(rows: LabelledOutputs) -> tuple[NDArray[np.intp], LabelledOutputs]:
+    """The positions of as many rows of some weight as a choice needs, and those rows."""
+    affordable = _MAX_VALUES // (rows.outputs.n_members * rows.outputs.n_classes)
+    size = int(np.clip(affordable, _MIN_ROWS, _MAX_ROWS))
+    rng = np.random.RandomState(0)
+    positions, weights = sample_rows(rows.target, size, rng, rows.weights, rows.groups)
+    if positions is None:
+        if weights is None:
+            return np.arange(len(rows.target)), rows
+        positions, weights = np.flatnonzero(weights), weights[weights > 0]
+    sample = rows.take(positions)
+    sample.weights = weights
+    return positions, sample
+
+
+def _cross_validate(
+    candidates: list[Candidate], rows: LabelledOutputs, own_weights: Floats, context: FitContext
+) -> list[Floats]:
+    """The out-of-fold probabilities of the first candidate, and of others while time lasts."""
+    folds = make_folds(N_FOLDS, None, rows.target, rows.groups)
+    parts = [(rows.take(train), rows.outputs.take_samples(test), test) for train, test in folds]
+    selections: dict[tuple[str, int], Selection] = {}
+    probas: list[Floats] = []
     for candidate in candidates:
-        if id(candidate.selector) not in selected:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", WeakEnsembleWarning)
-                selector = clone(candidate.selector)
-                selector.fit(train.outputs, train.labels, **train.options())
-            selected[id(candidate.selector)] = selector.weights_
-        yield candidate, selected[id(candidate.selector)]
+        proba = np.empty((len(rows.target), rows.outputs.n_classes))
+        for fold, (training, outputs, test) in enumerate(parts):
+            if probas and context.expired:
+                return probas
+            if (key := (candidate.selector.name, fold)) not in selections:
+                selections[key] = _select_quietly(candidate, own_weights, training)
+            rule = selections[key].fit_rule(candidate.fusion.stage, training)
+            proba[test] = selections[key].predict_proba(rule, outputs)
+        probas.append(proba)
+    return probas
 
 
-def _right(
-    fusion: Any, members: NDArray[np.float64], train: Evidence, test: Evidence
-) -> NDArray[np.bool_]:
-    # Calibrating changes no decision, so it need not be paid for here.
-    rule = FixedRule(fusion.rule) if isinstance(fusion, FixedRule) else fusion
-    kept = test.outputs.take_members(np.flatnonzero(members))
-    return fit_fusion(rule, train, members).predict(kept) == test.labels
+def _select_quietly(candidate: Candidate, own_weights: Floats, rows: LabelledOutputs) -> Selection:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", WeakEnsembleWarning)
+        return select(candidate.selector.stage, own_weights, rows)
 
 
-def _average_accuracy(members: NDArray[np.float64], rows: Evidence) -> float:
-    options = rows.options() | {"member_weight": members}
-    return 1 - evaluate(rows.outputs, rows.labels, "error", **options)
-
-
-def _mean(values: NDArray[Any], weights: NDArray[Any], units: NDArray[Any]) -> tuple[float, float]:
-    """A weighted mean and its standard error, with each unit's rows taken together."""
-    shares = weights / weights.sum()
-    mean = float((shares * values).sum())
-    return mean, float(np.sqrt((np.bincount(units, shares * (values - mean)) ** 2).sum()))
-
-
-def _winner(right: NDArray[Any], weights: NDArray[Any], units: NDArray[Any]) -> int:
-    gains = [_mean(row - right[0], weights, units) for row in right]
-    return int(np.argmax([gain if gain > _CLEAR_MARGIN * error else 0 for gain, error in gains]))
-
-
-def _explain(trials: list[tuple[str, float]], winner: int) -> str:
-    shown = [f"{name} ({accuracy:.1%})" for name, accuracy in trials]
-    if len(trials) == 1:
-        return f"Used {trials[0][0]}, on the members' out-of-sample outputs."
+def _explain(scores: dict[str, float], winner: int, scoring: str) -> str:
+    if len(scores) == 1:
+        return f"Used {next(iter(scores))}, on the members' out-of-sample outputs."
+    shown = [f"{name} ({value:.4g})" for name, value in scores.items()]
     if winner:
-        return f"Chose {shown[winner]}: in cross-validation it clearly beat {shown[0]}."
+        return f"Chose {shown[winner]}: by cross-validated {scoring} it clearly beat {shown[0]}."
     return (
-        f"Kept {shown[0]}: in cross-validation it was not clearly beaten by {', '.join(shown[1:])}."
+        f"Kept {shown[0]}: by cross-validated {scoring} it was not clearly beaten by "
+        f"{', '.join(shown[1:])}."
     )

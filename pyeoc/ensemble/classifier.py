@@ -1,74 +1,171 @@
 """The classifier that runs the three stages."""
 
-from typing import Any, Self
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
-from pyeoc._checks import check_weights, draw_numpy_generator
-from pyeoc._estimators import seeds_from, set_seeds
-from pyeoc._features import check_target, check_training_rows, copy_input_description
-from pyeoc._rows import as_indexable, count_rows
-from pyeoc.ensemble import defaults
-from pyeoc.ensemble.choice import Candidate, Choice, Evidence, choose, fit_fusion
+from pyeoc._features import copy_input_description
+from pyeoc._rows import row_batches
+from pyeoc._saved import require, saved_as
+from pyeoc.ensemble.class_weights import reweighted
 from pyeoc.ensemble.description import describe
-from pyeoc.ensemble.foreign_pool import ForeignPool
-from pyeoc.fusion import CalibratedAverage, FixedRule
-from pyeoc.outputs import Codes, Kind, Outputs, encode_fitted, encode_target
-from pyeoc.pools import Pool
-from pyeoc.pools.base import row_batches
-from pyeoc.splitting.dependence import group_copies
-from pyeoc.splitting.groups import encode_groups
+from pyeoc.ensemble.estimates import Estimates
+from pyeoc.ensemble.fitting import run_plan
+from pyeoc.ensemble.format_1 import upgrade_classifier
+from pyeoc.ensemble.plan import make_plan, stand_in_pool
+from pyeoc.ensemble.thresholds import decide
+from pyeoc.ensemble.training_rows import prepare_rows
+from pyeoc.fusion import Rule, capability
+from pyeoc.outputs import align_rows
+from pyeoc.pools import PoolLike
+from pyeoc.preprocessing import ColumnEncoder
+from pyeoc.selection import Selector
+
+_ROW_BY_ROW = ("oof_proba_", "oof_labels_", "oof_weights_", "oof_groups_")
 
 
 class EnsembleClassifier(ClassifierMixin, BaseEstimator):
-    """Trains a pool, keeps some of its members and fuses their outputs.
+    """Train a pool of classifiers, keep some of its members and fuse their outputs.
 
-    The selector and the rule learn from outputs that the members made for rows they had not seen.
-    Copies of a row are left out together. Prediction runs the kept members only.
+    With its defaults it takes a table as it comes, with text, gaps and dates, and needs no tuning.
+    The selector and the rule learn only from outputs that members made for rows they had not seen.
+    Prediction runs the kept members only.
 
     Parameters
     ----------
-    pool : Pool or "auto"
-        "auto" is nearest-neighbour and Gaussian members on scaled and learnt views of the
-        features, and small forests. A pool of your own gets `X` untouched.
-    selector : selector, None or "auto"
+    pool : "auto", "precomputed" or a pool, default="auto"
+        "auto" trains boosted trees, logistic, kernel and network members and nearest neighbours.
+        With "precomputed", `X` is the out-of-fold outputs of models made elsewhere. A pool of your
+        own gets `X` untouched.
+    selector : "auto", None or a selector, default="auto"
         None keeps every member.
-    fusion : fusion rule or "auto"
-        With the "auto" pool, "auto" is bagged greedy selection and a calibrated average. With
-        your own, it is the plain average unless cross-validation finds something clearly better.
-    classes : list of labels, optional
-        The classes and their order. By default, the sorted labels.
-    random_state : None, int, RandomState or Generator
+    fusion : "auto" or a fusion rule, default="auto"
+        "auto" blends the members' log odds, unless cross-validation finds another selector or rule
+        clearly better by `scoring`.
+    scoring : str or callable, default="log_loss"
+        What "auto" optimises and reports: "log_loss", "roc_auc", "brier", "average_precision",
+        "accuracy", "balanced_accuracy", "f1", or a metric function `f(y_true, y_pred)`. For a score
+        on labels, `predict` uses thresholds that were tuned out of sample.
+    effort : {"fast", "default", "best"}, default="default"
+        How many families of members the "auto" pool trains, and how thoroughly.
+    time_limit : float, default=None
+        Seconds after which `fit` stops with the best that it has. The result then depends on the
+        machine. A pool of your own is always trained in full.
+    compact : bool, default=False
+        Whether the "auto" pool keeps to members that hold no training rows. Such a model can be
+        exported by `pyeoc.to_onnx`, and is pickled and saved without its `oof_` arrays.
+    class_weight : "balanced" or dict, default=None
+        Multiplies each class's probability, which is what training on rows of these weights would
+        do. A dict is keyed by label.
+    dependence : {"auto", "copies", "order", "none"}, default="auto"
+        Which rows are held out together, beside your `groups`. "auto" looks for copies,
+        interpolated rows and time order, and `describe` says what it found. "copies" joins all
+        equal or near rows, "order" holds out blocks of consecutive rows, and "none" joins nothing.
+    encoder : ColumnEncoder, default=None
+        How the "auto" pool reads the table. Pass one to name categories, or to keep a column that
+        looks like an identifier.
+    classes : array-like, default=None
+        The classes and their order. None is the sorted labels.
+    progress : "auto" or bool, default="auto"
+        "auto" shows a bar in a terminal or a notebook once a fit has proved to be long.
+    random_state : None, int, RandomState or Generator, default=None
         Also seeds each stage that has no seed of its own.
 
     Attributes
     ----------
-    member_names_, support_, weights_ : every member's name, whether it was kept, and its weight.
-    pool_ : the fitted pool of the kept members.
-    selector_, fusion_ : the fitted selector, or None, and the fitted rule.
-    choice_ : a `Choice`, if the selector or the rule was "auto"; else None.
-    estimated_accuracy_ : `choice_.accuracy`.
-    feature_importances_ : each feature's share in the kept members, where they can tell.
-    classes_ : array
+    classes_ : ndarray of shape (n_classes,)
+        The labels, in the order of the probabilities.
+    member_names_ : list of str
+        The name of every member that was trained.
+    support_ : ndarray of shape (n_members,)
+        Whether each was kept.
+    weights_ : ndarray of shape (n_members,)
+        Each one's weight. They sum to 1.
+    pool_ : Pool
+        The fitted pool of the kept members.
+    selector_ : Selector or None
+        The fitted selector.
+    fusion_ : Rule
+        The fitted rule.
+    choice_ : Choice or None
+        What "auto" chose. None, like the estimates below, if you named the selector and the rule.
+    oof_proba_ : ndarray of shape (n_samples, n_classes)
+        For each training row, the probabilities from members and a blend that had not seen it. NaN
+        for a row that was left out, as synthetic or for lack of time.
+    oof_labels_, oof_weights_ : ndarray of shape (n_samples,)
+        Those rows' labels, and their weights or None. A row that was left out has weight 0.
+    oof_groups_ : ndarray of shape (n_samples,) or None
+        The number of the group that each row was held out with.
+    thresholds_ : ndarray of shape (n_classes,) or None
+        `predict` gives the class whose probability is highest over its threshold. They sum to 1, so
+        for two classes the second is the usual cut-off. None unless `scoring` reads labels.
+    class_weight_ : ndarray of shape (n_classes,) or None
+        Each class's weight.
+    notes_ : list of str
+        What `fit` found out about the rows and columns.
+    n_features_in_ : int
+        The number of columns in `X`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if all are strings.
+
+    References
+    ----------
+    Ko, Sabourin and Britto (2006), for overproducing a pool and choosing from it.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from pyeoc import EnsembleClassifier
+    >>> X = pd.DataFrame({"plan": ["basic", "gold", None] * 20, "age": [25, 61, 40, None] * 15})
+    >>> y = ["left", "stayed", "stayed"] * 20
+    >>> model = EnsembleClassifier(random_state=0).fit(X, y)
+    >>> model.predict(X[:3]).tolist()
+    ['left', 'stayed', 'stayed']
+    >>> model.estimated_scores_["roc_auc"]
+    1.0
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as(
+        *("classes_", "member_names_", "support_", "weights_", "pool_", "selector_", "fusion_"),
+        *("choice_", "estimates_", "thresholds_", "class_weight_", "notes_", *_ROW_BY_ROW),
+        *("feature_importances_", "n_features_in_", "feature_names_in_"),
+    )
 
     def __init__(
         self,
-        pool: Any = "auto",
-        selector: Any = "auto",
-        fusion: Any = "auto",
+        pool: PoolLike | Literal["auto", "precomputed"] = "auto",
+        selector: Selector | Literal["auto"] | None = "auto",
+        fusion: Rule | Literal["auto"] = "auto",
         *,
+        scoring: Any = "log_loss",
+        effort: str = "default",
+        time_limit: float | None = None,
+        compact: bool = False,
+        class_weight: Any = None,
+        dependence: str = "auto",
+        encoder: ColumnEncoder | None = None,
         classes: ArrayLike | None = None,
+        progress: bool | Literal["auto"] = "auto",
         random_state: Any = None,
     ) -> None:
         self.pool = pool
         self.selector = selector
         self.fusion = fusion
+        self.scoring = scoring
+        self.effort = effort
+        self.time_limit = time_limit
+        self.compact = compact
+        self.class_weight = class_weight
+        self.dependence = dependence
+        self.encoder = encoder
         self.classes = classes
+        self.progress = progress
         self.random_state = random_state
 
     def fit(
@@ -80,220 +177,202 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         X_val: Any = None,
         y_val: ArrayLike | None = None,
     ) -> Self:
-        """Fit the three stages.
+        """Train the pool, and then the selector and the rule on its out-of-sample outputs.
 
-        Rows that share a value of `groups` (a patient, a speaker) are left out together.
-        `X_val` and `y_val` feed the selector's archive, and train the rule in place of `X`.
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            For the "auto" pool, a pandas or polars frame or a dense array, with any of numbers,
+            text, dates and gaps. For "precomputed", a dict, list, frame or array of outputs.
+        y : array-like of shape (n_samples,)
+            The labels. Pandas objects that are indexed by the same ids are matched by them.
+        sample_weight : array-like of shape (n_samples,), default=None
+            How much each row counts, in every stage and estimate.
+        groups : array-like of shape (n_samples,), default=None
+            Rows that share a value, such as a patient or a speaker, are held out together.
+        X_val, y_val : default=None
+            Further rows, which must not repeat `X`. They choose among the ensembles that the
+            selector finds, and train the rule in place of `X`.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
+
+        Examples
+        --------
+        >>> from pyeoc import EnsembleClassifier
+        >>> out_of_fold = {"good": [0.2, 0.9] * 20, "reversed": [0.6, 0.4] * 20}
+        >>> EnsembleClassifier("precomputed").fit(out_of_fold, [0, 1] * 20).weights_.tolist()
+        [1.0, 0.0]
         """
-        self._check_stages()
-        if (X_val is None) != (y_val is None):
-            raise ValueError("X_val and y_val must be given together.")
-        automatic = _is_auto(self.pool)
-        # Checking takes notes on the estimator, and a fit that fails must leave none behind.
-        shape = check_training_rows(EnsembleClassifier(), X).shape if automatic else None
-        X = as_indexable(X)
-        codes, classes = check_target(y, count_rows(X), self.classes)
-        weights = check_weights("sample_weight", sample_weight, len(codes))
-        rng = draw_numpy_generator(self.random_state)
-        seed = int(rng.randint(2**31 - 1))
-
-        # Members fitted elsewhere cannot learn a row from its copy.
-        if not self._fitted_elsewhere():
-            groups = group_copies(X, codes, groups)
-        rows = None
-        if shape is not None:
-            weights = None if weights is None else weights / weights[weights > 0].mean()
-            pool = defaults.default_pool(
-                shape[1], classes, _spare_rows(codes, groups, weights), seed
-            )
-            if _is_auto(self.selector):
-                rows = _sample_rows(len(codes), weights, defaults.choosing_rows(len(classes)), rng)
-        else:
-            pool = self._seeded(self.pool, seed)
-            pool = pool if isinstance(pool, Pool) else ForeignPool(pool)
-
-        training = self._fit_pool(pool, X, classes[codes], weights, groups, rows, X_val is not None)
-        validation = None
-        if y_val is not None:
-            validation = self._validation(pool, training.outputs, X_val, y_val)
-        candidate, choice = self._choose(training, seed, rng)
-        self._fit_stages(pool, candidate, training, validation)
-        self.choice_ = choice
+        plan = make_plan(self.get_params(deep=False))
+        rows = prepare_rows(plan, X, y, sample_weight, groups, self.classes, self.dependence)
+        fitted = run_plan(plan, rows, self.scoring, self.class_weight, X_val, y_val)
+        # Nothing is set until everything has worked, so a fit that fails leaves the last one whole.
+        for name in self._saved.values():
+            vars(self).pop(name, None)
+        vars(self).update(fitted)
+        copy_input_description(self.pool_, self)
         return self
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Shape (samples, classes), in the order of `classes_`."""
-        check_is_fitted(self)
+        """Give each class's probability.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            New rows, or new outputs for "precomputed". Unseen levels and new gaps are fine.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            The columns follow `classes_`.
+
+        Examples
+        --------
+        >>> from pyeoc import EnsembleClassifier
+        >>> model = EnsembleClassifier("precomputed").fit({"a": [0.2, 0.9] * 20}, [0, 1] * 20)
+        >>> model.predict_proba({"a": [0.9]}).round().tolist()
+        [[0.0, 1.0]]
+        """
+        self._check_fitted()
         rule, pool = self.fusion_, self.pool_
-        averages = isinstance(rule, FixedRule) and rule.rule == "sum"
-        if averages and pool.classes_.tolist() == self.classes_.tolist():
-            mean = pool.predict_proba(X, rule.member_weight_)
-            return rule.calibrate(mean) if isinstance(rule, CalibratedAverage) else mean
-        kind = rule.input_kind
-        width = len(pool.member_names_) * (len(self.classes_) if kind == "probabilities" else 1)
-        parts = [rule.predict_proba(pool.outputs(batch, kind)) for batch in row_batches(X, width)]
-        return np.concatenate(parts)
+        from_mean = capability(rule, "from_mean")
+        if from_mean and pool.classes_.tolist() == self.classes_.tolist():
+            # The pool can sum its members without ever holding all their outputs.
+            proba = from_mean(pool.predict_proba(X, self.weights_[self.support_]))
+        else:
+            kind = rule.input_kind
+            width = len(pool.member_names_) * (len(self.classes_) if kind == "probabilities" else 1)
+            batches = row_batches(X, width) if pool.reads_features else [X]
+            proba = np.concatenate([rule.predict_proba(pool.outputs(b, kind)) for b in batches])
+        return reweighted(proba, self.class_weight_)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The most probable class of each row; the first in `classes_` on a tie."""
-        winners = self.predict_proba(X).argmax(axis=1)
+        """Give the most probable class, or the one that `thresholds_` favours.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_samples, n_features)
+            As in `predict_proba`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Labels; the first in `classes_` on a tie.
+
+        Examples
+        --------
+        >>> from pyeoc import EnsembleClassifier
+        >>> model = EnsembleClassifier("precomputed").fit({"a": [0.2, 0.9] * 9}, ["no", "yes"] * 9)
+        >>> model.predict({"a": [0.8]}).tolist()
+        ['yes']
+        """
+        winners = decide(self.predict_proba(X), self.thresholds_)
         return self.classes_[winners]
 
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Measure the accuracy of `predict`, whatever `scoring` is.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As in `fit`.
+
+        Returns
+        -------
+        float
+            The share of the rows that get their label.
+        """
+        return super().score(*align_rows(X, y, sample_weight)[:3])
+
     def describe(self) -> str:
-        """What was chosen and why, in a few lines."""
-        check_is_fitted(self)
+        """Say what was found, what was chosen and how good it is.
+
+        Returns
+        -------
+        str
+            A few lines.
+        """
+        self._check_fitted()
         return describe(self)
+
+    def leaderboard(self) -> pd.DataFrame:
+        """Rank the families of members by their out-of-fold `scoring`.
+
+        Returns
+        -------
+        DataFrame
+            A row for each family: its best member, that member's scores, and the family's weight in
+            the ensemble. In a pool of your own, each member is a family.
+        """
+        return pd.DataFrame(self._estimates().families)
+
+    @property
+    def estimated_scores_(self) -> dict[str, float]:
+        """The out-of-fold value of each score that `scoring` can name, and of a metric function."""
+        return self._estimates().scores
 
     @property
     def estimated_accuracy_(self) -> float:
+        """The out-of-fold accuracy; NaN if there were too few rows."""
         if self.choice_ is None:
-            raise AttributeError(
-                'Accuracy is estimated only if the selector or the rule is "auto".'
-            )
+            raise AttributeError('Accuracy is estimated only if the selector or rule is "auto".')
         return self.choice_.accuracy
 
-    @property
+    @cached_property
     def feature_importances_(self) -> NDArray[np.float64]:
-        usage = self.pool_.feature_usage(self.weights_[self.support_])
-        if usage is None:
-            raise AttributeError("This pool cannot tell which features its members use.")
-        return usage / (usage.sum() or 1)
+        """Each column's share in what the predictions depend on, by permutation.
+
+        It is computed when it is first read, which takes about a second.
+        """
+        if getattr(self, "_probes", None) is None:
+            raise AttributeError("Importances need a model that was fitted on a dense table.")
+        return self._probes.importances(self.predict_proba)
+
+    @property
+    def encoder_(self) -> ColumnEncoder | None:
+        """The fitted encoder of the "auto" pool, and else None."""
+        return getattr(self.pool_, "encoder_", None)
+
+    def _estimates(self) -> Estimates:
+        self._check_fitted()
+        if self.estimates_ is None:
+            raise AttributeError('Scores are estimated only if the selector or rule is "auto".')
+        return self.estimates_
+
+    def _check_fitted(self) -> None:
+        if "fusion_" not in vars(self):
+            check_is_fitted(self, "fusion_")
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if "pool_" not in state:
+            return state
+        if self.pool_.prefitted and not isinstance(self.pool, str) and not self.support_.all():
+            # The parameter would keep every fitted member that the selector dropped.
+            state["pool"] = clone(self.pool_)
+        if state.pop("_probes", None) is not None:
+            state["feature_importances_"] = self.feature_importances_
+        return {k: v for k, v in state.items() if not (self.compact and k in _ROW_BY_ROW)}
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        if isinstance(self.pool, Pool):
-            accepted = get_tags(self.pool).input_tags
-            tags.input_tags.sparse, tags.input_tags.allow_nan = accepted.sparse, accepted.allow_nan
+        if (pool := stand_in_pool(self.pool)) is not None:
+            tags.input_tags = get_tags(pool).input_tags
         return tags
 
-    def _check_stages(self) -> None:
-        if not (_is_auto(self.pool) or ForeignPool.accepts(self.pool)):
-            raise ValueError(
-                f'pool must be "auto" or a pool from pyeoc.pools; got {self.pool!r}. Wrap '
-                "scikit-learn classifiers in EstimatorPool."
-            )
-        if not (
-            _is_auto(self.selector)
-            or self.selector is None
-            or _is_stage(self.selector, "transform")
-        ):
-            raise ValueError(
-                f'selector must be "auto", None or one from pyeoc.selection; got {self.selector!r}.'
-            )
-        if not (_is_auto(self.fusion) or _is_stage(self.fusion, "predict_proba")):
-            raise ValueError(
-                f'fusion must be "auto" or a rule from pyeoc.fusion; got {self.fusion!r}. Wrap a '
-                "scikit-learn classifier in Stacking."
+    def _check_state(self) -> None:
+        shape = (len(self.member_names_),)
+        require(self.support_.shape == self.weights_.shape == shape, "a member lacks a weight")
+        require(np.array_equal(self.support_, self.weights_ > 0), "weights_ disagree with support_")
+        require(self.support_.sum() == len(self.pool_.member_names_), "pool_ has other members")
+        for factors in (self.thresholds_, self.class_weight_):
+            require(
+                factors is None or factors.shape == self.classes_.shape, "a class has no factor"
             )
 
-    def _fitted_elsewhere(self) -> bool:
-        return isinstance(self.pool, Pool) and not self.pool.learns_from_rows
-
-    def _seeded(self, stage: Any, seed: int) -> Any:
-        """A copy of the stage, with its unset seeds set if this classifier has one."""
-        copied = clone(stage, safe=False)
-        if self.random_state is not None and isinstance(copied, BaseEstimator):
-            set_seeds(copied, seeds_from(np.random.RandomState(seed)))
-        return copied
-
-    def _fit_pool(
-        self,
-        pool: Pool,
-        X: Any,
-        labels: NDArray[Any],
-        weights: NDArray[np.float64] | None,
-        groups: ArrayLike | None,
-        rows: NDArray[np.intp] | None,
-        has_validation: bool,
-    ) -> Evidence:
-        stages = [stage for stage in (self.selector, self.fusion) if stage is not None]
-        soft = any(_is_auto(stage) or stage.input_kind == "probabilities" for stage in stages)
-        kind: Kind = "probabilities" if soft else "votes"
-        learns_here = _is_auto(self.fusion) or (self.fusion.trainable and not has_validation)
-        if self.selector is None and not learns_here:
-            # Nothing learns from these rows' outputs, so one row of the right shape stands in.
-            pool.fit(X, labels, sample_weight=weights)
-            votes = np.zeros((1, len(pool.member_names_)), np.uint16)
-            blank = Outputs(votes, pool.classes_, tuple(pool.member_names_))
-            outputs = Outputs(blank.probabilities, blank.classes, blank.names) if soft else blank
-            evidence = Evidence(outputs, labels[:1])
-        else:
-            outputs = pool.fit_outputs(X, labels, kind, groups, weights, rows)
-            chosen = slice(None) if rows is None else rows
-            evidence = Evidence(
-                outputs,
-                labels[chosen],
-                None if weights is None else weights[chosen],
-                None if groups is None else np.asarray(groups)[chosen],
-            )
-        if self.classes is None:
-            return evidence
-        classes = encode_target(labels[:1], self.classes)[1]
-        outputs = encode_fitted(outputs, classes, outputs.n_members)
-        return Evidence(outputs, evidence.labels, evidence.weights, evidence.groups)
-
-    def _validation(self, pool: Pool, like: Outputs, X_val: Any, y_val: ArrayLike) -> Evidence:
-        outputs = encode_fitted(pool.outputs(X_val, like.kind), like.classes, like.n_members)
-        codes, _ = check_target(y_val, outputs.n_samples, like.classes)
-        return Evidence(outputs, like.classes[codes])
-
-    def _choose(
-        self, training: Evidence, seed: int, rng: np.random.RandomState
-    ) -> tuple[Candidate, Choice | None]:
-        selector, fusion = self._seeded(self.selector, seed), self._seeded(self.fusion, seed)
-        if not (_is_auto(selector) or _is_auto(fusion)):
-            return Candidate(selector, fusion), None
-        outputs = training.outputs
-        own_pool = not _is_auto(self.pool)
-        candidates = {}
-        for default in defaults.default_candidates(
-            own_pool, outputs.n_members, outputs.n_classes, seed
-        ):
-            candidate = Candidate(
-                default.selector if _is_auto(selector) else selector,
-                default.fusion if _is_auto(fusion) else fusion,
-            )
-            candidates[str(candidate)] = candidate
-        most = defaults.choosing_rows(outputs.n_classes, outputs.n_members)
-        rows = _sample_rows(outputs.n_samples, training.weights, most, rng) if own_pool else None
-        evidence = training if rows is None else training.take(rows)
-        return choose(list(candidates.values()), evidence, self._fitted_elsewhere())
-
-    def _fit_stages(
-        self, pool: Pool, chosen: Candidate, training: Evidence, validation: Evidence | None
-    ) -> None:
-        outputs, selector = training.outputs, chosen.selector
-        weights = np.full(outputs.n_members, 1 / outputs.n_members)
-        if selector is not None:
-            archive = (
-                {"X_val": validation.outputs, "y_val": validation.labels} if validation else {}
-            )
-            weights = selector.fit(
-                outputs, training.labels, **training.options(), **archive
-            ).weights_
-        self.fusion_ = fit_fusion(chosen.fusion, validation or training, weights)
-        self.pool_ = pool if weights.all() else pool.subset(weights > 0)
-        self.selector_, self.weights_, self.support_ = selector, weights, weights > 0
-        self.member_names_, self.classes_ = outputs.member_names, outputs.classes
-        copy_input_description(pool, self)
-
-
-def _is_auto(stage: Any) -> bool:
-    return isinstance(stage, str) and stage == "auto"
-
-
-def _is_stage(stage: Any, method: str) -> bool:
-    return hasattr(stage, "input_kind") and hasattr(stage, method)
-
-
-def _spare_rows(codes: Codes, groups: ArrayLike | None, weights: NDArray[np.float64] | None) -> int:
-    """The rows that remain when the largest group is left out."""
-    sizes = np.bincount(encode_groups(groups, len(codes)), None if weights is None else weights > 0)
-    return int(sizes.sum() - sizes.max())
-
-
-def _sample_rows(
-    n_rows: int, weights: NDArray[np.float64] | None, most: int, rng: np.random.RandomState
-) -> NDArray[np.intp] | None:
-    usable = np.arange(n_rows) if weights is None else np.flatnonzero(weights)
-    return None if n_rows <= most else np.sort(rng.permutation(usable)[:most])
+    @classmethod
+    def _upgrade(cls, state: dict[str, Any]) -> dict[str, Any]:
+        return upgrade_classifier(state)

@@ -1,45 +1,72 @@
 """A fitted ensemble in words."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from pyeoc.ensemble.classifier import EnsembleClassifier
+from pyeoc.ensemble.choice import Choice
+from pyeoc.ensemble.estimates import Estimates
 
 _SHOWN = 8
+_ALWAYS_REPORTED = ("accuracy", "balanced_accuracy", "roc_auc", "log_loss")
 
 
-def describe(model: "EnsembleClassifier") -> str:
+def describe(model: Any) -> str:
+    """From the public attributes of a fitted `EnsembleClassifier`."""
     weights = dict(zip(model.member_names_, model.weights_, strict=True))
-    lines = [
-        f"Kept {model.support_.sum()} of {len(weights)} members, "
-        f"fused by {type(model.fusion_).__name__}."
-    ]
-    if (choice := model.choice_) is not None:
-        lines.append(choice.reason)
-        if choice.n_rows:
-            lines.append(
-                f"Estimated accuracy: {choice.accuracy:.1%} ± {choice.standard_error:.1%} "
-                f"(standard error, {choice.n_rows:,} rows)."
-            )
+    rule = type(model.fusion_).__name__
+    lines = [f"Kept {model.support_.sum()} of {len(weights)} members, fused by {rule}."]
+    if model.choice_ is not None:
+        lines += _estimates(model.choice_, model.estimates_)
+    if model.thresholds_ is not None:
+        lines.append(_thresholds(model.classes_, model.thresholds_))
+    lines += model.notes_
     lines.append(f"Heaviest members: {_largest(weights)}.")
-    families: dict[str, float] = {}
-    for name, weight in weights.items():
-        family = name.partition("_")[0]
-        families[family] = families.get(family, 0) + weight
-    if 1 < len(families) < len(weights):
-        lines.append(f"Weight by kind: {_largest(families)}.")
     if hasattr(model, "feature_importances_"):
-        usage = model.feature_importances_
-        names = getattr(
-            model, "feature_names_in_", np.char.add("x", np.arange(len(usage)).astype(str))
+        shares = model.feature_importances_
+        names = getattr(model, "feature_names_in_", [f"x{i}" for i in range(len(shares))])
+        lines.append(
+            f"Features that count most: {_largest(dict(zip(names, shares, strict=True)))}."
         )
-        lines.append(f"Features that count most: {_largest(dict(zip(names, usage, strict=True)))}.")
     return "\n".join(lines)
+
+
+def _estimates(choice: Choice, estimates: Estimates | None) -> Iterator[str]:
+    yield choice.reason
+    if choice.n_rows:
+        yield (
+            f"Estimated accuracy: {choice.accuracy:.1%} ± {_percent(choice.standard_error)} "
+            f"(standard error, {choice.n_rows:,} rows)."
+        )
+    if estimates is None:
+        return
+    scores = estimates.scores
+    yield f"Majority baseline: {estimates.baseline:.1%}, by always predicting the commonest class."
+    chosen = "" if choice.scoring in _ALWAYS_REPORTED else f", {choice.scoring} {choice.score:.4g}"
+    yield (
+        f"Estimated balanced accuracy {scores['balanced_accuracy']:.1%}, ROC AUC "
+        f"{scores['roc_auc']:.3f}, log loss {scores['log_loss']:.3f}{chosen}."
+    )
+    yield (
+        f"By {choice.scoring}, the ensemble scores {choice.score:.4g} and its best member, "
+        f"{choice.best_member}, {choice.best_member_score:.4g}."
+    )
+
+
+def _percent(error: float) -> str:
+    """With enough decimals not to read as zero."""
+    return f"{error:.{max(1, int(np.ceil(-np.log10(max(error, 1e-9)))) - 2)}%}"
+
+
+def _thresholds(classes: Any, thresholds: Any) -> str:
+    if len(classes) == 2:
+        return f"Predicts {classes[1]} above a probability of {thresholds[1]:.3g}."
+    pairs = ", ".join(f"{c} {value:.3g}" for c, value in zip(classes, thresholds, strict=True))
+    return f"Predicts the class whose probability is highest over its threshold: {pairs}."
 
 
 def _largest(shares: dict[str, float]) -> str:
     ranked = Counter(shares).most_common(_SHOWN)
-    return ", ".join(f"{name} {share:.1%}" for name, share in ranked if share > 0) or "none"
+    return ", ".join(f"{name} {share:.1%}" for name, share in ranked if share >= 5e-4) or "none"

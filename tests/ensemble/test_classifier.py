@@ -86,7 +86,7 @@ def test_groups_are_left_out_together():
     rows, labels = noise(100)
     groups = np.arange(400) % 100
     rows = rows[groups] + 0.01 * noise(400)[0]
-    model = EnsembleClassifier(knn(), genetic(), MajorityVote())
+    model = EnsembleClassifier(knn(), genetic(), MajorityVote(), dependence="none")
     assert model.fit(rows, labels[groups]).selector_.objective_value_ == 0
     assert model.fit(rows, labels[groups], groups=groups).selector_.objective_value_ > 0.25
 

@@ -2,14 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.datasets import load_wine, make_classification
-from sklearn.dummy import DummyClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.datasets import load_wine
 from threadpoolctl import threadpool_limits
 
 from pyeoc import EnsembleClassifier
-from pyeoc.ensemble import defaults
-from pyeoc.pools import EstimatorPool, RandomSubspaceKNN
 
 RNG = np.random.default_rng(0)
 WINE, GRAPES = load_wine(return_X_y=True)
@@ -38,9 +34,7 @@ def test_awkward_data(name):
     assert f"Kept {model.support_.sum()} of" in model.describe()
 
 
-@pytest.mark.parametrize("most_rows", [4000, 400])
-def test_finds_the_features_that_count_and_estimates_its_accuracy(most_rows, monkeypatch):
-    monkeypatch.setattr(defaults, "_MOST_CHOOSING_ROWS", most_rows)
+def test_finds_the_features_that_count_and_estimates_its_accuracy():
     X = pd.DataFrame(np.random.default_rng(1).random((3500, 15))).add_prefix("f")
     y = (X["f2"] > 0.5) ^ (X["f9"] > 0.5) ^ (np.arange(3500) % 10 == 0)
     X["f2"] = np.exp(9 * X["f2"])
@@ -87,26 +81,3 @@ def test_a_seed_fixes_the_result(isa, threads, wine_probabilities):
         model = EnsembleClassifier(random_state=0).fit(WINE[::2], GRAPES[::2])
         assert_allclose(model.predict_proba(WINE), wine_probabilities, atol=1e-9)
         assert_array_equal(model.predict_proba(WINE[7:8]), model.predict_proba(WINE)[7:8])
-
-
-def test_a_users_pool_of_equals_keeps_its_plain_average():
-    X, y = make_classification(300, n_informative=12, random_state=0)
-    pool = RandomSubspaceKNN(30, n_neighbors=5, random_state=0)
-    model = EnsembleClassifier(pool, random_state=0).fit(X[:200], y[:200])
-    assert model.selector_ is None
-    assert "not clearly beaten" in model.choice_.reason
-    assert_allclose(model.predict_proba(X), pool.fit(X[:200], y[:200]).predict_proba(X))
-
-
-def test_a_users_pool_is_improved_where_that_is_clear():
-    X, y = make_classification(900, class_sep=2, random_state=0)
-    guesses = [DummyClassifier(strategy="stratified", random_state=seed) for seed in range(6)]
-    pool = EstimatorPool([*guesses, LogisticRegression()])
-    model = EnsembleClassifier(pool, random_state=0).fit(X[:500], y[:500])
-    assert "clearly beat " in model.choice_.reason
-    assert model.score(X[500:], y[500:]) > 0.9
-
-
-def test_a_column_of_text_is_named():
-    with pytest.raises(ValueError, match=r"columns \['grower'\]"):
-        EnsembleClassifier().fit(pd.DataFrame({"hue": WINE[:, 10], "grower": "Rossi"}), GRAPES)

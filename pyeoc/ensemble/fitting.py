@@ -1,0 +1,153 @@
+"""Running a plan: train the pool, choose, and fit the selector and the rule."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pyeoc._estimators import clone_model
+from pyeoc._scores import Score, get_score
+from pyeoc.ensemble.candidates import Candidate
+from pyeoc.ensemble.choice import choose
+from pyeoc.ensemble.class_weights import class_factors
+from pyeoc.ensemble.estimates import Evaluation, evaluate
+from pyeoc.ensemble.importances import Probes
+from pyeoc.ensemble.plan import Plan
+from pyeoc.ensemble.stages import Floats, Selection, select
+from pyeoc.ensemble.training_rows import TrainingRows
+from pyeoc.fusion import capability
+from pyeoc.outputs import LabelledOutputs, align_rows, encode_fitted
+from pyeoc.outputs.labelled import encode_more
+from pyeoc.pools import Pool
+from pyeoc.splitting import refuse_repeated_rows
+
+
+def run_plan(
+    plan: Plan,
+    rows: TrainingRows,
+    scoring: Any,
+    class_weight: Any,
+    X_val: Any,
+    y_val: ArrayLike | None,
+) -> dict[str, Any]:
+    """The fitted attributes of an `EnsembleClassifier`."""
+    if (X_val is None) != (y_val is None):
+        raise ValueError("X_val and y_val must be given together.")
+    pool = plan.pool
+    # A mistake in these should not wait for the training.
+    get_score(scoring, rows.classes)
+    if not pool.prefitted:
+        class_factors(class_weight, rows.classes, rows.target, rows.weights)
+    if X_val is not None and pool.reads_features:
+        refuse_repeated_rows(rows.X, X_val)
+
+    training = _train_pool(plan, rows, has_validation=X_val is not None)
+    classes = rows.classes
+    factors = class_factors(class_weight, classes, rows.target, rows.weights)
+    validation = None
+    if X_val is not None:
+        X_val, y_val = align_rows(X_val, y_val)[:2]
+        outputs = pool.outputs(X_val, plan.kind)
+        like = encode_fitted(outputs, classes, outputs.n_members)
+        validation = encode_more(like, like, y_val)
+
+    fitted: dict[str, Any] = {"choice_": None, "estimates_": None, "thresholds_": None}
+    candidate, evaluation = plan.fixed, None
+    if candidate is None:
+        assert training is not None
+        candidate, evaluation, fitted["choice_"] = _choose(
+            plan, training, get_score(scoring, classes), factors
+        )
+    selection, rule = _fit_stages(plan, candidate, classes, training, validation)
+    if evaluation is not None:
+        fitted |= _reports(evaluation, rows, pool, selection.weights)
+    kept = selection.weights > 0
+    return fitted | {
+        "classes_": classes,
+        "member_names_": list(pool.member_names_),
+        "support_": kept,
+        "weights_": selection.weights,
+        "pool_": pool if kept.all() else pool.subset(kept),
+        "selector_": selection.selector,
+        "fusion_": rule,
+        "class_weight_": factors,
+        "notes_": [*rows.notes, *getattr(pool, "notes_", [])],
+        "_probes": Probes.draw(rows.X, rows.target, rows.weights) if pool.reads_features else None,
+    }
+
+
+def _train_pool(plan: Plan, rows: TrainingRows, has_validation: bool) -> LabelledOutputs | None:
+    """The members' out-of-sample outputs, or None if no stage would learn from them."""
+    labels, fixed = rows.classes[rows.target], plan.fixed
+    keeps_all = fixed is not None and fixed.selector.stage is None
+    if fixed and keeps_all and (has_validation or capability(fixed.fusion.stage, "fit_members")):
+        plan.pool.fit(rows.X, labels, sample_weight=rows.weights)
+        rows.add_classes(plan.pool.classes_)
+        return None
+    outputs = plan.pool.fit_outputs(rows.X, labels, plan.kind, rows.groups, rows.weights)
+    rows.add_classes(plan.pool.classes_)
+    outputs = encode_fitted(outputs, rows.classes, outputs.n_members)
+    return LabelledOutputs(outputs, rows.target, rows.weights, rows.groups)
+
+
+def _choose(
+    plan: Plan, training: LabelledOutputs, score: Score, factors: Floats | None
+) -> tuple[Candidate, Evaluation | None, Any]:
+    candidates = plan.candidates(training.outputs)
+    chosen = choose(candidates, training, _own_weights(plan.pool), score, plan.context)
+    if chosen.proba is None:
+        return chosen.candidate, None, chosen.choice
+    families = _families(plan.pool)
+    evaluation = evaluate(chosen.choice, chosen.proba, training, score, factors, families)
+    return chosen.candidate, evaluation, evaluation.choice
+
+
+def _fit_stages(
+    plan: Plan,
+    candidate: Candidate,
+    classes: Any,
+    training: LabelledOutputs | None,
+    validation: LabelledOutputs | None,
+) -> tuple[Selection, Any]:
+    selection = Selection(None, _own_weights(plan.pool))
+    if training is not None:
+        selector, progress = candidate.selector.stage, plan.context.progress
+        selection = select(selector, selection.weights, training, validation, progress)
+    if rows := validation or training:
+        return selection, selection.fit_rule(candidate.fusion.stage, rows)
+    names = [plan.pool.member_names_[i] for i in selection.kept]
+    rule = clone_model(candidate.fusion.stage)
+    return selection, rule.fit_members(classes, names, selection.member_weight)
+
+
+def _reports(
+    evaluation: Evaluation, rows: TrainingRows, pool: Pool, member_weights: Floats
+) -> dict[str, Any]:
+    weights, groups = rows.weights, rows.groups
+    if len(rows.target) < len(rows.all_target):
+        weights = rows.among_all(np.ones(len(rows.target)) if weights is None else weights, 0)
+    families, seconds = np.array(_families(pool)), getattr(pool, "family_seconds_", {})
+    table = [
+        row
+        | {"weight": float(member_weights[families == row["family"]].sum())}
+        | ({"seconds": seconds[row["family"]]} if seconds else {})
+        for row in evaluation.estimates.families
+    ]
+    return {
+        "estimates_": replace(evaluation.estimates, families=table),
+        "thresholds_": evaluation.thresholds,
+        "oof_proba_": rows.among_all(evaluation.proba, np.nan),
+        "oof_labels_": rows.classes[rows.all_target],
+        "oof_weights_": weights,
+        "oof_groups_": None if groups is None else rows.among_all(groups, 0),
+    }
+
+
+def _own_weights(pool: Pool) -> Floats:
+    own = np.ones(len(pool.member_names_)) if pool.member_weight_ is None else pool.member_weight_
+    return own / own.sum()
+
+
+def _families(pool: Pool) -> list[str]:
+    return list(getattr(pool, "member_families_", pool.member_names_))
