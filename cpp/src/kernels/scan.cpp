@@ -6,6 +6,7 @@ namespace eoc {
 namespace {
 
 constexpr int kWordLanes = kLanes<std::int32_t>;
+constexpr Index kPrefetchWords = 2048;
 constexpr int kRealLanes = kLanes<double>;
 
 EOC_INLINE Index packed_offset(Index row, Index n_words) {
@@ -115,6 +116,9 @@ template <class Dot, int vectors, int height, bool leave_out, bool each_row>
   const std::int32_t* second_words = tile.words + packed_offset(second_query, rows.n_words);
   const Index block_words = rows.n_words * kBlockRows;
   for (Index b = 0; b < out.rows / (each_row ? kBlockRows : 1); ++b) {
+    // The first tile of a batch does not find the rows in the cache. A prefetch past their end is
+    // harmless.
+    const std::int32_t* ahead = rows.words + (first_block + b) * block_words + kPrefetchWords;
     Words first_best = splat(kNoScore), second_best = first_best;
 #pragma GCC unroll 1
     for (Index lane = 0; lane < kBlockRows; lane += height) {
@@ -123,6 +127,7 @@ template <class Dot, int vectors, int height, bool leave_out, bool each_row>
       ScoreTile<Dot, vectors, height> scores(rows.biases + row);
       Index w = 0;
       do {
+        __builtin_prefetch(ahead + w, 0, 2);
         scores.add({load(first_words + w), load(second_words + w)}, words + w);
       } while ((w += kBlockRows) < rows.n_scanned * kBlockRows);
       if constexpr (leave_out) {

@@ -30,6 +30,11 @@ Candidates Scratch::candidates(Index capacity) {
   return {ensure_size(candidate_distances, capacity), ensure_size(candidate_rows, capacity), 0};
 }
 
+void Scratch::set_candidates_aside() {
+  candidate_distances.swap(waiting_distances);
+  candidate_rows.swap(waiting_rows);
+}
+
 void Scratch::keep(Candidates nearest, Index query, Index k) {
   std::copy_n(nearest.distances, k, distances.data() + query * k);
   std::copy_n(nearest.rows, k, rows.data() + query * k);

@@ -66,8 +66,9 @@ struct Scratch {
   // the squared distance to a typical row.
   double relative_distance = 0;
 
-  Buffer<double> point, candidate_distances, squared_norms, leading_norms, margins, sums;
-  Buffer<std::int64_t> candidate_rows;
+  Buffer<double> point, candidate_distances, waiting_distances, squared_norms, leading_norms,
+      margins, sums;
+  Buffer<std::int64_t> candidate_rows, waiting_rows;
   Buffer<std::int32_t> cutoffs, hit_counts;
   UninitializedBuffer<std::int32_t> words, maxima, stripes, positions, scores;
   UninitializedBuffer<BlockHit> hits, every_block;
@@ -76,6 +77,8 @@ struct Scratch {
 
   const double* point_of(const QueryBatch& batch, Index query, Index n_features);
   Candidates candidates(Index capacity);
+  // The last list of candidates then stays valid until the next call of this function.
+  void set_candidates_aside();
   void keep(Candidates nearest, Index query, Index k);
 };
 

@@ -1,6 +1,8 @@
 // Scans every row in integer arithmetic, and computes exact distances only where that leaves doubt.
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "eoc/parallel.hpp"
 #include "neighbors/block_search.hpp"
@@ -30,6 +32,7 @@ class BatchScan {
       resolve(q);
       if (cycles_ > polled + 1e7) polled = cycles_, poll_interrupt();
     }
+    measure_waiting();
     return cycles_;
   }
 
@@ -144,17 +147,33 @@ class BatchScan {
         spec_.need != Need::rows && training_.have_one_class({list.rows, list.rows + list.count});
     if (one_class || (!spec_.ranked() && list.count == spec_.k)) n_certain = spec_.k;
     std::fill_n(list.distances, n_certain, 0.0);
-    if (n_certain < spec_.k) {
-      const Index n_features = std::ssize(spec_.features);
-      const Candidates doubtful{list.distances + n_certain, list.rows + n_certain,
-                                list.count - n_certain};
-      exact_distances(training_.rows, {doubtful.rows, doubtful.rows + doubtful.count},
-                      spec_.features, scratch_.point_of(batch_, q, n_features), doubtful.distances);
-      nearest_.keep_nearest(doubtful, spec_.k - n_certain);
-      cycles_ += doubtful.count * exact_cycles(n_features);
-    }
+    if (n_certain >= spec_.k) return scratch_.keep(list, q, spec_.k);
+    // The doubtful rows are scattered over memory. They are asked for now, and measured only when
+    // the next query has some of its own, by which time they have arrived.
+    prefetch_rows(training_.rows, {list.rows + n_certain, list.rows + list.count}, spec_.features);
+    measure_waiting();
+    waiting_ = {q, list, n_certain};
+    scratch_.set_candidates_aside();
+    cycles_ += (list.count - n_certain) * exact_cycles(std::ssize(spec_.features));
+  }
+
+  void measure_waiting() {
+    if (!waiting_) return;
+    const auto [q, list, n_certain] = *std::exchange(waiting_, std::nullopt);
+    const Candidates doubtful{list.distances + n_certain, list.rows + n_certain,
+                              list.count - n_certain};
+    const double* point = scratch_.point_of(batch_, q, std::ssize(spec_.features));
+    exact_distances(training_.rows, {doubtful.rows, doubtful.rows + doubtful.count}, spec_.features,
+                    point, doubtful.distances);
+    nearest_.keep_nearest(doubtful, spec_.k - n_certain);
     scratch_.keep(list, q, spec_.k);
   }
+
+  struct Waiting {
+    Index query;
+    Candidates list;
+    Index n_certain;
+  };
 
   const TrainingSet& training_;
   const SearchSpec& spec_;
@@ -164,6 +183,7 @@ class BatchScan {
   BlockSearch found_;
   const CandidateFilterKernels& kernel_ = kernels<CandidateFilterKernels>();
   const NearestKernels& nearest_ = kernels<NearestKernels>();
+  std::optional<Waiting> waiting_;
   double cycles_ = 0;
   Index n_compared_ = 0;
 };

@@ -10,7 +10,7 @@ namespace {
 // Keeps byte scores within 32 bits.
 constexpr Index kMaxByteFeatures = 30'000;
 // Leading features with this fraction of the variance rule out nearly all blocks by themselves.
-constexpr double kLeadingVariance = 0.98;
+constexpr double kLeadingVariance = 0.995;
 
 // How many of these descending spreads hold kLeadingVariance of the variance.
 Index count_leading(std::span<const double> spreads) {

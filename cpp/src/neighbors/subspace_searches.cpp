@@ -11,6 +11,8 @@ namespace eoc::neighbors {
 namespace {
 
 constexpr Index kTrialQueries = 16;
+// Each batch reads every subspace's rows from memory once, so larger batches wait less.
+constexpr Index kMaxBatchQueries = 512;
 // Subspaces are searched a wave at a time, with about this much of their engines in use at once.
 constexpr double kWaveBytes = 256e6;
 // Engines are kept for later calls while they take less than this fraction of the memory.
@@ -69,7 +71,7 @@ Index SubspaceSearches::wave_end(Index begin) const {
 
 Index SubspaceSearches::batch_size(Index n_queries, Index n_subspaces, Index handler_size) const {
   const Index per_query = std::max({std::ssize(used_features_), 8 * max_k_, handler_size / 4});
-  const Index fits_cache = std::clamp<Index>(80'000 / per_query, kTileQueries, 256);
+  const Index fits_cache = std::clamp<Index>(80'000 / per_query, kTileQueries, kMaxBatchQueries);
   const Index fills_threads = ceil_div(n_queries * n_subspaces, 2 * max_threads());
   return round_up(std::min(fits_cache, fills_threads), kTileQueries);
 }

@@ -167,15 +167,25 @@ void gather_columns(FeatureView from, std::span<const std::int32_t> rows,
   });
 }
 
-void exact_distances(FeatureView from, std::span<const std::int64_t> rows,
-                     std::span<const Index> features, const double* point, double* out) {
-  // A short list is scattered over memory: ask for all of it before waiting for any. Along a
-  // long row the processor fetches ahead by itself.
-  for (std::size_t i = 0; rows.size() <= 16 && i < rows.size(); ++i) {
-    for (std::size_t f = 0; f < std::min<std::size_t>(features.size(), 64); f += 3) {
-      __builtin_prefetch(from.item(rows[i], features[f]));
+void prefetch_rows(FeatureView from, std::span<const std::int64_t> rows,
+                   std::span<const Index> features) {
+  // Beyond these limits the processor fetches ahead by itself, or the cache would overflow.
+  constexpr Index kLineBytes = 64, kMaxLines = 24, kMaxRows = 16;
+  const Index n_bytes = (features.back() - features.front()) * from.col_stride;
+  const bool compact = n_bytes >= 0 && n_bytes < kLineBytes * std::ssize(features);
+  const Index n_lines =
+      std::min(kMaxLines, compact ? 1 + ceil_div(n_bytes, kLineBytes) : std::ssize(features));
+  for (const auto row : rows.first(std::min(kMaxRows, std::ssize(rows)))) {
+    const std::byte* first = from.item(row, features.front());
+    for (Index i = 0; i < n_lines; ++i) {
+      __builtin_prefetch(compact ? first + std::min(i * kLineBytes, n_bytes)
+                                 : from.item(row, features[i]));
     }
   }
+}
+
+void exact_distances(FeatureView from, std::span<const std::int64_t> rows,
+                     std::span<const Index> features, const double* point, double* out) {
   with_real(from, [&]<class Real>(Real) {
     in_sets<4>(from, rows, [&](Index first, Index count, const std::byte* const* starts) {
       double sums[4] = {};

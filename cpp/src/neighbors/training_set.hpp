@@ -45,6 +45,10 @@ struct TrainingSet {
 void gather_columns(FeatureView from, std::span<const std::int32_t> rows,
                     std::span<const Index> features, double* out, Index stride);
 
+// Starts to load these features of a short list of rows into the cache.
+void prefetch_rows(FeatureView from, std::span<const std::int64_t> rows,
+                   std::span<const Index> features);
+
 // Squared distances from `point` to these rows, as the definition computes them.
 void exact_distances(FeatureView from, std::span<const std::int64_t> rows,
                      std::span<const Index> features, const double* point, double* out);
