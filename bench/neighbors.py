@@ -143,9 +143,7 @@ def prepare_one_row(data_dir: Path | None) -> Contest:
 
 
 SHAPES = [
-    Shape(200, 2, 1, 200, 28),
     Shape(200, 8, 5, 1, 50),
-    Shape(200, 8, 33, 0, 50, classes=2, output="probabilities"),
     Shape(200, 32, 5, 100_000, 4, data="float64"),
     Shape(200, 400, 1, 1000, data="float64"),
     Shape(1000, 4, 33, 10_000, data="DataFrame"),
@@ -156,7 +154,6 @@ SHAPES = [
     Shape(5000, 16, 1, data="DataFrame"),
     Shape(5000, 16, 33, data="integers"),
     Shape(5000, 32, 1, 1, 100),
-    Shape(5000, 32, 5, 100, 50, output="probabilities"),
     Shape(5000, 32, 1, classes=1000),
     Shape(5000, 32, 5, 2000, classes=1000, output="probabilities"),
     Shape(5000, 32, 1, data="unscaled"),
