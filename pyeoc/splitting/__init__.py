@@ -1,15 +1,8 @@
 """Which rows are held out together: groups, folds and samples of rows."""
 
 from pyeoc.splitting.dependence import Dependence, find_dependence
-from pyeoc.splitting.duplicates import refuse_repeated_rows
-from pyeoc.splitting.folds import make_folds
-from pyeoc.splitting.samples import Sample, sample_rows
+from pyeoc.splitting.duplicates import refuse_repeated_rows as refuse_repeated_rows
+from pyeoc.splitting.folds import make_folds as make_folds
+from pyeoc.splitting.samples import sample_rows as sample_rows
 
-__all__ = [
-    "Dependence",
-    "Sample",
-    "find_dependence",
-    "make_folds",
-    "refuse_repeated_rows",
-    "sample_rows",
-]
+__all__ = ["Dependence", "find_dependence"]

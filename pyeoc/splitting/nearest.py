@@ -11,7 +11,7 @@ from pyeoc.splitting.points import Coordinates
 Rows = NDArray[np.intp]
 
 _QUERIES_PER_TILE, _POINTS_PER_TILE = 256, 8192
-_MAX_LEAF_SIZE = 2048
+_MAX_LEAF_SIZE = 1024
 
 
 class Neighborhoods(NamedTuple):

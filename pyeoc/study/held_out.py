@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from pyeoc._checks import check_number, check_weights, draw_numpy_generator
 from pyeoc._intervals import Floats
 from pyeoc._scores import majority_baseline
-from pyeoc.fusion import member_mean
-from pyeoc.outputs import LabelledOutputs, Outputs, align_rows
+from pyeoc.outputs import LabelledOutputs, Outputs, align_rows, member_mean
 from pyeoc.outputs.labelled import encode_labelled, encode_more
 from pyeoc.selection import GreedySelector, Selector
 from pyeoc.selection.fingerprint import Fingerprint
