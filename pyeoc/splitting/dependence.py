@@ -175,7 +175,3 @@ def _first_rows(groups: Groups) -> NDArray[np.intp]:
 
 def _is_balanced(groups: Groups) -> bool:
     return bool(np.bincount(groups).max() <= len(groups) / 2)
-
-
-def group_copies(X: Any, codes: NDArray[Any], groups: ArrayLike | None) -> ArrayLike | None:
-    return find_dependence(X, codes, groups).groups
