@@ -35,7 +35,7 @@ _SCORINGS = ("log_loss", "roc_auc")
 
 
 def models() -> dict[str, Any]:
-    booster = {"verbose": -1, "n_jobs": 1, "random_state": 0, "max_bin": 63}
+    booster: dict[str, Any] = {"verbose": -1, "n_jobs": 1, "random_state": 0, "max_bin": 63}
     return {
         "booster_leafy": LGBMClassifier(n_estimators=60, colsample_bytree=0.5, **booster),
         "booster_shallow": LGBMClassifier(n_estimators=120, num_leaves=4, **booster),

@@ -1,4 +1,7 @@
-"""Whole commands, from starting Python to the last file, beside a script that does the same job."""
+"""Whole commands, from starting Python to the last file, beside a script that does the same job.
+
+The files are large, since on a small one both sides only wait for the same imports.
+"""
 
 import os
 import subprocess
@@ -12,7 +15,6 @@ import pandas as pd
 from sklearn.datasets import make_classification
 
 from bench.harness import Cell, Contest, main
-from pyeoc.ecoc import measure_code
 
 _PEER = "pandas + scikit-learn"
 _FOLDER = TemporaryDirectory()
@@ -25,10 +27,6 @@ _BAGGING = """
 from sklearn.ensemble import BaggingClassifier
 from sklearn.neighbors import KNeighborsClassifier
 model = BaggingClassifier(KNeighborsClassifier(1), 20, max_features=0.5, bootstrap=False)
-"""
-_FOREST = """
-from sklearn.ensemble import RandomForestClassifier
-model = RandomForestClassifier(200, n_jobs=-1)
 """
 _NAIVE_BAYES = """
 from sklearn.naive_bayes import CategoricalNB
@@ -43,26 +41,11 @@ y = X.pop("label")
 """
 _FIT = "joblib.dump(model.fit(X, y), 'theirs')"
 _PREDICT = "print(pandas.DataFrame({'prediction': joblib.load('theirs').predict(X)}).to_csv())"
-_HOLD_OUT = f"""
-fitted, tested = slice({_FEW_ROWS // 2}), slice({_FEW_ROWS // 2 + 400}, None)
-for model in (KNeighborsClassifier(1), model):
-    print(model.fit(X[fitted], y[fitted]).score(X[tested], y[tested]))
-"""
-_RANDOM_CODE = """
-import numpy
-from sklearn.dummy import DummyClassifier
-from sklearn.multiclass import OutputCodeClassifier
-model = OutputCodeClassifier(DummyClassifier(), code_size=0.2).fit(numpy.eye(100), range(100))
-print(*(",".join(map(str, row)) for row in numpy.where(model.code_book_ > 0, 1, -1)))
-"""
 
 # Each kind of file: rows, columns, our options, and the peer's model.
 _JOBS = {
-    "2,000 × 20": (_FEW_ROWS, 20, _PAPER_POOL, _BAGGING),
     "200,000 × 50": (200_000, 50, _PAPER_POOL, _BAGGING),
-    "500 × 10,000": (500, 10_000, _PAPER_POOL, _BAGGING),
     "200,000 × 50 text votes": (200_000, 50, "--votes --objective none --rule NB", _NAIVE_BAYES),
-    "2,000 × 20, defaults (peer: 200 trees)": (_FEW_ROWS, 20, "", _FOREST),
 }
 
 
@@ -128,42 +111,7 @@ def _no_less_accurate(labels: list[str], *outputs: str) -> bool:
     return bool(ours > theirs - _ACCURACY_SLACK)
 
 
-def studying(job: str, _: Path | None) -> Contest:
-    """Without searches, which scikit-learn lacks: the pool's vote and the single classifier."""
-    file = write_table(*_JOBS[job][:2], False)[0]
-    options = f"--members 20 --max-features 0.5 --split {_FEW_ROWS // 2},200,200 --no-shuffle"
-
-    def same_accuracy(table: str, scores: str) -> bool:
-        line = next(line for line in table.splitlines() if line.startswith("whole pool"))
-        return abs(float(line.split()[-1]) / 100 - float(scores.split()[-1])) < _ACCURACY_SLACK
-
-    ours = partial(pyeoc, f"study {file} --target label {options} --objectives= --rules MAJ")
-    theirs = partial(python, "-c", _READ + _BAGGING + _HOLD_OUT, file)
-    return Contest(ours, {_PEER: theirs}, same_accuracy)
-
-
-def starting(_: Path | None) -> Contest:
-    theirs = partial(python, "-c", "import pandas, sklearn.ensemble")
-    return Contest(
-        partial(pyeoc, "--help"), {"importing both": theirs}, lambda usage, _: "study" in usage
-    )
-
-
-def coding(_: Path | None) -> Contest:
-    def distance(text: str) -> float:
-        return measure_code(np.loadtxt(text.split(), delimiter=",")).min_row_distance
-
-    return Contest(
-        partial(pyeoc, "code 100 20"),
-        {"scikit-learn's random code": partial(python, "-c", _RANDOM_CODE)},
-        lambda ours, theirs: distance(ours) >= distance(theirs),
-    )
-
-
 CELLS = [
-    Cell("--help", starting),
-    Cell("code 100 20", coding),
-    *(Cell(f"study, no search, {job}", partial(studying, job)) for job in list(_JOBS)[:2]),
     *(Cell(f"fit, {job}", partial(fitting, job)) for job in _JOBS),
     *(Cell(f"predict, {job}", partial(predicting, job)) for job in _JOBS),
 ]

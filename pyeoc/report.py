@@ -5,17 +5,21 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from pyeoc import __version__, plots
 from pyeoc._atomic import StrPath, write_text
 from pyeoc.plots.canvas import png_bytes
+from pyeoc.plots.labels import objective_label
 from pyeoc.study import StudyResult, wording
 from pyeoc.study.result import NO_LOADING
 
-__all__ = ["write_report"]
+if TYPE_CHECKING:
+    from pyeoc import EnsembleClassifier
+
+__all__ = ["write_model_report", "write_report"]
 
 Picture = tuple[str, Callable[..., Any]]
 
@@ -90,6 +94,55 @@ def write_report(
 {_table(pd.DataFrame(baselines, columns=["Baseline", "Test accuracy (%)"]))}
 {_figures(pictures)}"""
     _write_page(path, title, body, f"pyeoc {__version__}, seed {result.design.seed}.")
+
+
+def write_model_report(
+    model: "EnsembleClassifier", path: StrPath, *, title: str = "Ensemble", description: str = ""
+) -> None:
+    """Write a fitted classifier's description, scores, leaderboard and plots as one web page.
+
+    The scores and the plots of ROC and calibration are of out-of-fold predictions. A model whose
+    selector and rule were both given has none, and its page leaves them out. It needs matplotlib.
+
+    Parameters
+    ----------
+    model : EnsembleClassifier
+        A fitted model.
+    path : str or path
+        The file to write.
+    title : str, default="Ensemble"
+        The page's heading.
+    description : str, default=""
+        A paragraph about the data.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from pyeoc import EnsembleClassifier
+    >>> from pyeoc.report import write_model_report
+    >>> model = EnsembleClassifier(effort="fast", random_state=0).fit(*load_iris(return_X_y=True))
+    >>> write_model_report(model, "model.html", title="Irises")
+    """
+    sections = [
+        f'<section class="lead">{_paragraphs(*model.describe().splitlines())}</section>',
+        _paragraphs(description),
+    ]
+    pictures: list[Picture] = []
+    if getattr(model, "oof_proba_", None) is not None:
+        scores = [(objective_label(name), value) for name, value in model.estimated_scores_.items()]
+        sections += [
+            "<h2>Scores on held-out rows</h2>",
+            _table(pd.DataFrame(scores, columns=["Score", "Value"])),
+            "<h2>Leaderboard</h2>",
+            _table(model.leaderboard()),
+        ]
+        pictures += [
+            ("ROC curves of the out-of-fold predictions.", partial(plots.plot_roc, model)),
+            ("Predicted against observed frequencies.", partial(plots.plot_calibration, model)),
+        ]
+    if hasattr(model, "feature_importances_"):
+        pictures.append(("What the model depends on.", partial(plots.plot_importances, model)))
+    _write_page(path, title, "\n".join([*sections, _figures(pictures)]), f"pyeoc {__version__}.")
 
 
 def _write_page(path: StrPath, title: str, body: str, footer: str) -> None:

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from pyeoc._atomic import atomic_writer, write_text
@@ -13,6 +15,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Links and modes differ there.")
 def test_links_and_permissions_survive(tmp_path):
     real, link = tmp_path / "real", tmp_path / "link"
     real.touch(mode=0o600)

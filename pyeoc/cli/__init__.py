@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from pyeoc import __version__
 from pyeoc._errors import ParameterError, as_keyword
-from pyeoc.cli import code, fit, output, predict, reproduce, study
+from pyeoc.cli import blend, code, export, fit, output, predict, reproduce, study
 
 _FAILED, _MISUSED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
 # The library's parameters whose options have other names.
@@ -37,7 +37,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="pyeoc", description="Build, prune and fuse ensembles of classifiers.")
     parser.add_argument("--version", action="version", version=f"pyeoc {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (study, fit, predict, code, reproduce):
+    for command in (fit, predict, blend, export, study, code, reproduce):
         command.add_parser(commands).set_defaults(run=command.run)
     return parser
 

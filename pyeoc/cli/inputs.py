@@ -18,6 +18,16 @@ FILE_HELP = "CSV, TSV, .xlsx, Parquet, ARFF, LIBSVM or .npz, which may be compre
 _MARK_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "nbsp": "\N{NO-BREAK SPACE}"}
 
 
+def add_model(parser: Any) -> None:
+    parser.add_argument("model", metavar="MODEL", help="from pyeoc fit or pyeoc.save")
+    parser.add_argument(
+        "--trusted",
+        type=names,
+        metavar="TYPES",
+        help="other libraries' types that the model may hold, as for pyeoc.load",
+    )
+
+
 def add_file_options(parser: Any) -> None:
     group = parser.add_argument_group("how the file is written (worked out where possible)")
     add = group.add_argument
@@ -51,7 +61,7 @@ def add_column_options(parser: Any) -> None:
     add_columns(group, "--drop", "leave these out")
     add_columns(group, "--keep", "use these, although they look like identifiers")
     add("--missing", metavar="ACTION", help="error, drop-rows, drop-unlabelled or impute")
-    add("--one-hot", action="store_true", help="use text features as categories")
+    add("--one-hot", action="store_true", help="use text as categories in a pool that you chose")
     add_file_options(parser)
 
 
@@ -106,6 +116,16 @@ def load_dataset(arguments: Arguments, raw: bool = False) -> "Dataset":
     return data
 
 
+def load_model(arguments: Arguments) -> Any:
+    from pyeoc import load
+
+    model = load(arguments.model, arguments.trusted)
+    if not (hasattr(model, "predict_proba") and hasattr(model, "classes_")):
+        kind = type(model).__name__
+        raise ValueError(f"{arguments.model} holds a {kind}, not a fitted classifier.")
+    return model
+
+
 def load_table(path: str, arguments: Arguments) -> "Table":
     from pyeoc.readers import Dialect, read_table
 
@@ -122,14 +142,15 @@ def listed_classes(arguments: Arguments, data: "Dataset") -> list[Any] | None:
         raise ValueError("--classes must list whole numbers, as the target holds.") from None
 
 
-def loading_code(arguments: Arguments) -> str:
+def loading_code(arguments: Arguments, data: "Dataset") -> str:
     """Python that reads the file as `load_dataset` does."""
     keywords = [f"{name}={value!r}" for name, value in dataset_keywords(arguments).items()]
     if dialect := [f"{name}={value!r}" for name, value in dialect_keywords(arguments).items()]:
         keywords.append(f"dialect=Dialect({', '.join(dialect)})")
-    fields = ["X", "y", "groups"] if arguments.groups else ["X", "y"]
+    fields = {"X": "X", "y": "y", "groups": "groups", "sample_weight": "weights"}
+    fields = {name: field for name, field in fields.items() if getattr(data, field) is not None}
     return (
         f"from pyeoc.readers import {'Dialect, ' if dialect else ''}read_dataset\n"
         f"data = read_dataset({', '.join([repr(arguments.file), *keywords])})\n"
-        f"{', '.join(fields)} = data.{', data.'.join(fields)}"
+        f"{', '.join(fields)} = data.{', data.'.join(fields.values())}"
     )

@@ -56,6 +56,25 @@ def add_columns(parser: Any, option: str, meaning: str) -> None:
     )
 
 
+def add_scoring(parser: Any) -> None:
+    parser.add_argument(
+        "--scoring",
+        default="log_loss",
+        metavar="NAME",
+        help="what to optimise: log_loss (default), roc_auc, brier, accuracy, balanced_accuracy, "
+        "f1 or average_precision",
+    )
+
+
+def add_dependence(parser: Any) -> None:
+    parser.add_argument(
+        "--dependence",
+        choices=["auto", "copies", "order", "none"],
+        default="auto",
+        help="which rows are held out together (default: auto)",
+    )
+
+
 def add_progress(parser: Any) -> None:
     parser.add_argument(
         "--progress",

@@ -16,35 +16,24 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
         help="apply a saved model to a file",
         description="Write a CSV with a prediction for each row. Columns are matched by name.",
     )
+    inputs.add_model(parser)
     add = parser.add_argument
-    add("model", metavar="MODEL", help="from pyeoc fit or pyeoc.save")
     add("file", metavar="FILE", help=inputs.FILE_HELP)
     options.add_output(parser)
     add("--proba", action="store_true", help="also write each class's probability")
     add("--target", metavar="COLUMN", help="true labels: report the scores")
     options.add_columns(parser, "--copy", "copy these into the output, unchanged")
     options.add_columns(parser, "--drop", "leave these out")
-    add(
-        "--trusted",
-        type=options.names,
-        metavar="TYPES",
-        help="other libraries' types that the model may hold, as for pyeoc.load",
-    )
     inputs.add_file_options(parser)
     return parser
 
 
 def run(arguments: Arguments) -> None:
-    from pyeoc import load
     from pyeoc.readers.matching import model_inputs, true_labels
     from pyeoc.readers.table import counted
 
     output.check_outputs([arguments.output], [arguments.model, arguments.file])
-    model = load(arguments.model, arguments.trusted)
-    if not (hasattr(model, "predict_proba") and hasattr(model, "classes_")):
-        raise ValueError(
-            f"{arguments.model} holds a {type(model).__name__}, not a fitted classifier."
-        )
+    model = inputs.load_model(arguments)
     with inputs.naming(arguments.file):
         table = inputs.load_table(arguments.file, arguments)
         target = arguments.target and table.find(arguments.target, "target")

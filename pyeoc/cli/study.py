@@ -37,6 +37,7 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
         "which is 5000,10000,10000 and the rest, in file order",
     )
     add("--no-shuffle", action="store_true", help="split in file order")
+    options.add_dependence(parser)
     add("--part-copies", action="store_true", help="let equal rows fall into different parts")
     add(
         "--objectives",
@@ -64,14 +65,12 @@ def _split(text: str) -> Any:
 
 
 def run(arguments: Arguments) -> None:
-    from pyeoc.preprocessing.one_hot import TableEncoder
+    from pyeoc.preprocessing import TableEncoder
     from pyeoc.selection import GeneticSelector
     from pyeoc.study import run_study
 
     _check(arguments)
     data = inputs.load_dataset(arguments) if arguments.file else _digits()
-    if data.weights is not None:
-        raise ValueError(f"{arguments.file} gives its rows weights, which a study cannot use.")
     encoder = TableEncoder(arguments.scale) if arguments.scale or data.needs_encoding else None
     pool = "precomputed"
     if not data.votes:
@@ -92,6 +91,8 @@ def run(arguments: Arguments) -> None:
         split=arguments.split,
         shuffle=not arguments.no_shuffle,
         groups=data.groups,
+        sample_weight=data.weights,
+        dependence=arguments.dependence,
         keep_copies_together=not arguments.part_copies,
         preprocessor=encoder,
         classes=inputs.listed_classes(arguments, data),
@@ -154,5 +155,5 @@ def _write_files(arguments: Arguments, data: "Dataset", result: "StudyResult") -
             arguments.report,
             title=f"Ensemble study of {name}",
             description=data.describe(),
-            loading=inputs.loading_code(arguments) if arguments.file else _DIGITS_CODE,
+            loading=inputs.loading_code(arguments, data) if arguments.file else _DIGITS_CODE,
         )

@@ -26,7 +26,7 @@ from pyeoc.readers.table import Dialect, Table, check_distinct
 Lines = Iterator[tuple[int, str]]
 
 _KEYWORD = re.compile(r"\s*@([a-z]+)(.*)", re.IGNORECASE)
-_NEEDS_TOKENS = re.compile(r"""[\s'"{}%?<]|,,|^,|,$""")
+_NEEDS_TOKENS = re.compile(r"""[\s'"{}%<]""")
 _BYTES_PER_CELL = 80.0
 
 
@@ -103,13 +103,14 @@ def _row(line: str, zeros: list[Any]) -> tuple[list[Any], float] | None:
     """A line's values and weight, or None if it holds no row."""
     width = len(zeros)
     if line and not _NEEDS_TOKENS.search(line) and len(plain := line.split(",")) == width:
-        return plain, 1.0
+        has_gaps = "?" in line or "" in plain
+        return [None if text in ("", "?") else text for text in plain] if has_gaps else plain, 1.0
     values, weight = _weighted(tokens(line))
     if not values:
         return None
     if values[0] is OPEN and values[-1] is CLOSE:
         return _dense(values[1:-1], zeros), weight
-    if "," in line:
+    if ",," in line or ("," in line and len(values) != width):
         with suppress(ValueError):
             by_commas = _weighted(phrases(line))[0]
             values = by_commas if len(by_commas) == width else values

@@ -42,6 +42,8 @@ class Dataset:
         Sentences on what was skipped or assumed.
     weights : ndarray of shape (samples,) or None
         The rows' weights, if an ARFF file gives any.
+    kept : tuple of str
+        The names of the features that were asked for with `keep`.
 
     Examples
     --------
@@ -58,6 +60,7 @@ class Dataset:
     votes: bool = False
     notes: tuple[str, ...] = ()
     weights: NDArray[np.float64] | None = None
+    kept: tuple[str, ...] = ()
 
     @property
     def needs_encoding(self) -> bool:
@@ -154,7 +157,7 @@ def read_dataset(
             "X has three axes.", "Flatten it, or pass {votes:True} if it holds probabilities."
         )
 
-    X = _feature_columns(table, dropped, label)
+    X = _feature_columns(table, dropped, label, raw)
     undeclared = [name for name in text_columns(X) if name not in table.nominal]
     if votes:
         check_no_identifier(X, kept)
@@ -184,6 +187,7 @@ def read_dataset(
         votes=votes,
         notes=tuple(table.notes),
         weights=None if table.weights is None else table.weights[y.index].to_numpy(),
+        kept=tuple(name for name in kept if name in X.columns),
     )
 
 
@@ -207,16 +211,17 @@ def _skip_empty_rows(table: Table) -> None:
         table.notes.append(f"Skipped {counted(n_empty, table.row_word)} without any value.")
 
 
-def _feature_columns(table: Table, dropped: Collection[str], label: str) -> pd.DataFrame:
+def _feature_columns(table: Table, dropped: Collection[str], label: str, raw: bool) -> pd.DataFrame:
     X = table.frame[[name for name in table.frame.columns if name not in dropped]]
     empty = X.columns[X.isna().all()]
     if len(empty) == X.shape[1]:
         raise ParameterError(
             f"There is no column with values besides {label!r}.", "Check {delimiter} and {drop}."
         )
-    if len(empty):
-        table.notes.append(f"Left out for having no values: {show_labels(empty)}.")
-    return X.drop(columns=empty) if len(empty) else X.copy(deep=False)
+    if raw or empty.empty:
+        return X.copy(deep=False)
+    table.notes.append(f"Left out for having no values: {show_labels(empty)}.")
+    return X.drop(columns=empty)
 
 
 def _check_text(table: Table, X: pd.DataFrame, dates: Collection[str], one_hot: bool) -> None:

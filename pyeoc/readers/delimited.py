@@ -30,7 +30,6 @@ def read_delimited(content: bytes, dialect: Dialect) -> Table:
         len(line.encode()) for line in islice(lines_of(content), layout.n_lines_before_data)
     )
     body = content[start:].rstrip(b"\r\n")
-    missing_marks = ["", *dialect.missing_marks]
     try:
         frame = _parse(
             body,
@@ -38,16 +37,18 @@ def read_delimited(content: bytes, dialect: Dialect) -> Table:
             names=names,
             dtype={names[position]: "category" for position in layout.categorical}
             | {names[position]: object for position in layout.verbatim},
-            na_values=missing_marks,
+            na_values=["", *dialect.missing_marks],
             skipinitialspace=True,
         )
     except pd.errors.ParserError as error:
-        _row_lines(body, layout)
+        last = max(_row_lines(body, layout)[0], default=1)
+        if "EOF inside string" in str(error):
+            raise ValueError(f"A quote on line {last} is never closed.") from None
         raise ValueError(f"{str(error).split('C error:')[-1].strip()}.") from None
     table = Table(frame, "line", named=bool(layout.names), missing_marks=dialect.missing_marks)
     _number_rows(table, body, layout)
     for name in text_columns(frame):
-        frame[name] = trimmed(frame[name], missing_marks)
+        frame[name] = trimmed(frame[name], dialect.missing_marks)
     # The copy joins the columns of each type, so that later steps take them in one go.
     table.frame = frame.copy()
     table.reread = partial(_reread, body, layout, names, frame.index)

@@ -33,12 +33,12 @@ def spelled(labels: pd.DataFrame) -> pd.DataFrame:
 
 def _plain_labels(column: pd.Series) -> pd.Series:
     if isinstance(column.dtype, pd.CategoricalDtype):
-        used = column.cat.remove_unused_categories().array
-        numbers = [whole_number(str(text)) for text in used.categories]
-        if None not in numbers:
-            return pd.Series(
-                np.array(numbers, np.int64)[used.codes], column.index, name=column.name
-            )
+        codes, texts = column.array.codes, column.array.categories.tolist()
+        numbers = [whole_number(str(text)) for text in texts]
+        is_whole = np.array([number is not None for number in numbers])
+        if is_whole.any() and is_whole[codes].all():
+            values = np.array([number or 0 for number in numbers], np.int64)[codes]
+            return pd.Series(values, column.index, name=column.name)
     if is_float_dtype(column) and ((column % 1 == 0) & (column.abs() < 2**53)).all():
         return column.astype(np.int64)
     return column
@@ -124,6 +124,8 @@ def check_votes(table: Table, votes: pd.DataFrame, y: pd.Series) -> None:
 
 def as_classes(cells: pd.Series, classes: Any) -> pd.Series:
     """Each cell as the class that it spells, whatever the other cells hold; else as it is."""
+    if cells.dtype == "category" and cells.isin(classes).all():
+        return cells
     known = {_meaning(label): label for label in classes.tolist()}
     exact = {str(label): label for label in classes.tolist()}
     found = {

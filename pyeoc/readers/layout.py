@@ -14,6 +14,7 @@ from pyeoc.readers.table import Dialect, check_distinct, positional_name
 Column = Sequence[str]
 
 _MIN_LINES, _MAX_LINES, _ENOUGH_CHARACTERS = 30, 300, 100_000
+_MAX_CELLS = 50
 # In order of preference: commas and spaces also occur inside the cells of other files.
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
@@ -72,7 +73,7 @@ def find_layout(content: bytes, dialect: Dialect) -> Layout:
         syntax=syntax,
         marks=find_marks((cell for cells in columns for cell in cells), delimiter, dialect),
         width=width,
-        names=_names(header, width) if header else None,
+        names=_names(header, width, ends_empty=not any(columns[-1])) if header else None,
         n_title_lines=sum(title.n_filled > 0 for title in titles),
         n_lines_before_data=header.last_line if header else dialect.skip_lines,
         verbatim=[
@@ -110,7 +111,7 @@ def _plausibility(records: list[Record], delimiter: str) -> tuple[bool, bool, bo
     """Sorts the right delimiter last: it gives rows of equal width, clean cells and numbers."""
     width = _usual_width(records)
     regular = sum(len(record.cells) == width for record in records) / max(len(records), 1)
-    cells = [cell for record in records[-_MIN_LINES:] for cell in record.cells]
+    cells = [cell for record in records[-_MIN_LINES:] for cell in record.cells[:_MAX_CELLS]]
     if width < 2:
         return False, False, False, 0, 0
     numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) / len(cells)
@@ -172,15 +173,16 @@ def _is_header(first: Record, body: Sequence[Column], missing_marks: Sequence[st
     )
 
 
-def _names(header: Record, width: int) -> list[str]:
+def _names(header: Record, width: int, ends_empty: bool) -> list[str]:
     cells = header.cells
     if any(cells[width:]):
         raise ParameterError(
             f"Line {header.line} has {len(cells)} names, but most rows have {width} cells.",
             "If it is not the header, pass {skip_lines}.",
         )
-    # R and some archives leave the first column without a name.
-    cells = [""] * (width - len(cells)) + cells[:width]
+    # Some programs end each row with a delimiter, and R leaves the first column without a name.
+    unnamed = [""] * (width - len(cells))
+    cells = cells[:width] + unnamed if ends_empty else unnamed + cells[:width]
     names = [cell or positional_name(position) for position, cell in enumerate(cells, 1)]
     check_distinct(names)
     return names

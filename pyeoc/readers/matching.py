@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from pyeoc._errors import ParameterError
@@ -63,7 +64,7 @@ def true_labels(table: Table, column: str, classes: NDArray[Any]) -> pd.Series:
 
 def _column_encoder(model: Any) -> ColumnEncoder | None:
     while model is not None and not isinstance(model, ColumnEncoder):
-        model = getattr(model, "encoder_", None)
+        model = model[0] if isinstance(model, Pipeline) else getattr(model, "encoder_", None)
     return model
 
 
@@ -73,11 +74,12 @@ def _sources(
     """The table's column for each of the model's. `optional` ones are added if absent."""
     available = [name for name in table.frame.columns if name not in aside]
     unnamed_model = all(name.removeprefix("column_").isdecimal() for name in names)
+    has_every_name = table.named and set(names) <= set(available)
     if table.sparse and unnamed_model:
         table.frame = table.frame.reindex(
             columns=table.frame.columns.union(names, sort=False), fill_value=0.0
         )
-    elif (unnamed_model or not table.named) and len(available) == len(names):
+    elif (unnamed_model or not table.named) and len(available) == len(names) and not has_every_name:
         table.notes.append("Matched the columns by position.")
         return available
     elif lacking := [name for name in optional if table.match(name) is None]:
@@ -153,23 +155,24 @@ def _for_encoder(table: Table, sources: list[str], encoder: ColumnEncoder) -> pd
         for name in unsure:
             frame[name] = _as_levels(written[name], levels[name], table)
         for name in verbatim:
-            frame[name] = trimmed(written[name], ["", *table.missing_marks])
+            frame[name] = trimmed(written[name], table.missing_marks)
     for name in unsure:
-        cells = map(str, frame[name].dropna().unique())
-        numbers = set(map(plain_number, levels[name])) - {None}
-        if new := [
-            c for c in cells if c and c not in levels[name] and plain_number(c) not in numbers
-        ]:
+        if new := _new_levels(frame[name], levels[name]):
             table.notes.append(f"New in {name!r}: {show_labels(new)}.")
     return frame
+
+
+def _new_levels(column: pd.Series, known: set[str]) -> list[str]:
+    numbers = set(map(plain_number, known)) - {None}
+    texts = map(str, column.dropna().unique())
+    return [text for text in texts if text not in known and plain_number(text) not in numbers]
 
 
 def _as_levels(written: pd.Series, known: Collection[str], table: Table) -> pd.Categorical:
     """Each cell as it is if that is a level, and else as it would be read for training."""
 
-    def levels(cells: pd.Index) -> pd.Index:
-        texts = trim(cells, ["", *table.missing_marks])
-        usual = texts.where(texts.isin(known), texts.map(table.respell, na_action="ignore"))
-        return cells.where(cells.isin(known), usual)
+    def level(cell: str) -> str | None:
+        text = cell if cell in known else trim(cell, table.missing_marks)
+        return text if text is None or text in known else table.respell(text)
 
-    return map_texts(written, levels)
+    return map_texts(written, level)

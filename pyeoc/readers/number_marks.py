@@ -79,7 +79,7 @@ def respell_numbers(table: Table, marks: NumberMarks) -> None:
         if marks.doubtful not in (None, marks.thousands):
             _refuse_ambiguous(table, column, str(marks.doubtful))
         if marks.decimal != "." or marks.thousands:
-            table.frame[name] = map_texts(column, lambda texts: texts.map(marks.respell))
+            table.frame[name] = map_texts(column, marks.respell)
 
 
 def _refuse_ambiguous(table: Table, column: pd.Series, mark: str) -> None:

@@ -97,15 +97,38 @@ def row_order(ids: pd.Index, wanted: pd.Index, source: str) -> NDArray[np.intp]:
     return order
 
 
-def class_columns(names: Sequence[str], classes: NDArray[Any]) -> dict[int, str]:
-    """The columns that are named after a class, as in "cat" or "p_cat", by the class's position."""
-    labels = [str(label) for label in classes.tolist()]
-    found: dict[int, str] = {}
-    for spell in (str, loosely, lambda name: loosely(_CLASS_PREFIX.sub("", name))):
-        spellings = [label if spell is str else loosely(label) for label in labels]
+def class_columns(names: Sequence[str], classes: NDArray[Any]) -> list[int]:
+    """The position of each column's class: by name, as in "cat" or "p_cat", or else in order.
+
+    A lone column is the last class's, unless it is named after the first.
+    """
+    named = _named_classes(names, classes)
+    # A column called "0" or "pred_0" may be merely numbered.
+    telling = [name for name in named if not name[-1].isdigit() or re.match("(?i)p_|prob", name)]
+    if len(names) == 1:
+        return [named[telling[0]] if telling else len(classes) - 1]
+    if len(named) == len(names):
+        return [named[name] for name in names]
+    if any(not name[-1].isdigit() for name in named):
+        raise ValueError(
+            f"The columns {show_labels(names)} name only some of {show_labels(classes)}."
+        )
+    return list(range(len(names)))
+
+
+def _named_classes(names: Sequence[str], classes: NDArray[Any]) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for spell, prefix in (
+        (str, "^"),
+        (loosely, "^"),
+        (str, _CLASS_PREFIX),
+        (loosely, _CLASS_PREFIX),
+    ):
+        positions = {spell(str(label)): i for i, label in enumerate(classes.tolist())}
         for name in names:
-            if name not in found.values() and spell(name) in spellings:
-                found.setdefault(spellings.index(spell(name)), name)
+            position = positions.get(spell(re.sub(prefix, "", name)))
+            if position is not None and name not in found and position not in found.values():
+                found[name] = position
     return found
 
 
@@ -120,13 +143,8 @@ def read_probabilities(
     unused = {*aside, positional_name(1) if table.named else None}
     names = [n for n in table.frame.columns if n not in unused and not _FOLD.fullmatch(n)]
     names = [name for name in names if name != target] or names
-    named = class_columns(names, classes)
-    if len(named) == len(classes):
-        names = [named[position] for position in range(len(classes))]
-    elif len(names) == len(classes) and any(not name[-1].isdigit() for name in named.values()):
-        raise ValueError(
-            f"The columns {show_labels(names)} name only some of {show_labels(classes)}."
-        )
+    if len(named := _named_classes(names, classes)) == len(classes):
+        names = list(named)
     if len(names) not in (1, len(classes)):
         raise ParameterError(
             f"The columns {show_labels(names)} are not one for each of the {len(classes)} classes.",
@@ -134,8 +152,9 @@ def read_probabilities(
         )
     if (gaps := table.frame[names].isna()).any(axis=None):
         raise ValueError(f"A prediction is missing ({table.first_flag(gaps)}).")
+    positions = class_columns(names, classes)
     if len(names) > 1:
-        return _summing_to_one(table, _fractions(table, names))
+        return _summing_to_one(table, _fractions(table, names))[:, np.argsort(positions)]
     if not is_float_dtype(table.frame[names[0]]) or len(classes) > 2:
         votes = pd.Index(classes, dtype=object).get_indexer(
             as_classes(table.frame[names[0]], classes)
@@ -147,9 +166,7 @@ def read_probabilities(
             f"{names[0]!r} holds no labels, and {len(classes)} classes need a column each."
         )
     chance = _fractions(table, names)[:, 0]
-    # A lone column called "0" or "pred_0" is numbered, and says nothing about its class.
-    is_first = 0 in named and (not names[0][-1].isdigit() or re.match("(?i)p_|prob", names[0]))
-    return np.column_stack([chance, 1 - chance] if is_first else [1 - chance, chance])
+    return np.column_stack([1 - chance, chance] if positions[0] else [chance, 1 - chance])
 
 
 def _fractions(table: Table, names: list[str]) -> NDArray[np.float64]:

@@ -156,7 +156,7 @@ class Table:
         texts = self.frame[list(names)].copy(deep=False)
         parsed = [name for name, dtype in texts.dtypes.items() if not _is_trimmed(dtype)]
         for name, column in self.as_written(parsed).items():
-            texts[name] = trimmed(column, ["", *self.missing_marks])
+            texts[name] = trimmed(column, self.missing_marks)
         return texts
 
     def first_cell(self, flagged: "pd.Series[bool]") -> str:
@@ -182,19 +182,25 @@ def _spelled(column: pd.Series) -> pd.Series:
 
 def trimmed(column: pd.Series, missing_marks: Sequence[str]) -> pd.Categorical:
     """Text as categories, so that this and each later step looks at a text once, not once a row."""
-    return map_texts(column, lambda texts: trim(texts, missing_marks))
+    return map_texts(column, lambda text: trim(text, missing_marks))
 
 
-def trim(texts: pd.Index, missing_marks: Sequence[str]) -> pd.Index:
-    texts = texts.str.replace("\N{NO-BREAK SPACE}", " ").str.strip().str.normalize("NFC")
-    return texts.where(~texts.isin(missing_marks))
+def trim(text: str, missing_marks: Sequence[str]) -> str | None:
+    text = unicodedata.normalize("NFC", text.replace("\N{NO-BREAK SPACE}", " ").strip())
+    return text if text and text not in missing_marks else None
 
 
-def map_texts(column: pd.Series, change: Callable[[pd.Index], pd.Index]) -> pd.Categorical:
+def map_texts(column: pd.Series, change: Callable[[str], str | None]) -> pd.Categorical:
     """The column with `change` applied to its distinct texts. Those that become equal merge."""
-    codes, texts = pd.factorize(column)
-    merged, categories = pd.factorize(change(pd.Index(list(map(str, texts)), dtype=object)))
-    return pd.Categorical.from_codes(np.append(merged, -1)[codes], categories)
+    is_coded = isinstance(column.dtype, pd.CategoricalDtype)
+    codes, texts = (
+        (column.array.codes, column.array.categories) if is_coded else pd.factorize(column)
+    )
+    changed = [change(str(text)) for text in texts.tolist()]
+    merged, categories = pd.factorize(np.array(changed, dtype=object))
+    return pd.Categorical.from_codes(
+        np.append(merged, -1)[codes], pd.Index(categories, dtype=object)
+    )
 
 
 def loosely(text: str) -> str:

@@ -27,7 +27,7 @@ def test_study_of_the_bundled_digits(run):
     output, messages = run(f"study {QUICK} --members 9 --csv table.csv")
     assert "1,797 rows, 64 features" in messages
     accuracy = pd.read_csv("table.csv").set_index("objective").loc["oracle", "accuracy"]
-    assert f"right {100 * accuracy:7.2f}" in output and "Recommended:" in output
+    assert re.search(rf"right +{100 * accuracy:.2f}", output) and "Recommended:" in output
 
 
 def test_the_reports_python_rereads_the_file(run, wine, tmp_path):
@@ -38,12 +38,12 @@ def test_the_reports_python_rereads_the_file(run, wine, tmp_path):
     run(f"study odd.csv {options} {QUICK} --report page.html --json all.json")
     text, variables = Page(tmp_path / "page.html").text, {}
     exec(text[text.index("from pyeoc") : text.index("The recommended members")], variables)
-    document = json.loads((tmp_path / "all.json").read_text())
+    document = json.loads((tmp_path / "all.json").read_text(encoding="utf-8"))
     assert variables["accuracy"] == document["recommendation"]["accuracy"] > 0.8
 
 
 def test_predict_matches_columns_by_name(run, wine):
-    assert "Kept" in run("fit wine.csv --target grape -o model").out
+    assert "Kept" in run("fit wine.csv --target grape --members 7 -o model").out
     expected = pyeoc.load("model").predict_proba(wine.drop(columns="grape"))
     wine.iloc[:, ::-1].assign(id=range(178)).rename(columns=str.upper).to_csv(
         "new.tsv", sep="\t", index=False
@@ -116,7 +116,7 @@ def test_classes_vouch_for_votes_outside_the_target(run):
     votes, y = random_votes(200, 4, 3)
     np.savez("v.npz", X=votes % 2, y=y % 2 + 1)
     for command in (f"study v.npz --votes {QUICK}", "fit v.npz --votes -o m"):
-        assert "is --classes" in run(command, 1).err
+        assert "--classes" in run(command, 1).err
         run(f"{command} --classes 0,1,2")
     assert run("predict m v.npz --proba").out.startswith("prediction,p_0,p_1,p_2\n")
 
@@ -129,10 +129,10 @@ def test_trusting_foreign_types_is_left_to_the_user(run, wine):
 
 def test_predict_writes_a_line_for_every_row_and_copies_cells_unchanged(run, tmp_path):
     rows = "".join(f"{i % 2 + i / 99},{'uv'[i % 2]}\n" for i in range(40))
-    (tmp_path / "a.csv").write_text(f'"size\n(cm)",y\n{rows}')
+    (tmp_path / "a.csv").write_text(f'"size\n(cm)",y\n{rows}', newline="")
     ids = ["1234567890123456789", "1.10", "", "NA", "12E3", " a ", "-x7", "@me"]
     rows = "".join(f"{name},{'1.1' if name else ''}\n" for name in ids)
-    (tmp_path / "b.csv").write_text(f'id,"size\n(cm)"\n{rows}\n')
+    (tmp_path / "b.csv").write_text(f'id,"size\n(cm)"\n{rows}\n', newline="")
     for gaps, blank_row in (("--missing impute", ("u", "v")), ("", ("",))):
         run(f"fit a.csv --target y {SMALL_POOL} {gaps} -o m")
         lines = [line.split(",") for line in run("predict m b.csv --copy id").out.splitlines()[1:]]
@@ -202,7 +202,9 @@ def test_an_impossible_size_is_refused_before_the_file_is_read(capsys):
     assert re.fullmatch(".*--population: '1' is not .* at least 2.*\n", capsys.readouterr().err)
 
 
-@pytest.mark.parametrize("command", ["study", "fit", "predict", "code", "reproduce"])
+@pytest.mark.parametrize(
+    "command", ["fit", "predict", "blend", "export", "study", "code", "reproduce"]
+)
 def test_the_manual_has_every_option(capsys, command):
     with pytest.raises(SystemExit):
         main([command, "--help"])

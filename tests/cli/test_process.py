@@ -11,7 +11,7 @@ import pytest
 
 import pyeoc
 
-resource = pytest.importorskip("resource")
+resource = pytest.importorskip("resource", reason="These tests need POSIX processes.")
 
 
 def start(command, before=lambda: None, **streams):
@@ -41,11 +41,17 @@ def test_fit_and_predict_through_redirections(wine, tmp_path):
     log, table = tmp_path / "log", tmp_path / "wine.csv"
     log.write_text("earlier\n")
     with table.open() as source:
-        assert finish("fit - --target grape -o model", stdin=source, stdout=PIPE)[0] == 0
+        assert (
+            finish("fit - --target grape --effort fast -o model", stdin=source, stdout=PIPE)[0] == 0
+        )
     with table.open() as source, log.open("a") as end:
         assert finish("predict model - -o /dev/stdout", stdin=source, stdout=end)[0] == 0
     labels = pyeoc.load("model").predict(wine.drop(columns="grape"))
-    assert log.read_text().replace("'", "").split() == ["earlier", "prediction", *labels]
+    assert log.read_text(encoding="utf-8").replace("'", "").split() == [
+        "earlier",
+        "prediction",
+        *labels,
+    ]
 
 
 @pytest.mark.parametrize("stream", ["stdin", "stdout"])
@@ -55,7 +61,7 @@ def test_an_output_never_replaces_a_redirected_file(tmp_path, stream):
     with kept.open("r" if stream == "stdin" else "a") as file:
         status, messages = finish(f"code 4 5 -o {kept}", **{stream: file})
     assert status == 1 and "is already standard" in messages
-    assert kept.read_text() == "earlier\n"
+    assert kept.read_text(encoding="utf-8") == "earlier\n"
 
 
 def test_a_short_write_is_a_failure(tmp_path):

@@ -48,6 +48,7 @@ SAME_TABLE = {
     "excel_hint": "sep=;\n" + text(sep=";"),
     "blank_lines": text(end="\n\n") + ",,,\n  \n",
     "trailing_delimiter": text(end=",\n"),
+    "trailing_delimiter_below_the_header": text([[*row, ""] for row in ROWS]),
     "capitals": text(header=[name.upper() for name in HEADER]),
     "wrapped_names": text(header=['"width\n(cm)"', '"height\r\n(m)\n"', "depth", "kind"]),
     "wrapped_title": '"Trees\nof 2020"\n' + text(),
@@ -61,7 +62,7 @@ SAME_TABLE = {
 def test_ways_of_saving_a_table_give_the_same_data(read, name):
     data = read(SAME_TABLE[name])
     np.testing.assert_array_equal(data.X, X)
-    assert data.y.tolist() == Y
+    assert data.y.tolist() == Y and data.target.lower() == "kind"
 
 
 NUMBERED = [[str(i), *row] for i, row in enumerate(ROWS)]
@@ -99,6 +100,7 @@ def test_a_doubt_names_the_parameter_that_settles_it(read, option):
         (with_cell(3, 1, "1_234").replace(",", ";").replace(".", ",").replace("_", "."), "1.234"),
         (text(ROWS * 20) + "1,2,oak\n", "Line 602 has 3"),
         (text(ROWS * 20) + '1,2,3,"oak\n' + text(header=None), "quote on line 602"),
+        (text() + '1,2,3,"oak', "quote on line 32 is never closed"),
         (text(ROWS * 20) + text(), "Line 602 repeats the header"),
         (text([["cm", "m", "m", "name"], *ROWS]), "Line 2 looks like units"),
         (with_cell(3, 3, "Oak"), "'Oak' .line 5, column 'kind'. is spelled 'oak'"),
