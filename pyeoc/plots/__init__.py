@@ -4,6 +4,7 @@ from pyeoc.plots.canvas import save_figure
 from pyeoc.plots.codes import plot_code
 from pyeoc.plots.members import kappa_error, plot_kappa_error, plot_pairwise
 from pyeoc.plots.models import plot_calibration, plot_importances, plot_roc
+from pyeoc.plots.ranks import plot_critical_difference
 from pyeoc.plots.searches import plot_front, plot_history
 from pyeoc.plots.studies import plot_boxes, plot_sizes, plot_table
 
@@ -12,6 +13,7 @@ __all__ = [
     "plot_boxes",
     "plot_calibration",
     "plot_code",
+    "plot_critical_difference",
     "plot_front",
     "plot_history",
     "plot_importances",
