@@ -34,7 +34,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
 
     - Numbers and booleans stay numbers, even if they are written as text. Thousands separators,
       a currency, a unit and stray cells such as "#DIV/0!" are dealt with and noted. Infinities
-      become NaN. Times of day and durations become seconds.
+      become NaN. Times of day and durations become days.
     - Dates become the days elapsed and the calendar parts that vary.
     - Other text is a category, and becomes codes from 0, the most frequent level first. So are
       short scales such as 0, 1, 2, 3+ and codes with leading zeros. A gap is a level of its own if

@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
-#: The unit of times of day and durations, whose values are seconds.
-TIME = "time"
+#: The unit of times of day and durations. pandas writes one of whole days as "3 days".
+TIME = "day"
+SECONDS_PER_DAY = 86_400
 CURRENCY = r"(?:US|R|A|C|NZ|HK)?\$|[€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|Rs\.?"
 
 _LONGEST = 64
@@ -76,7 +77,7 @@ def parse_quantity(text: str, decimal: str) -> Quantity | None:
             -value if is_negative else value, unit, bool(found["bound"] or found["plus"])
         )
     if (seconds := parse_clock(text)) is not None:
-        return Quantity(seconds, TIME)
+        return Quantity(seconds / SECONDS_PER_DAY, TIME)
     return Quantity(_BOOLEANS[text.lower()]) if text.lower() in _BOOLEANS else None
 
 

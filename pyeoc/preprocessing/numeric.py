@@ -12,7 +12,14 @@ from numpy.typing import NDArray
 
 from pyeoc._saved import require, saved_as
 from pyeoc.preprocessing.cells import Cell, are_few_strays, is_placeholder, quoted, spread_sample
-from pyeoc.preprocessing.number_text import CURRENCY, TIME, Quantity, parse_quantity, plain_number
+from pyeoc.preprocessing.number_text import (
+    CURRENCY,
+    SECONDS_PER_DAY,
+    TIME,
+    Quantity,
+    parse_quantity,
+    plain_number,
+)
 from pyeoc.preprocessing.tables import Column
 
 _MAX_LEVELS_OF_A_SCALE = 20
@@ -33,8 +40,8 @@ class NumberEncoding:
     decimal : {".", ","}, default="."
         The decimal mark. The other one, a space or an apostrophe may part thousands.
     unit : str, default=""
-        The currency or unit that may stand beside a number, and is ignored. "time" marks times of
-        day and durations, which become seconds.
+        The currency or unit that may stand beside a number, and is ignored. Times of day and
+        durations have the unit "day".
     allows_strays : bool, default=False
         Whether other text is a gap, as it is if the training rows had some. If not, it is an error.
 
@@ -53,9 +60,9 @@ class NumberEncoding:
 
     def encode(self, column: Column) -> NDArray[np.float64]:
         """The column as a matrix with one column."""
-        if isinstance(column.values, pd.TimedeltaIndex):
+        if isinstance(column.values, pd.TimedeltaIndex) and self.unit == TIME:
             microseconds = column.values.to_numpy().astype("m8[us]")
-            numbers = microseconds / np.timedelta64(1, "s")
+            numbers = microseconds / np.timedelta64(1, "s") / SECONDS_PER_DAY
         else:
             numbers = np.array([self._read(cell) for cell in column.values], np.float64)
         return numbers[column.codes, None]
@@ -114,9 +121,10 @@ def _as_quantity(cell: Cell, decimal: str) -> Quantity | None:
         return None
     if isinstance(cell, time):
         seconds = 3600 * cell.hour + 60 * cell.minute + cell.second + cell.microsecond / 1e6
-        return Quantity(seconds, TIME)
+        return Quantity(seconds / SECONDS_PER_DAY, TIME)
     if isinstance(cell, timedelta):
-        return Quantity(timedelta(cell.days, cell.seconds, cell.microseconds).total_seconds(), TIME)
+        seconds = timedelta(cell.days, cell.seconds, cell.microseconds).total_seconds()
+        return Quantity(seconds / SECONDS_PER_DAY, TIME)
     return Quantity(cell)
 
 

@@ -50,6 +50,8 @@ def naming_column(name: str) -> Iterator[None]:
     except ValueError as error:
         kind = type(error) if isinstance(error, TypeError) else ValueError
         raise kind(f"Column {name!r} {error}") from None
+    except OverflowError as error:
+        raise ValueError(f"Column {name!r} holds a value that is too large ({error}).") from None
 
 
 def survey_table(table: Table, names: list[str], categorical: Collection[int]) -> Survey:

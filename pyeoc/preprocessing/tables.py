@@ -142,19 +142,20 @@ class _PolarsTable:
     """Uses nothing of polars that needs pyarrow."""
 
     def __init__(self, frame: Any) -> None:
+        import polars as pl
+
         self._frame, self.shape, self.labels = frame, frame.shape, frame.columns
         self.is_numeric = np.array(
-            [dtype.is_integer() or dtype.is_float() for dtype in frame.dtypes]
+            [
+                dtype.is_integer() or dtype.is_float() or dtype == pl.Boolean
+                for dtype in frame.dtypes
+            ]
         )
 
     def numbers(self, positions: Positions) -> NDArray[np.float64]:
-        import polars as pl
-
-        columns = [self._frame.to_series(position) for position in positions.tolist()]
-        return np.array(
-            [(c if c.dtype.is_float() else c.cast(pl.Float64)).to_numpy() for c in columns],
-            np.float64,
-        ).T
+        columns = map(self._frame.to_series, positions.tolist())
+        floats = [series if series.dtype.is_float() else series.cast(float) for series in columns]
+        return np.array([series.to_numpy() for series in floats], np.float64).T
 
     def column(self, position: int) -> Column:
         import polars as pl
