@@ -12,8 +12,8 @@ from typing import Any
 #: A field that is always None. It has `__setstate__` rebuild the object of the compiled core.
 NATIVE = "_native"
 
-# These hold no models, and some of them need optional libraries.
-_NOT_SEARCHED = {"__main__", "cli", "export", "plots", "reproduce"}
+# These use models and define none, and some of them need optional libraries.
+_NOT_SEARCHED = {"__main__", "cli", "comparison", "export", "plots", "report", "reproduce", "study"}
 
 
 def is_savable(kind: type) -> bool:

@@ -91,21 +91,25 @@ def _build(kind: Any, state: dict[str, Any]) -> Any:
     for field, value in state.items():
         if not (value is None if field == NATIVE else field in parameters or field in fitted):
             raise ValueError(f"it sets {kind.__name__}.{field}, which is not a saved field.")
-    # A parameter that the file lacks takes its default, so a class can gain parameters.
-    built = kind(**{name: state[name] for name in parameters if name in state})
     attributes = {fitted.get(f, f): value for f, value in state.items() if f not in parameters}
-    if hasattr(built, "__setstate__") and attributes:
+    try:
+        # A parameter that the file lacks takes its default, so a class can gain parameters.
+        built = kind(**{name: state[name] for name in parameters if name in state})
+        _set_attributes(built, attributes)
+        is_unfitted = hasattr(built, "fit") and not attributes
+        if hasattr(built, "_check_state") and not is_unfitted:
+            built._check_state()
+    except ValueError as error:
+        raise ValueError(f"its {kind.__name__} is inconsistent ({error}).") from error
+    return built
+
+
+def _set_attributes(built: Any, attributes: dict[str, Any]) -> None:
+    if attributes and hasattr(built, "__setstate__"):
         built.__setstate__(vars(built) | attributes)
     else:
         for attribute, value in attributes.items():
             object.__setattr__(built, attribute, value)
-    is_unfitted = hasattr(built, "fit") and not attributes
-    if hasattr(built, "_check_state") and not is_unfitted:
-        try:
-            built._check_state()
-        except ValueError as error:
-            raise ValueError(f"its {kind.__name__} is inconsistent ({error}).") from error
-    return built
 
 
 def _build_undeclared(kind: Any, state: dict[str, Any]) -> Any:

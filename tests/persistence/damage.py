@@ -78,8 +78,7 @@ def _with_odd_entry(array, rng):
 def damage_json(content, rng):
     entries = entries_of(content)
     header = json.loads(entries["model.json"])
-    # Switching the checks off is not damage that they could find.
-    parent, key = pick(rng, [place for place in _places(header["model"]) if place[1] != "checked"])
+    parent, key = pick(rng, list(_places(header["model"])))
     if rng.random() < 0.25:
         del parent[key]
     else:

@@ -54,12 +54,12 @@ def test_any_change_breaks_the_checksum(path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "format version 2.*Upgrade"),
+        ('"version": 2', '"version": 3', "format version 3.*Upgrade"),
         ('"MajorityVote"', '"os.system"', "not one of this pyeoc's classes"),
-        ('"classes":', '"predict":', "MajorityVote.predict, which is not state"),
-        ('"classes":', '"__class__":', "not state"),
-        ('"classes_":', '"labels_":', "inconsistent"),
-        ('"fitted_kind_":', '"kind_":', "inconsistent"),
+        ('"classes":', '"predict":', "MajorityVote.predict, which is not a saved field"),
+        ('"classes":', '"__class__":', "not a saved field"),
+        ('"classes_":', '"labels_":', "MajorityVote.labels_, which is not a saved field"),
+        ('"fitted_kind_": "votes"', '"fitted_kind_": "cats"', "MajorityVote is inconsistent"),
         ('"classes": null', '"classes": {"eval": "1"}', "no known form"),
         ('"classes": null', '"classes": ' + "[" * 5000 + "]" * 5000, "damaged"),
         ('"n_features_in_": 5', '"n_features_in_": 6', "inconsistent"),
@@ -68,6 +68,7 @@ def test_any_change_breaks_the_checksum(path):
 )
 def test_edited_descriptions(old, new, message, path):
     entries = entries_for("majority", path)
+    assert old.encode() in entries["model.json"]
     edited = entries["model.json"].decode().replace(old, new).encode()
     assert_refused(damage.zipped(entries | {"model.json": edited}), path, message)
 
@@ -100,21 +101,11 @@ def test_inconsistent_arrays(name, attribute, change, path):
     state = json.loads(entries["model.json"])["model"]["object"]["state"]
     entry = f"arrays/{state[attribute]['array']}.npy"
     changed = damage.npy_bytes(change(np.load(BytesIO(entries[entry]))))
-    assert_refused(damage.zipped(entries | {entry: changed}), path, "Cannot load")
-
-
-@pytest.mark.parametrize(
-    ("model", "names"),
-    [
-        ("fitted_pool", ["transformers_", "member_columns_", "training_hashes_", "drawn_rows_"]),
-        ("table", ["medians_"]),
-    ],
-)
-def test_missing_state_is_named(model, names, path):
-    entries = entries_for(model, path)
-    for name in names:
-        edited = entries["model.json"].replace(name.encode(), b"other_")
-        assert_refused(damage.zipped(entries | {"model.json": edited}), path, name)
+    assert_refused(
+        damage.zipped(entries | {entry: changed}),
+        path,
+        f"its {type(models.fitted(name)).__name__} is inconsistent",
+    )
 
 
 def test_a_short_run_of_the_fuzzer(path):

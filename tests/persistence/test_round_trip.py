@@ -1,8 +1,8 @@
 import inspect
+import json
 import os
 import pickle
 import pkgutil
-import re
 import subprocess
 import sys
 from importlib import import_module
@@ -16,11 +16,11 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.metrics import accuracy_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.preprocessing import FunctionTransformer
 
 import pyeoc
-from pyeoc import _core, fusion, pools, selection
-from pyeoc.persistence import registry
+from pyeoc import _core, fusion, pools, selection, views
+from pyeoc.persistence import classes, reading
 from tests.persistence import models
 from tests.support import LABEL_KINDS, random_votes
 
@@ -35,17 +35,19 @@ def round_trip(model, path):
     return pyeoc.load(path, trusted=models.TRUSTED)
 
 
+def public(model):
+    return {name for name in vars(model) if not name.startswith("_")}
+
+
 @pytest.mark.parametrize("name", models.MODELS)
 def test_a_loaded_model_answers_and_refits_the_same(name, path):
     model, X = models.fitted(name), models.new_input(name)
     expected = models.answer(model, X)
     loaded = round_trip(model, path)
-    assert type(loaded) is type(model) and vars(loaded).keys() == vars(model).keys()
+    assert type(loaded) is type(model) and public(loaded) == public(model)
     assert np.array_equal(models.answer(loaded, X), expected)
     with ZipFile(path) as archive:
         assert ("foreign.skops" in archive.namelist()) == (name in models.FOREIGN)
-        unchecked = re.findall(r'"(\w+)", "checked": false', archive.read("model.json").decode())
-    assert type(model).__name__ not in unchecked
     refitted = clone(loaded).fit(*models.MODELS[name][1](0))
     assert np.array_equal(models.answer(refitted, X), expected)
 
@@ -65,7 +67,7 @@ def test_every_route_works_across_instruction_sets(name, isa, path):
         )
 
 
-def test_every_estimator_is_registered():
+def test_every_estimator_states_what_it_saves():
     modules = [
         m.name for m in pkgutil.walk_packages(pyeoc.__path__, "pyeoc.") if "__main__" not in m.name
     ]
@@ -78,9 +80,29 @@ def test_every_estimator_is_registered():
     own = {k for k in kinds if issubclass(k, BaseEstimator) and k.__module__.startswith("pyeoc.")}
     bases = {base for kind in own for base in kind.__mro__[1:]}
     assert [
-        kind for kind in own - bases if hasattr(kind, "fit") and not registry.is_registered(kind)
+        kind for kind in own - bases if hasattr(kind, "fit") and not classes.is_savable(kind)
     ] == []
-    assert all(registry.class_named(name).__name__ == name for name in registry.MODULES)
+    savable = {kind for kind in kinds if classes.is_savable(kind)}
+    assert [k for k in savable if classes.find_class(classes.name_in_file(k)) is not k] == []
+
+
+def test_the_file_holds_declared_fields_under_their_declared_names(path, monkeypatch):
+    view = views.ScaledView().fit(models.features(0)[0])
+    view.scratch_, view._width = "a cache", 4
+    fields = classes.fitted_fields_of(views.ScaledView) | {"width": "_width"}
+    for module in (classes, reading):
+        monkeypatch.setattr(module, "fitted_fields_of", lambda _: fields)
+    loaded = round_trip(view, path)
+    with ZipFile(path) as archive:
+        state = json.loads(archive.read("model.json"))["model"]["object"]["state"]
+    assert state["width"] == loaded._width == 4
+    assert "scratch_" not in state and "_width" not in state
+
+
+def test_a_fault_in_a_check_is_not_hidden(path, monkeypatch):
+    monkeypatch.setattr(fusion.MajorityVote, "_check_state", lambda self: 1 / 0)
+    with pytest.raises(ValueError, match="ZeroDivisionError"):
+        round_trip(models.fitted("majority"), path)
 
 
 @pytest.mark.parametrize("kind", LABEL_KINDS)
@@ -148,18 +170,6 @@ def test_a_failed_save_leaves_the_old_file(path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         pyeoc.save(models.fitted("knn"), path)
     assert path.read_bytes() == b"old" and list(path.parent.iterdir()) == [path]
-
-
-def test_trust_is_left_to_the_user(path):
-    pipeline = make_pipeline(StandardScaler(), models.knn()).fit(*models.features(0))
-    pyeoc.save(pipeline, path)
-    with pytest.raises(ValueError, match=r"trusted=\[.*RandomSubspaceKNN"):
-        pyeoc.load(path)
-    with pytest.raises(ValueError, match="trusted must be a list"):
-        pyeoc.load(path, trusted=True)
-    X = models.features(1)[0]
-    loaded = pyeoc.load(path, trusted=[pools.RandomSubspaceKNN])
-    assert np.array_equal(loaded.predict(X), pipeline.predict(X))
 
 
 def test_only_foreign_estimators_need_skops(path, monkeypatch):
