@@ -1,6 +1,7 @@
 """A table of scores for the booktabs package."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -30,10 +31,7 @@ def tabular(
         r"\toprule",
         _row("Data set", map(escape, means.columns)),
         r"\midrule",
-        *(
-            _row(name, (_cell(*cell, digits) for cell in zip(*values, strict=True)))
-            for name, *values in rows
-        ),
+        *(_row(name, map(partial(_cell, digits=digits), *values)) for name, *values in rows),
         r"\midrule",
         _row("Mean rank", (_cell(r, np.nan, r == mean_ranks.min(), 2) for r in mean_ranks)),
         r"\bottomrule",

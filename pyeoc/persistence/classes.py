@@ -26,7 +26,8 @@ def state_of(value: Any) -> dict[str, Any]:
     Values come through `__getstate__`, so what a class keeps out of a pickle stays out of the file.
     """
     value = value._as_saved() if hasattr(value, "_as_saved") else value
-    kind, pickled = type(value), value.__getstate__()
+    kind: type = type(value)
+    pickled = value.__getstate__()
     held = pickled if isinstance(pickled, dict) else {}
     attributes = {name: name for name in parameters_of(kind)} | fitted_fields_of(kind)
     return {
@@ -61,7 +62,7 @@ def find_class(name: str) -> type | None:
 
 def savable_classes() -> Iterator[type]:
     """Modules that are not yet imported come last, and are imported only when they are reached."""
-    imported = {name: module for name, module in sys.modules.copy().items() if name[:6] == "pyeoc."}
+    imported = {n: module for n, module in sys.modules.copy().items() if n.startswith("pyeoc.")}
     for module in imported.values():
         yield from _classes_in(module)
     for module in _modules_under(import_module("pyeoc")):

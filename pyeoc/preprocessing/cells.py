@@ -1,5 +1,6 @@
 """One cell of a table, in a form that does not depend on the library that held it."""
 
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from enum import Enum
@@ -77,6 +78,6 @@ def spread_sample(cells: list[Cell], size: int = 200) -> list[Cell]:
     return cells[:: max(1, len(cells) // size)]
 
 
-def quoted(values: list[Cell] | list[str], limit: int = 3) -> str:
+def quoted(values: Sequence[object], limit: int = 3) -> str:
     shown = ", ".join(repr(str(value)[:40]) for value in values[:limit])
     return shown if len(values) <= limit else f"{shown} and {len(values) - limit:,} more"

@@ -185,10 +185,10 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         self.encodings_ = {i: encodings[i] for i in sorted(encodings) if i not in left_out}
         self.left_out_, self.keeps_infinity_ = dict(left_out), keeps_infinity
         self.sources_, self.n_levels_ = _lay_out(width, self.encodings_, self.left_out_)
-        self.notes_: list[str] = []
+        self.notes_ = []
         self.n_features_in_ = width
         self.column_names_ = None if labels is None else [str(label) for label in labels]
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if labels is not None and all(isinstance(label, str) for label in labels):
             self.feature_names_in_ = np.array(self.column_names_, dtype=object)
 

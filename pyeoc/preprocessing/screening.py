@@ -43,7 +43,7 @@ def screen_numbers(
     if names is not None and len(block) >= _MIN_ROWS:
         candidates = np.flatnonzero(_are_distinct_integers(block[:_FIRST_ROWS]))
         candidates = candidates[_are_distinct_integers(block[:, candidates])]
-        is_named = np.array([bool(_KEY_NAME.fullmatch(names[i])) for i in candidates], bool)
+        is_named = np.array([_KEY_NAME.fullmatch(names[i]) for i in candidates.tolist()], np.bool_)
         reasons[candidates[is_named | _avoid_repeats(block[:, candidates])]] = KEY
         # Record numbers may skip many values, and give the class away if the file is sorted by it.
         leads = starts_table and 0 in candidates and len(block) >= _MIN_ROWS_WITHOUT_KEY_NAME
@@ -55,7 +55,7 @@ def screen_numbers(
 
 
 def _are_distinct_integers(block: NDArray[np.float64]) -> NDArray[np.bool_]:
-    found = ~((block > np.floor(block)) | (np.abs(block) >= 2.0**63)).any(axis=0)
+    found = np.asarray(~((block > np.floor(block)) | (np.abs(block) >= 2.0**63)).any(axis=0))
     n_distinct = 1 + (np.diff(np.sort(block[:, found], axis=0), axis=0) > 0).sum(axis=0)
     found[found] = n_distinct > _MIN_DISTINCT_FRACTION * len(block)
     return found

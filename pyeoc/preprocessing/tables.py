@@ -81,7 +81,7 @@ def _as_array(X: Any) -> NDArray[Any]:
         # Left to itself, NumPy turns numbers that stand beside text into text.
         X = np.array(X, dtype=object)
     elif np.ma.isMaskedArray(X):
-        X = np.where(np.ma.getmaskarray(X), None, X.data)
+        X = np.where(np.ma.getmaskarray(X), np.array(None), X.data)
     if type(X) is not np.ndarray or X.ndim != 2 or not X.size or X.dtype.kind == "c":
         X = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
     return X if X.dtype.kind in "biufO" else X.astype(object)
