@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 
 import numpy as np
 
@@ -18,8 +19,8 @@ from pyeoc.preprocessing.tables import as_table
 _GAPS = [GAP, "nan", "NaN", "<NA>", "NaT"]
 
 
-def encoded_table(graph: Graph, encoder: ColumnEncoder) -> Tensor:
-    """Declares the inputs, and returns what `encoder.transform` makes of them."""
+def encoded_table(graph: Graph, encoder: ColumnEncoder, source: Tensor | None = None) -> Tensor:
+    """What `encoder.transform` makes of a matrix of numbers, or else of inputs that it declares."""
     categories, dates = {}, {}
     for position, encoding in encoder.encodings_.items():
         if isinstance(encoding, CategoryEncoding):
@@ -33,7 +34,7 @@ def encoded_table(graph: Graph, encoder: ColumnEncoder) -> Tensor:
         if isinstance(encoding, DateEncoding):
             dates[position] = encoding
     texts = {i for i, encoding in categories.items() if not _are_numbers(encoding)}
-    read = _declare_inputs(graph, encoder, texts)
+    read = partial(graph.columns, source) if source else _declare_inputs(graph, encoder, texts)
 
     plain = [i for i in encoder.sources_.tolist() if i not in categories and i not in dates]
     blocks = [read(plain)] if plain else []

@@ -72,8 +72,15 @@ class Graph:
         """Gives each row this shape."""
         return self.op("Reshape", x, np.array([0, *row_shape]))
 
-    def sum(self, x: Tensor, axis: int, keepdims: bool = False) -> Tensor:
-        return self.op("ReduceSum", x, np.array([axis]), keepdims=int(keepdims))
+    def mean(self, terms: Sequence[Tensor], weights: NDArray[np.float64] | None = None) -> Tensor:
+        shares = np.full(len(terms), 1 / len(terms)) if weights is None else weights / weights.sum()
+        return self.op(
+            "Sum", *(self.op("Mul", term, share) for term, share in zip(terms, shares, strict=True))
+        )
+
+    def normalized(self, x: Tensor) -> Tensor:
+        """Each row divided by its sum."""
+        return self.op("Div", x, self.op("ReduceSum", x, np.array([1])))
 
     def fill_gaps(self, x: Tensor, fill: ArrayLike) -> Tensor:
         return self.op("Where", self.op("IsNaN", x), np.asarray(fill, np.float64), x)

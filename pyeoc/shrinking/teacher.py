@@ -45,7 +45,7 @@ def make_teacher(
     `sample` has the rows of X from which to learn, in random order.
     """
     checked = sample[:_MAX_CHECKED_ROWS]
-    model_input = _as_pandas(transform(steps, take_rows(X, checked)))
+    model_input = take_rows(_as_pandas(transform(steps, X)), checked)
     imported = importer(model, model_input)
     expected = own_probabilities(imported, model_input)
     first_foldable = max(

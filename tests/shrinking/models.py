@@ -123,5 +123,8 @@ MODELS = {
     "ordinal forest": (lambda: encoded(ordinal(), forest()), pd.DataFrame),
     "target-encoded lightgbm": (lambda: encoded(TargetEncoder(), lightgbm()), pd.DataFrame),
     "selected forest": (lambda: make_pipeline(SelectKBest(k=2), forest()), without_gaps),
-    "column-encoded forest": (lambda: make_pipeline(ColumnEncoder(), forest()), pd.DataFrame),
+    "column-encoded histogram": (
+        lambda: make_pipeline(ColumnEncoder(), histogram(categorical_features=[0])),
+        pd.DataFrame,
+    ),
 }

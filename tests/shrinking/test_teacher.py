@@ -43,7 +43,7 @@ def test_imported_trees_answer_as_the_model_does_on_new_rows(name, n_classes):
     X, y = mixed_table(400, n_classes)
     model = make().fit(form(X), y)
     teacher, predict = imported(model, form(X))
-    assert len(teacher.transformers) == (name == "column-encoded forest")
+    assert len(teacher.transformers) == (name == "column-encoded histogram")
 
     new = mixed_table(300, seed=1)[0]
     # Halves never lie at a threshold, where a scaler's rounding would decide.
