@@ -135,7 +135,7 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         chooser = validation and objective.bind(validation).compile(outputs.n_members)[0]
         label = f"Selecting by {objective_name(self.objective)}"
         with progress_callback(progress, label, runs_python) as callback:
-            found = self._search(Problem(compiled, chooser, budget, callback))
+            found = self._search(Problem(compiled, chooser, budget, callback), rows, validation)
 
         self.classes_ = outputs.classes
         self.n_features_in_ = outputs.n_members
@@ -209,8 +209,6 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
             owner=type(self).__name__,
         )
 
-    _encode_new = encode
-
     def has_seen(self, rows: LabelledOutputs) -> bool:
         """Whether these repeat the training or validation rows, whole or in good part."""
         check_is_fitted(self)
@@ -226,7 +224,10 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         return tags
 
     @abstractmethod
-    def _search(self, problem: Problem) -> SearchResult: ...
+    def _search(
+        self, problem: Problem, rows: LabelledOutputs, validation: LabelledOutputs | None
+    ) -> SearchResult:
+        """Choose the weights. `problem` has the objective on these rows, as the core takes it."""
 
     def _check_state(self) -> None:
         weights, shape = self.weights_, (self.n_features_in_,)

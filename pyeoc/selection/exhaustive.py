@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from pyeoc import _core
 from pyeoc._saved import saved_as
+from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection.base import BaseSelector
 from pyeoc.selection.objectives import ObjectiveLike
 from pyeoc.selection.problem import Costs, Problem, SearchResult
@@ -87,7 +88,9 @@ class ExhaustiveSelector(BaseSelector):
         self.max_cost = max_cost
         self.classes = classes
 
-    def _search(self, problem: Problem) -> SearchResult:
+    def _search(
+        self, problem: Problem, rows: LabelledOutputs, validation: LabelledOutputs | None
+    ) -> SearchResult:
         result = SearchResult(**_core.exhaustive_search(problem.with_min_members(self.min_members)))
         self.front_ = result.front_table()
         return result

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from pyeoc import _core
 from pyeoc._checks import check_count, check_flag, check_number, draw_seed
 from pyeoc._saved import saved_as
+from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection.base import BaseSelector
 from pyeoc.selection.objectives import ObjectiveLike
 from pyeoc.selection.problem import Costs, Problem, SearchResult
@@ -117,7 +118,9 @@ class GeneticSelector(BaseSelector):
         self.classes = classes
         self.random_state = random_state
 
-    def _search(self, problem: Problem) -> SearchResult:
+    def _search(
+        self, problem: Problem, rows: LabelledOutputs, validation: LabelledOutputs | None
+    ) -> SearchResult:
         mutation = self.mutation_probability
         found = _core.genetic_search(
             problem.with_min_members(self.min_members),

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_count, check_flag, check_number, draw_seed
 from pyeoc._saved import saved_as
+from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection.base import BaseSelector
 from pyeoc.selection.objectives import ObjectiveLike
 from pyeoc.selection.problem import Costs, Problem, SearchResult
@@ -111,7 +112,9 @@ class GreedySelector(BaseSelector):
         self.classes = classes
         self.random_state = random_state
 
-    def _search(self, problem: Problem) -> SearchResult:
+    def _search(
+        self, problem: Problem, rows: LabelledOutputs, validation: LabelledOutputs | None
+    ) -> SearchResult:
         n_bags = check_count("n_bags", self.n_bags)
         found = _core.greedy_search(
             problem,

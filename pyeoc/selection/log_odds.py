@@ -1,6 +1,6 @@
 """Weights for a blend of log odds."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,10 +11,9 @@ from pyeoc._saved import saved_as
 from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection.base import BaseSelector
 from pyeoc.selection.problem import Problem, SearchResult
-from pyeoc.selection.progress import Progress
 
 # A lighter member changes next to nothing, and would still have to be run.
-_MIN_SHARE_OF_HEAVIEST = 0.03
+_MIN_FRACTION_OF_HEAVIEST = 0.03
 _SHRINKAGE_FACTORS = (1, 0.2, 5)
 
 
@@ -31,7 +30,7 @@ class LogOddsSelector(BaseSelector):
         The strength of that pull, beside the summed log loss. With validation rows, a fifth of it
         and five times it are tried too.
     max_members : int, default=None
-        The most members to keep. The heaviest stay, and their weights are fitted again.
+        The largest number of members to keep. The heaviest stay, and are weighted again.
     classes : array-like, default=None
         All classes, in the order of the probabilities' last axis. None is the sorted labels.
 
@@ -48,7 +47,7 @@ class LogOddsSelector(BaseSelector):
     --------
     >>> from pyeoc.selection import LogOddsSelector
     >>> outputs = {"good": [0.2, 0.9] * 20, "reversed": [0.6, 0.4] * 20}
-    >>> LogOddsSelector().fit(outputs, [0, 1] * 20).weights_.tolist()
+    >>> LogOddsSelector(shrinkage=0.1).fit(outputs, [0, 1] * 20).weights_.tolist()
     [1.0, 0.0]
     """
 
@@ -68,21 +67,9 @@ class LogOddsSelector(BaseSelector):
         self.max_members = max_members
         self.classes = classes
 
-    def fit_labelled(
-        self,
-        rows: LabelledOutputs,
-        validation: LabelledOutputs | None = None,
-        *,
-        progress: Progress = "auto",
-    ) -> Self:
-        self._rows = rows, validation
-        try:
-            return super().fit_labelled(rows, validation, progress=progress)
-        finally:
-            del self._rows
-
-    def _search(self, problem: Problem) -> SearchResult:
-        rows, validation = self._rows
+    def _search(
+        self, problem: Problem, rows: LabelledOutputs, validation: LabelledOutputs | None
+    ) -> SearchResult:
         shrinkage = check_number("shrinkage", self.shrinkage)
         rows = limit_rows(rows)
         logs = floored_logs(rows.outputs.probabilities)
@@ -97,8 +84,7 @@ class LogOddsSelector(BaseSelector):
         if not weights.any():
             # No member beats the class frequencies, and the rule will find so too.
             weights = np.arange(len(weights)) < problem.budget.max_members
-        no_front = np.empty(0, np.uint64), np.empty(0), np.empty(0)
-        return SearchResult(weights / weights.sum(), min(losses), {}, no_front)
+        return SearchResult(weights / weights.sum(), min(losses), history={})
 
 
 def _fit_sparse(
@@ -113,12 +99,12 @@ def _fit_sparse(
         kept = np.argsort(-weights, kind="stable")[:max_members]
         weights = np.zeros(len(weights))
         weights[kept], intercepts = fit(logs[:, kept])
-    return weights * (weights >= _MIN_SHARE_OF_HEAVIEST * weights.max()), intercepts
+    return weights * (weights >= _MIN_FRACTION_OF_HEAVIEST * weights.max()), intercepts
 
 
 def _log_loss(
     logs: NDArray[Any], rows: LabelledOutputs, weights: NDArray[Any], intercepts: NDArray[Any]
 ) -> float:
-    mass = np.ones(len(logs)) if rows.weights is None else rows.weights
+    row_weights = np.ones(len(logs)) if rows.weights is None else rows.weights
     scores = np.einsum("smc,m->cs", logs, weights) + intercepts[:, None]
-    return cross_entropy(scores, rows.target, mass / mass.sum())[0]
+    return cross_entropy(scores, rows.target, row_weights / row_weights.sum())[0]

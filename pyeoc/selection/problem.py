@@ -53,9 +53,10 @@ class SearchResult(NamedTuple):
     value: float
     history: dict[str, NDArray[Any]]
     # The front's subsets as bit masks, with their values and costs.
-    front: tuple[NDArray[np.uint64], NDArray[np.float64], NDArray[np.float64]]
+    front: tuple[NDArray[np.uint64], NDArray[np.float64], NDArray[np.float64]] | None = None
 
     def front_table(self) -> dict[str, NDArray[Any]]:
+        assert self.front is not None
         subsets, values, costs = self.front
         masks = subsets.astype("<u8").view(np.uint8).reshape(len(values), -1)
         support = np.unpackbits(masks, axis=1, count=len(self.weights), bitorder="little")

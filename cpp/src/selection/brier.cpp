@@ -19,7 +19,11 @@ class Brier final : public Objective {
         products_(cube, truth),
         scale_(cube.classes == 2 ? 0.5 : 1),
         squares_(products_.squares()),
-        columns_(cube.members) {}
+        best_first_(cube.members),
+        columns_(cube.members) {
+    std::iota(best_first_.begin(), best_first_.end(), 0);
+    std::ranges::stable_sort(best_first_, {}, [&](Index member) { return squares_[member]; });
+  }
 
   void score(SubsetBatch batch, std::span<double> losses) override {
     if (!form_) form_ = all_products();
@@ -70,12 +74,15 @@ class Brier final : public Objective {
     return scale_ * std::max(0.0, sum) / (size * size);
   }
 
-  // The kernel yields a block of columns in one pass over the probabilities.
+  // The kernel yields a block of columns in one pass over the probabilities. The members are
+  // blocked by their own scores, so the blocks of the weak ones are seldom computed.
   const std::vector<double>& column(Index member) {
     if (!columns_[member].empty()) return columns_[member];
-    std::vector<Index> block, others, known;
+    const Index rank = std::ranges::find(best_first_, member) - best_first_.begin();
+    auto block = std::span<const Index>(best_first_).subspan(rank - rank % kResidualColumns);
+    block = block.first(std::min(kResidualColumns, std::ssize(block)));
+    std::vector<Index> others, known;
     for (Index other = 0; other < std::ssize(columns_); ++other) {
-      if (other / kResidualColumns == member / kResidualColumns) block.push_back(other);
       (columns_[other].empty() || !products_.is_symmetric() ? others : known).push_back(other);
     }
     auto found = products_.columns(block, others);
@@ -106,6 +113,7 @@ class Brier final : public Objective {
   ResidualProducts<Real> products_;
   double scale_;
   std::vector<double> squares_;
+  std::vector<Index> best_first_;
   std::vector<std::vector<double>> columns_;
   std::optional<QuadraticForm> form_;
 };
