@@ -19,6 +19,14 @@ copy_checkout() {
     tar -C "$root" --null --ignore-failed-read -T - -cf - | tar -C "$1" -xf -
 }
 
+# Runs the C++ tests of a build of cpp/, installs the library and links another project to it.
+test_cpp_build() {
+  ctest --test-dir "$1" --output-on-failure --no-tests=error
+  cmake --install "$1" --prefix "$1/prefix" >/dev/null
+  cmake_build "$root/tests/native/consumer" "$1/consumer" -Deoc_ROOT="$1/prefix"
+  "$1/consumer/consumer"
+}
+
 # Configures and builds with CMake, which also finds the Eigen and pybind11 that pip installed.
 cmake_build() {
   local source=$1 binary=$2 packages

@@ -2,7 +2,9 @@
 
 #include <atomic>
 
-#if defined(__aarch64__) && defined(__linux__)
+#if defined(__x86_64__)
+#include <cpuid.h>
+#elif defined(__aarch64__) && defined(__linux__)
 #include <asm/hwcap.h>
 #include <sys/auxv.h>
 #endif
@@ -16,18 +18,39 @@ constexpr const char* kNames[] = {"baseline", "avx2", "avx512", "neon"};
 
 std::string name_of(Isa isa) { return kNames[static_cast<int>(isa)]; }
 
+#if defined(__x86_64__)
+// __builtin_cpu_supports would need a runtime library that Clang does not link on Windows.
+struct Cpuid {
+  unsigned a = 0, b = 0, c = 0, d = 0;
+
+  explicit Cpuid(unsigned leaf) { __get_cpuid_count(leaf, 0, &a, &b, &c, &d); }
+};
+
+bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
+
+// The registers that the operating system saves when it switches threads.
+unsigned saved_registers() {
+  unsigned low, high;
+  asm volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+  return low;
+}
+
+constexpr unsigned kAvxRegisters = 0x06, kAvx512Registers = 0xe6;
+#endif
+
 std::vector<Isa> detect() {
   std::vector<Isa> found{Isa::baseline};
 #if defined(__x86_64__)
-  __builtin_cpu_init();
-  if (!(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-        __builtin_cpu_supports("bmi2"))) {
+  const Cpuid basic(1), extended(7);
+  if (!has_all(basic.c, bit_OSXSAVE | bit_AVX | bit_FMA | bit_POPCNT) ||
+      !has_all(extended.b, bit_AVX2 | bit_BMI | bit_BMI2) ||
+      !has_all(saved_registers(), kAvxRegisters)) {
     return found;
   }
   found.push_back(Isa::avx2);
-  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni") &&
-      __builtin_cpu_supports("avx512vpopcntdq")) {
+  if (has_all(extended.b, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL) &&
+      has_all(extended.c, bit_AVX512VNNI | bit_AVX512VPOPCNTDQ) &&
+      has_all(saved_registers(), kAvx512Registers)) {
     found.push_back(Isa::avx512);
   }
 #elif defined(__aarch64__) && defined(__linux__)
