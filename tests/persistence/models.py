@@ -4,13 +4,22 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import BaggingClassifier
+from sklearn.ensemble import BaggingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 from pyeoc import ECOCClassifier, EnsembleClassifier, fusion, pools, readers, selection, views
+from pyeoc.dynamic import DynamicEnsembleClassifier
+from pyeoc.pools.tabular.boosting import BoostingPool
+from pyeoc.pools.tabular.kernel import KernelPool
+from pyeoc.pools.tabular.logistic import LogisticPool
+from pyeoc.pools.tabular.neighbors import NeighborsPool
+from pyeoc.pools.tabular.network import NetworkPool
+from pyeoc.preprocessing import ColumnEncoder
+from pyeoc.selection.log_odds import LogOddsSelector
+from pyeoc.shrinking import shrink
 from tests.support import random_probabilities, random_votes
 
 TRUSTED = ["sklearn.tree._tree.Tree", KFold]
@@ -31,6 +40,12 @@ def frame(seed):
 def table(seed):
     X, y = frame(seed)
     return X.assign(colour=np.where(X["a"] > 1, "red", "green"), b=X["b"].mask(X["c"] > 2)), y
+
+
+def untidy_table(seed):
+    X, y = table(seed)
+    days = pd.to_timedelta((X["d"] * 100).round(), "D")
+    return X.assign(c=X["c"].map("{:.1f} kg".format), d=pd.Timestamp("2020", tz="UTC") + days), y
 
 
 def votes(seed):
@@ -65,6 +80,16 @@ def bagged_trees():
     return pools.EstimatorPool.from_fitted(bagging.fit(*features(2)), check_unseen=False)
 
 
+def dynamic(method):
+    return DynamicEnsembleClassifier(knn(), method=method, random_state=0)
+
+
+def shrunk_forest():
+    X, y = frame(0)
+    forest = RandomForestClassifier(6, max_depth=3, random_state=0).fit(X, y)
+    return shrink(forest, X, y, max_members=2, random_state=0)
+
+
 OWN = {
     "knn": (lambda: knn(n_neighbors=3, weights="distance"), frame),
     "parzen": (lambda: subspace_pool(pools.RandomSubspaceParzen), features),
@@ -85,7 +110,24 @@ OWN = {
     "product": (lambda: fusion.FixedRule(rule="product"), probabilities),
     "stacking": (fusion.Stacking, probabilities),
     "pair_fusion": (lambda: fusion.PairFusion(fusion.NaiveBayes()), votes),
-    "defaults": (lambda: EnsembleClassifier(random_state=0), frame),
+    "calibrated": (fusion.CalibratedAverage, probabilities),
+    "log_odds": (fusion.LogOddsAverage, probabilities),
+    "ranks": (fusion.RankAverage, lambda seed: random_probabilities(36, 5, 2, seed=seed)),
+    "log_odds_selector": (LogOddsSelector, probabilities),
+    "columns": (ColumnEncoder, untidy_table),
+    "boosting": (lambda: BoostingPool(max_rounds=5, cv=2, random_state=0), table),
+    "shallow_boosting": (
+        lambda: BoostingPool("shallow", max_rounds=5, cv=2, random_state=0),
+        table,
+    ),
+    "kernel": (lambda: KernelPool(cv=2, random_state=0), table),
+    "logistic": (lambda: LogisticPool(cv=2, random_state=0), table),
+    "neighbors": (lambda: NeighborsPool(n_subspaces=2, cv=2, random_state=0), table),
+    "network": (lambda: NetworkPool((4,), n_epochs=2, cv=2, random_state=0), table),
+    "knora_e": (lambda: dynamic("knora_e"), frame),
+    "meta_des": (lambda: dynamic("meta_des"), features),
+    "des_clustering": (lambda: dynamic("des_clustering"), features),
+    "defaults": (lambda: EnsembleClassifier(effort="fast", random_state=0), untidy_table),
     "paper": (
         lambda: EnsembleClassifier(
             pool=knn(), selector=genetic(), fusion=fusion.PairwiseConfusion()
@@ -110,13 +152,13 @@ FOREIGN = {
         features,
     ),
 }
-MODELS = OWN | FOREIGN
+MODELS = OWN | FOREIGN | {"shrunk": (shrunk_forest, frame)}
 
 
 @cache
 def fitted(name):
     make, data = MODELS[name]
-    return make().fit(*data(0))
+    return make() if name == "shrunk" else make().fit(*data(0))
 
 
 def new_input(name):

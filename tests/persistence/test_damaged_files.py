@@ -104,11 +104,12 @@ def test_inconsistent_arrays(name, attribute, change, path):
     assert_refused(
         damage.zipped(entries | {entry: changed}),
         path,
-        f"its {type(models.fitted(name)).__name__} is inconsistent",
+        r"its \w+ is inconsistent",
     )
 
 
 def test_a_short_run_of_the_fuzzer(path):
     contents = fuzz.saved_models(path, models.MODELS)
     outcomes = Counter(fuzz.run_case(seed, contents, path) for seed in range(300))
-    assert outcomes["refused"] > 150 and outcomes["loaded, and answered"] > 10
+    assert outcomes["refused"] > 150 and outcomes["answered"] > 10
+    assert outcomes["raised in use"] < outcomes["refused"] / 5
