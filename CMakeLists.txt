@@ -12,7 +12,8 @@ target_link_libraries(_core PRIVATE eoc::eoc eoc_options)
 target_compile_options(_core PRIVATE -O1)
 if(EOC_SHARE_HEADERS)
   # Each translation unit compiles pybind11's own functions again, which outweighs the bindings.
-  set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  # Files are joined eight at a time, so their private names must differ.
+  set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 endif()
 if(APPLE)
   # Copies of libomp in one process can crash each other, so a wheel brings none. It finds the one
