@@ -66,15 +66,17 @@ def main() -> None:
     options = parser.parse_args()
     with np.load(options.data_dir / "digits132.npz") as data:
         ends = np.cumsum([1500, options.rows, options.queries])
-        X_pool, X, all_queries = np.split(data["X"][: ends[-1]].astype(np.float64), ends[:-1])
+        X_pool, X, all_queries = np.split(data["X"][: ends[-1]], ends[:-1])
         y_pool, y, truth = np.split(data["y"][: ends[-1]].astype(np.int64), ends[:-1])
     trees = bagged_trees(X_pool, y_pool, options.trees, options.leaf_size)
 
     print("| Method | Queries | pyeoc | DESlib | Ratio | Accuracy | DESlib's | Rows that differ |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     with deslib_process(options.deslib) as deslib:
-        parts = [part.tolist() for part in (X_pool, y_pool, X, y, all_queries)]
-        votes = deslib("load", parts, options.trees, options.leaf_size)
+        features = [part.tolist() for part in (X_pool, X, all_queries)]
+        votes = deslib(
+            "load", features, [y_pool.tolist(), y.tolist()], options.trees, options.leaf_size
+        )
         if votes != [tree.predict(all_queries[:100]).tolist() for tree in trees]:
             raise SystemExit("The two environments grew different trees.")
         for label, (name, k, fraction) in CELLS.items():

@@ -53,9 +53,10 @@ def make(method: str, **parameters: Any) -> Any:
 
 
 class Worker:
-    def load(self, parts: list[Any], n_trees: int, leaf_size: int) -> list[Any]:
+    def load(self, features: list[Any], labels: list[Any], n_trees: int, leaf_size: int) -> list[Any]:
         """Grow the trees, and return their votes on the first queries."""
-        X_pool, y_pool, self.X, self.y, self.queries = map(np.array, parts)
+        X_pool, self.X, self.queries = (np.array(part, np.float32) for part in features)
+        y_pool, self.y = map(np.array, labels)
         self.trees = bagged_trees(X_pool, y_pool, n_trees, leaf_size)
         return [tree.predict(self.queries[:100]).tolist() for tree in self.trees]
 

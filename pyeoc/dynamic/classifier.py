@@ -16,12 +16,12 @@ from pyeoc._features import check_target, copy_input_description
 from pyeoc._rows import as_indexable, count_rows, take_rows
 from pyeoc._saved import require, saved_as
 from pyeoc.dynamic.competence_set import CompetenceSet, Floats, Queries
-from pyeoc.dynamic.decisions import Decision, decide
 from pyeoc.dynamic.explanation import Explanation, explain
 from pyeoc.dynamic.features import ScaledFeatures, dense
 from pyeoc.dynamic.method import Method
 from pyeoc.dynamic.plan import Transformer, default_pool, make_method, make_pool, make_region
 from pyeoc.dynamic.region import batches
+from pyeoc.dynamic.voter import Voter
 from pyeoc.outputs import Kind, align_rows
 from pyeoc.outputs.alignment import align_members, row_ids
 from pyeoc.pools import Pool, PoolLike
@@ -230,12 +230,8 @@ class DynamicEnsembleClassifier(ClassifierMixin, BaseEstimator):
         probabilities : ndarray of shape (n_samples, n_classes)
             In the order of `classes_`. They are not calibrated.
         """
-        soft = self.voting == "soft"
-        rows, scores = zip(
-            *((each.rows, each.class_scores(soft)) for each in self._decide(X, outputs)),
-            strict=True,
-        )
-        return _core.normalize_scores(np.concatenate(scores)[np.concatenate(rows).argsort()])
+        scores = [self._voter.scores(queries) for queries in self._queries(X, outputs)]
+        return _core.normalize_scores(np.concatenate(scores))
 
     def predict(self, X: Any, *, outputs: Any = None) -> NDArray[Any]:
         """Give each row its most probable class; the first in `classes_` on a tie.
@@ -270,15 +266,19 @@ class DynamicEnsembleClassifier(ClassifierMixin, BaseEstimator):
         explanation : Explanation
             Each row's neighbours, and each member's vote, competence and weight.
         """
-        decisions = self._decide(X, outputs)
         check_is_fitted(self)
-        return explain(decisions, self.member_names_, self._positions, self.voting == "soft")
+        return explain(self._voter, self._queries(X, outputs), self.member_names_, self._positions)
 
     @property
     def member_names_(self) -> list[str]:
         return self.pool_.member_names_
 
-    def _decide(self, X: Any, outputs: Any) -> Iterator[Decision]:
+    @property
+    def _voter(self) -> Voter:
+        soft = self.voting == "soft"
+        return Voter(self.method_, self.competence_set_, soft, self.frienemy_pruning)
+
+    def _queries(self, X: Any, outputs: Any) -> Iterator[Queries]:
         check_is_fitted(self)
         X = as_indexable(X)
         n_rows, given = count_rows(X), self._given_outputs(outputs, X)
@@ -290,18 +290,13 @@ class DynamicEnsembleClassifier(ClassifierMixin, BaseEstimator):
         if known is not None and known.n_samples != n_rows:
             raise ValueError(f"X has {n_rows} rows, but outputs has {known.n_samples}.")
         width = len(self.member_names_) * (len(self.classes_) if needed else 1)
-        positions = np.arange(n_rows)
         for part in batches(n_rows, width + getattr(self, "n_features_in_", 0), _VALUES_PER_CALL):
-            rows = positions[part]
-            batch = X if len(rows) == n_rows else take_rows(X, part)
+            batch = X if part.stop - part.start >= n_rows else take_rows(X, part)
             points = None if self.region_ is None else dense(self.region_.transform(batch))
             if self.pool == "auto":
                 batch = points if self._scaler is None else self._scaler.transform(batch)
             found = self.pool_.outputs(batch, kind) if known is None else known.take_samples(part)
-            queries = Queries(found, points)
-            yield from decide(
-                self.method_, self.competence_set_, queries, rows, self.frienemy_pruning
-            )
+            yield Queries(found, points)
 
     def _given_outputs(self, outputs: Any, X: Any) -> Any:
         if (self.pool == "precomputed") != (outputs is not None):

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc import _core
-from pyeoc.dynamic.competence_set import Floats, Mask
-from pyeoc.dynamic.decisions import Decision
+from pyeoc.dynamic.competence_set import Floats, Mask, Queries
+from pyeoc.dynamic.voter import Decision, Voter
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -92,31 +92,36 @@ class Explanation:
 
 
 def explain(
-    decisions: Iterable[Decision],
+    voter: Voter,
+    batches: Iterable[Queries],
     member_names: list[str],
     positions: NDArray[np.intp] | None,
-    soft: bool,
 ) -> Explanation:
     """`positions` are those of the competence set's rows in the training data, if it lacks any."""
     rows, tables = [], []
     neighbors: list[NDArray[np.int64]] = []
-    for each in decisions:
-        region, shape = each.region, each.weights.shape
-        classes = region.reference.classes
-        found = region.neighbors if positions is None else positions[region.neighbors]
-        neighbors.extend(np.broadcast_to(found, (shape[0], found.shape[1])))
-        _core.require_memory(80.0 * len(neighbors) * shape[1], "The explanation")
-        rows.append(each.rows)
-        tables.append(
-            {
-                "predictions": classes[_core.normalize_scores(each.class_scores(soft)).argmax(1)],
-                "votes": classes[region.votes],
-                "local_accuracy": np.broadcast_to(region.mean(region.hits), shape),
-                "competence": each.competence,
-                "pruned": np.zeros(shape, bool) if each.eligible is None else ~each.eligible,
-                "weights": each.weights / each.weights.sum(axis=1, keepdims=True),
-            }
-        )
+    for queries in batches:
+        numbers = len(neighbors) + np.arange(queries.outputs.n_samples)
+        _core.require_memory(80.0 * (numbers[-1] + 1) * len(member_names), "The explanation")
+        for each in voter.decide(queries):
+            found = each.region.neighbors
+            found = found if positions is None else positions[found]
+            neighbors.extend(np.broadcast_to(found, (len(each.weights), found.shape[1])))
+            rows.append(numbers[each.rows])
+            tables.append(_arrays(each))
     order = np.concatenate(rows).argsort()
     joined = {name: np.concatenate([table[name] for table in tables])[order] for name in tables[0]}
     return Explanation(list(member_names), neighbors=[neighbors[i] for i in order], **joined)
+
+
+def _arrays(decision: Decision) -> dict[str, NDArray[Any]]:
+    region, weights, eligible = decision.region, decision.weights, decision.eligible
+    classes = region.reference.classes
+    return {
+        "predictions": classes[_core.normalize_scores(decision.scores).argmax(axis=1)],
+        "votes": classes[region.votes],
+        "local_accuracy": np.broadcast_to(region.mean(region.hits), weights.shape),
+        "competence": decision.competence,
+        "pruned": np.zeros(weights.shape, bool) if eligible is None else ~eligible,
+        "weights": weights / weights.sum(axis=1, keepdims=True),
+    }

@@ -40,7 +40,16 @@ class BatchScan {
   double relative_distance() const {
     double ratios[kTileQueries];
     const Index n = std::min(batch_.count, kTileQueries);
-    for (Index q = 0; q < n; ++q) ratios[q] = 0.5 - found_.cutoff(q) / (found_.squared_norm(q) + 1);
+    for (Index q = 0; q < n; ++q) {
+      // A typical row is about as far from the medians as the query, in another direction.
+      double typical = 1;
+      for (std::size_t f = 0; f < spec_.features.size(); ++f) {
+        const double offset = batch_.columns[f][q] - training_.features[spec_.features[f]].median;
+        typical += 2 * std::pow(offset * packed_.scale, 2);
+      }
+      const double norm = found_.squared_norm(q);
+      ratios[q] = packed_.too_long(norm) ? 0.5 : (norm - 2.0 * found_.cutoff(q)) / typical;
+    }
     std::nth_element(ratios, ratios + n / 2, ratios + n);
     return ratios[n / 2];
   }
