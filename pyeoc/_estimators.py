@@ -15,6 +15,8 @@ Estimator = TypeVar("Estimator", bound=BaseEstimator)
 
 # CatBoost, LightGBM and XGBoost take these in place of random_state.
 _SEED_ALIASES = ("random_seed", "seed")
+# Parameters that may be dicts keyed by label, in scikit-learn, the boosters and imbalanced-learn.
+_BY_LABEL = ("class_weight", "class_weights", "sampling_strategy")
 
 
 def clone_model(model: Any) -> Any:
@@ -29,7 +31,7 @@ def clone_model(model: Any) -> Any:
         return type(model)(**clone_model(model.get_params(deep=False)))
 
 
-def clone_with(estimator: Estimator, **given: Any) -> Estimator:
+def clone_with(estimator: Estimator, /, **given: Any) -> Estimator:
     """A clone that has the given parameters as they are, for use in `__sklearn_clone__`."""
     bare = object.__new__(type(estimator))
     vars(bare).update(vars(estimator) | dict.fromkeys(given))
@@ -83,6 +85,15 @@ def _hides_its_seed(model: Any) -> bool:
     """CatBoost's `get_params` lists only the parameters that were set."""
     settable = hasattr(model, "set_params") and not isinstance(model, BaseEstimator | type)
     return settable and "random_state" in signature(type(model)).parameters
+
+
+def tables_by_label(estimator: Any) -> dict[str, dict[Any, Any]]:
+    """The parameters, nested ones included, that are dicts keyed by label."""
+    return {
+        name: value
+        for name, value in estimator.get_params().items()
+        if name.rpartition("__")[2] in _BY_LABEL and isinstance(value, dict)
+    }
 
 
 def is_pairwise(estimator: Any) -> bool:

@@ -83,9 +83,26 @@ def unopposed_pairs(code: Code) -> NDArray[np.intp]:
 
 
 def check_code(matrix: ArrayLike) -> Code:
-    """`matrix` as an int8 code of +1, -1 and 0, or a ValueError that says why it is unusable.
+    """Check that a classifier can be built on a code.
 
-    A matrix with no -1 is read as 1 for one side and 0 for the other.
+    A ValueError names the flaw: equal rows, a constant column, or two classes that no column
+    opposes.
+
+    Parameters
+    ----------
+    matrix : array-like of shape (classes, columns)
+        A matrix of +1, -1 and 0, or of 1 and 0 for the two sides.
+
+    Returns
+    -------
+    ndarray of shape (classes, columns)
+        A copy, of +1, -1 and 0 as int8.
+
+    Examples
+    --------
+    >>> from pyeoc import ecoc
+    >>> ecoc.check_code([[1, 0], [0, 1], [0, 0]]).tolist()
+    [[1, -1], [-1, 1], [-1, -1]]
     """
     code = as_code(matrix)
     if flaw := find_flaw(code):

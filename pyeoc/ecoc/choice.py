@@ -1,118 +1,207 @@
-"""Choosing a code and a decoder by validation inside the training data."""
+"""Choosing a code and a decoder by a race on part of the training rows."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from math import ceil
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pyeoc._validation import Validation
+from pyeoc.ecoc.budget import Budget
 from pyeoc.ecoc.checks import Code
-from pyeoc.ecoc.decoders import LossDecoder, TrainedDecoder, decoder_scale, make_decoder
-from pyeoc.ecoc.holdout import HeldOut, hold_out
-from pyeoc.ecoc.training import Training
-from pyeoc.splitting.folds import Fold, make_folds
+from pyeoc.ecoc.decoders import Decoder, LossDecoder, OutputLayer, decoder_scale, make_decoder
+from pyeoc.ecoc.holdout import HeldOutColumns, Split, leading_signs
+from pyeoc.ecoc.random_codes import sparse_random_code
+from pyeoc.ecoc.search import design_code
+from pyeoc.ecoc.splits import Splits
+from pyeoc.ecoc.standard import one_per_class_code, one_vs_one_code, pair_columns
+from pyeoc.ecoc.training import ColumnTrainer
 
-_ENOUGH_HELD_OUT = 1500
-_MOST_ROWS = 10_000
-_MOST_ROWS_PER_CLASS = 30
-# Rows × columns × classes, beyond which "auto" does not try to train a decoder.
-_MOST_TRAINING_WORK = 1e9
-_DECODER_FOLDS = 3
+# The race and the final fit together may cost this many fits of the designed code.
+_BUDGET = 5.75
+# Error correction works if the designed code's loss is below this part of one-per-class's...
+_CORRECTED_LOSS = 0.85
+# ...or is lower at all, and this part of its outputs' variance is new.
+_NEW_VARIANCE = 0.6
+# More columns than this gain little.
+_LONG = 128
 
 
 @dataclass(frozen=True)
-class Choice:
+class Candidate:
+    """A code and a decoder, with each held-out row's error and Brier score if it was tried."""
+
     code_name: str
+    code: Code
     decoder_name: str
-    decoder: LossDecoder | TrainedDecoder
-    trials: list[dict[str, Any]]
+    decoder: Decoder
+    errors: NDArray[np.bool_] = field(default_factory=lambda: np.empty(0, bool))
+    briers: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
 
 
-@dataclass(frozen=True)
-class Chooser:
-    training: Training
-    folds: Sequence[Fold]
-    loss: str
-    n_jobs: int | None
+class Race:
+    """Tries codes with each of `decoders` on the same held-out rows, within a budget of fits."""
 
-    def choose(self, codes: Mapping[str, Code], decoders: Sequence[str]) -> Choice:
-        """The pair with the least validation error plus half its Brier score, which steadies it."""
-        folds = self._sampled_folds()
+    def __init__(
+        self,
+        trainer: ColumnTrainer,
+        splits: Splits,
+        decoders: Sequence[str],
+        loss: str,
+        n_jobs: int | None,
+    ) -> None:
+        self.trainer, self.splits, self.decoders, self.loss = trainer, splits, decoders, loss
         scales = {decoder_scale(name) for name in decoders}
-        results = hold_out(self.training, list(codes.values()), folds, scales, self.n_jobs)
-        held = {n: r for n, r in zip(codes, results, strict=True) if isinstance(r, HeldOut)}
-        trials = [
-            {"code": name, "n_columns": codes[name].shape[1], "decoder": decoder}
-            | self._score(decoder, codes[name], outputs)
-            for name, outputs in held.items()
-            for decoder in decoders
-            if decoder != "trained" or self._can_train(codes[name], outputs, len(decoders) == 1)
+        self.columns = HeldOutColumns(trainer, scales, "layer" in decoders, n_jobs)
+        self.tried: list[Candidate] = []
+
+    def choose_decoder(self, name: str, code: Code) -> Candidate:
+        """The best decoder for this code."""
+        if len(self.decoders) > 1:
+            self._enter(name, code, self.decoders)
+        return self._ready(self._best() if self.tried else self._untried(name, code))
+
+    def choose_code(self, designed: Code, n_columns: int, max_columns: int) -> Candidate:
+        """The best code and decoder, for the cost of a few codes of `n_columns`."""
+        budget = Budget(self.trainer, _BUDGET * n_columns)
+        # An output layer is costly, and gains little on short codes.
+        plain = [name for name in self.decoders if name != "layer"] or self.decoders
+        singles, single_loss = one_per_class_code(len(designed)), np.inf
+        if len(singles) <= max_columns:
+            single_loss = self._enter("one_per_class", singles, self.decoders)
+        designed_loss = self._enter("designed", designed, plain)
+        fitted = _distinct_columns(designed if single_loss == np.inf else np.c_[singles, designed])
+        budget.left -= budget.fitting(fitted, self.splits.first).sum()
+        corrects = designed_loss < _CORRECTED_LOSS * single_loss or (
+            designed_loss < single_loss and self._new_variance(designed, singles) > _NEW_VARIANCE
+        )
+        if not self.tried:
+            return self._ready(self._untried("designed", designed))
+        if corrects:
+            return self._ready(self._lengthened(self._best(), budget, max_columns))
+        self._enter_simple_codes(singles, plain, budget, max_columns)
+        return self._ready(self._best())
+
+    def table(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "code": tried.code_name,
+                "n_columns": tried.code.shape[1],
+                "decoder": tried.decoder_name,
+                "error": float(np.average(tried.errors, weights=self.splits.weights)),
+                "brier": float(np.average(tried.briers, weights=self.splits.weights)),
+            }
+            for tried in self.tried
         ]
-        if not trials:
-            # Folds may be too small for the estimator; if it is the data, fitting will say so.
-            return self.settle(*next(iter(codes.items())), decoders[0])
-        best = min(trials, key=lambda trial: round(trial["error"] + trial["brier"] / 2, 9))
-        code, outputs = codes[best["code"]], held[best["code"]]
-        if best["decoder"] == "trained" and folds is not self.folds:
-            outputs = self._hold_out_all(code)
-        decoder = self._fitted(best["decoder"], code, outputs)
-        return Choice(best["code"], best["decoder"], decoder, trials)
 
-    def settle(self, code_name: str, code: Code, decoder_name: str) -> Choice:
-        """The choice where there is one candidate. Only a trained decoder needs any folds."""
-        decoder = make_decoder(decoder_name, code, self.loss)
-        if isinstance(decoder, LossDecoder):
-            return Choice(code_name, decoder_name, decoder.fit(), [])
-        trained = self._fitted(decoder_name, code, self._hold_out_all(code))
-        return Choice(code_name, decoder_name, trained, [])
+    def _lengthened(self, short: Candidate, budget: Budget, max_columns: int) -> Candidate:
+        """Where error correction works, more columns are better, and need no trial."""
+        (n_classes, n_short), seed = short.code.shape, self.trainer.seed
+        longest = min(_LONG, max_columns)
+        length = budget.count_affordable(budget.fitting(short.code[:, [0] * longest]))
+        if length <= n_short:
+            return short
+        name, code = "long_designed", design_code(n_classes, length, seed)
+        if code.shape[1] < length:
+            # Few classes run out of dichotomies, but not of ways to leave some classes out.
+            code = sparse_random_code(n_classes, longest, random_state=seed)
+            count = budget.count_affordable(budget.fitting(code))
+            name, code = "sparse_random", sparse_random_code(n_classes, count, random_state=seed)
+        if isinstance(short.decoder, LossDecoder):
+            return Candidate(name, code, short.decoder_name, short.decoder.for_longer_code(code))
+        return self._untried(name, code, short.decoder_name)
 
-    def _sampled_folds(self) -> Sequence[Fold]:
-        """No more folds and rows than it takes to tell the candidates apart."""
-        most = max(_MOST_ROWS, _MOST_ROWS_PER_CLASS * self.training.n_classes)
-        counts = np.cumsum([len(held) for _, held in self.folds])
-        needed = self.folds[: int(np.searchsorted(counts, _ENOUGH_HELD_OUT)) + 1]
-        if 2 * len(needed) > len(self.folds):
-            # A trained decoder would have to start again on all folds, which outweighs the saving.
-            needed = self.folds
-        if needed is self.folds and all(len(f) + len(h) <= most for f, h in needed):
-            return self.folds
-        return [(self._thin(fit, most), self._thin(held, most // 2)) for fit, held in needed]
+    def _enter_simple_codes(
+        self, singles: Code, plain: Sequence[str], budget: Budget, max_columns: int
+    ) -> None:
+        """A learner that cannot fit hard dichotomies gets pairs of classes, and a mix with them."""
+        n_classes, first = len(singles), self.splits.first
+        n_pairs = n_classes * (n_classes - 1) // 2
+        rng = np.random.default_rng(self.trainer.seed)
+        pairs = pair_columns(n_classes, rng.choice(n_pairs, min(n_pairs, max_columns), False))
+        sparse = sparse_random_code(n_classes, _LONG, random_state=self.trainer.seed)
+        mixed = _distinct_columns(np.c_[singles, pairs, sparse])
+        costs = budget.fitting(mixed) + budget.layer(first)
+        costs[n_classes:] += budget.fitting(mixed[:, n_classes:], first)
+        length = min(budget.count_affordable(costs), max_columns) * ("layer" in self.decoders)
+        has_all_pairs = length >= n_classes + n_pairs
+        pair_cost = np.sum(budget.fitting(pairs, first) + budget.fitting(pairs))
+        pairs_alone = n_pairs <= max_columns and pair_cost <= budget.left
+        # If only one of the two codes is affordable, the output layer must have shown its worth.
+        if has_all_pairs or (pairs_alone and self._best().decoder_name != "layer"):
+            self._enter("one_vs_one", one_vs_one_code(n_classes), plain)
+            length *= has_all_pairs
+        if length > n_classes:
+            self._enter("mixed", np.ascontiguousarray(mixed[:, :length]), self.decoders)
 
-    def _thin(self, rows: NDArray[np.intp], most: int) -> NDArray[np.intp]:
-        by_class = np.argsort(self.training.target[rows], kind="stable")
-        return np.sort(rows[by_class[:: ceil(len(rows) / most)]])
+    def _new_variance(self, designed: Code, singles: Code) -> float:
+        """The part of the designed columns' variance that one-per-class's do not explain."""
+        scale = decoder_scale(self.decoders[0])
+        own, known = (
+            np.tanh(self.columns.hold_out(code, self.splits.first).outputs[scale].T / 2)
+            for code in (designed, singles)
+        )
+        known = np.c_[known, np.ones(len(known))]
+        residuals = own - known @ np.linalg.lstsq(known, own, rcond=None)[0]
+        freedom = max(1, len(known) - known.shape[1]) / len(known)
+        return float(residuals.var(axis=0).sum() / freedom / (own.var(axis=0).sum() or 1))
 
-    def _can_train(self, code: Code, held: HeldOut, at_any_cost: bool) -> bool:
-        affordable = len(self.training.target) * code.size <= _MOST_TRAINING_WORK
-        return (affordable or at_any_cost) and bool((held.groups != held.groups[0]).any())
+    def _enter(self, name: str, code: Code, decoders: Sequence[str]) -> float:
+        """Scores the code with each decoder, and returns its least loss."""
+        try:
+            entered = [self._score(self._untried(name, code, decoder)) for decoder in decoders]
+        except ValueError:
+            # A split may be too small for the estimator. If it is the data, fitting will say so.
+            return np.inf
+        self.tried += entered
+        return float(self._validation(entered).means.min())
 
-    def _hold_out_all(self, code: Code) -> HeldOut:
-        (held,) = hold_out(self.training, [code], self.folds, ["margin"], self.n_jobs)
-        if isinstance(held, ValueError):
-            raise held
-        return held
+    def _untried(self, code_name: str, code: Code, name: str | None = None) -> Candidate:
+        name = name or self.decoders[0]
+        return Candidate(code_name, code, name, make_decoder(name, code, self.loss))
 
-    def _fitted(
-        self, name: str, code: Code, held: HeldOut, rows: Any = slice(None)
-    ) -> LossDecoder | TrainedDecoder:
-        weights = None if held.weights is None else held.weights[rows]
-        outputs = held.outputs[decoder_scale(name)][:, rows]
-        return make_decoder(name, code, self.loss).fit(outputs, held.target[rows], weights)
-
-    def _score(self, name: str, code: Code, held: HeldOut) -> dict[str, Any]:
-        outputs = held.outputs[decoder_scale(name)]
-        if name != "trained":
-            probabilities = self._fitted(name, code, held).predict_proba(outputs)
+    def _score(self, candidate: Candidate) -> Candidate:
+        code, decoder = candidate.code, candidate.decoder
+        held = self.columns.hold_out(code, self.splits.first)
+        outputs = held.outputs[decoder_scale(candidate.decoder_name)]
+        if isinstance(decoder, OutputLayer):
+            probabilities = np.vstack([self._layer_answers(code, s) for s in self.splits.first])
+        elif isinstance(decoder, LossDecoder):
+            probabilities = decoder.fit(outputs, held.target, held.weights).predict_proba(outputs)
         else:
-            probabilities = np.empty((len(held.target), len(code)))
-            for fit, tested in make_folds(_DECODER_FOLDS, None, held.target, held.groups):
-                decoder = self._fitted(name, code, held, fit)
-                probabilities[tested] = decoder.predict_proba(outputs[:, tested])
-        wrong = probabilities.argmax(axis=1) != held.target
-        probabilities[np.arange(len(wrong)), held.target] -= 1
-        return {
-            "error": float(np.average(wrong, weights=held.weights)),
-            "brier": float(np.average((probabilities**2).sum(axis=1), weights=held.weights)),
-        }
+            probabilities = decoder.cross_predict(
+                outputs, held.target, held.weights, self.splits.groups[held.rows]
+            )
+        errors = probabilities.argmax(axis=1) != held.target
+        probabilities[np.arange(len(errors)), held.target] -= 1
+        return replace(candidate, errors=errors, briers=(probabilities**2).sum(axis=1))
+
+    def _layer_answers(self, code: Code, split: Split) -> NDArray[np.float64]:
+        weights = None if self.trainer.weights is None else self.trainer.weights[split.fit]
+        margins = self.columns.training_margins(code, split)
+        layer = OutputLayer(len(code)).fit(margins, self.trainer.target[split.fit], weights)
+        return layer.predict_proba(self.columns.hold_out(code, [split]).outputs["margin"])
+
+    def _validation(self, tried: Sequence[Candidate]) -> Validation:
+        """A row's loss is its error plus half its Brier score, which steadies the choice."""
+        return Validation(np.array([t.errors + t.briers / 2 for t in tried]), self.splits.weights)
+
+    def _best(self) -> Candidate:
+        return self.tried[self._validation(self.tried).best()]
+
+    def _ready(self, chosen: Candidate) -> Candidate:
+        """The candidate with its decoder fitted, but for a layer, which needs the final columns."""
+        if chosen.decoder_name == "trained":
+            held = self.columns.hold_out(chosen.code, self.splits.whole)
+            chosen.decoder.fit(held.outputs["margin"], held.target, held.weights)
+        elif isinstance(chosen.decoder, LossDecoder) and not self.tried:
+            chosen.decoder.fit()
+        return chosen
+
+
+def _distinct_columns(code: Code) -> Code:
+    firsts: dict[bytes, int] = {}
+    for position, column in enumerate((code * leading_signs(code)).T):
+        firsts.setdefault(column.tobytes(), position)
+    return code[:, list(firsts.values())]

@@ -1,64 +1,117 @@
 """A multi-class classifier made of binary ones, by an output code."""
 
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
+from sklearn.base import ClassifierMixin, MetaEstimatorMixin
 from sklearn.utils import Tags, get_tags, indexable
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from pyeoc import diversity
 from pyeoc._checks import check_choice, check_count, check_number, check_weights, draw_seed
-from pyeoc._estimators import weight_keyword
+from pyeoc._estimators import check_square, clone_model, clone_with, is_pairwise, weight_keyword
+from pyeoc._features import check_input_description
 from pyeoc._jobs import run_jobs
-from pyeoc._rows import row_batches
-from pyeoc.ecoc.candidates import candidate_codes, code_length
-from pyeoc.ecoc.checks import Code, check_code
-from pyeoc.ecoc.choice import Choice, Chooser
-from pyeoc.ecoc.columns import ColumnOutputs, Scale, read_columns
-from pyeoc.ecoc.decoders import DECODERS, LOSSES, decoder_scale
-from pyeoc.ecoc.training import Training
-from pyeoc.outputs import decode_labels, encode_known, encode_target
+from pyeoc._native import NativeEstimator
+from pyeoc._rows import as_indexable, row_batches
+from pyeoc._saved import require, saved_as
+from pyeoc.ecoc.candidates import code_length, named_code
+from pyeoc.ecoc.checks import check_code
+from pyeoc.ecoc.choice import Candidate, Race
+from pyeoc.ecoc.columns import ColumnOutputs, ColumnReader, Scale
+from pyeoc.ecoc.decoders import AUTO_DECODERS, DECODERS, LOSSES, decoder_scale
+from pyeoc.ecoc.splits import Splits
+from pyeoc.ecoc.training import ColumnTrainer, rows_of_column, without_class_weights
+from pyeoc.outputs import align_rows, decode_labels, encode_known, encode_target
+from pyeoc.outputs.labels import check_classes
+from pyeoc.splitting.dependence import CHECKS
 from pyeoc.splitting.groups import encode_groups
 
 
-class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
+class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, NativeEstimator):
     """Fits a binary classifier to each column of a code, and decodes their outputs.
 
     Parameters
     ----------
-    estimator : scikit-learn classifier
-        It gets X as given, and the labels 0 and 1. If its `random_state` is None, each column's
-        copy gets a seed of its own.
-    code : str or array of shape (classes, columns)
-        "auto", "designed", "random", "sparse_random", "one_per_class", "one_vs_one", "all_pairs",
+    estimator : classifier
+        It gets X as given, and the labels 0 and 1. If it has no seed, each column's copy gets its
+        own. A `class_weight` that is keyed by your labels reaches the columns as sample weights.
+    code : str or array-like of shape (classes, columns), default="auto"
+        "designed", "random", "sparse_random", "one_per_class", "one_vs_one", "all_pairs",
         "exhaustive", "ordinal", or a matrix with a row for each class in the order of `classes_`.
-    code_size : float
-        Designed and random codes get ⌈code_size × classes⌉ columns, or as many as exist.
-    decoder : "auto", "hamming", "loss", "likelihood" or "trained"
-    loss : "hinge", "exponential", "logistic" or "squared"
+        "auto" chooses by a race on part of the rows.
+    code_size : float, default=1.5
+        Designed and random codes get ⌈code_size × classes⌉ columns, or as many as exist. "auto"
+        may do about six times the work of fitting that many, so a larger size buys more search.
+    decoder : {"auto", "hamming", "loss", "likelihood", "layer", "trained"}, default="auto"
+        How the columns' outputs become probabilities. "layer" and "trained" are logistic
+        regressions, on the training rows' outputs and on out-of-fold ones. "auto" tries all but
+        "trained", which needs every fold.
+    loss : {"hinge", "exponential", "logistic", "squared"}, default="hinge"
         For `decoder="loss"`.
-    cv : int or scikit-learn splitter
+    cv : int or splitter, default=3
         The folds on which "auto" chooses and the "trained" decoder learns.
-    max_columns : int
+    dependence : {"auto", "copies", "order", "none"}, default="auto"
+        Which rows share a fold, besides those of a group. See `pyeoc.splitting.find_dependence`.
+    max_columns : int, default=1000
         No code that "auto" tries is longer.
-    classes : array or None
-        The classes in the order of the code's rows. None is the sorted labels.
-    n_jobs : int or None
+    classes : array-like, default=None
+        The classes in the order of the code's rows. None means the sorted labels.
+    n_jobs : int, default=None
         How many columns joblib fits at once.
-    random_state : None, int, RandomState or Generator
+    random_state : int, RandomState or Generator, default=None
+        Seeds the code, the folds and the columns.
 
     Attributes
     ----------
-    classes_, n_features_in_, feature_names_in_
-    code_ : int8 array of shape (classes, columns)
-    code_name_, decoder_name_ : what was asked for or chosen. A matrix is named "custom".
-    estimators_ : the fitted classifier of each column.
-    decoder_ : the fitted decoder.
-    validation_ : one dict for each pair that "auto" tried, with its `code`, `n_columns`,
-        `decoder`, `error` and `brier` score.
+    code_ : ndarray of shape (classes, columns)
+        The code, of +1, -1 and 0.
+    code_name_ : str
+        The name that was given or chosen. A matrix is "custom", and "auto" may also choose
+        "long_designed" or "mixed".
+    decoder_name_ : str
+        The decoder that was given or chosen.
+    estimators_ : list of classifiers
+        The fitted classifier of each column.
+    decoder_ : object
+        The fitted decoder.
+    validation_ : list of dict
+        For each pair that "auto" tried, its `code`, `n_columns`, `decoder`, `error` and `brier`.
+    classes_ : ndarray of shape (classes,)
+        The labels.
+
+    References
+    ----------
+    .. [1] T. G. Dietterich and G. Bakiri, "Solving multiclass learning problems via
+       error-correcting output codes", Journal of Artificial Intelligence Research 2, 1995.
+    .. [2] E. L. Allwein, R. E. Schapire and Y. Singer, "Reducing multiclass to binary: a unifying
+       approach for margin classifiers", Journal of Machine Learning Research 1, 2000.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from sklearn.linear_model import RidgeClassifier
+    >>> from pyeoc import ECOCClassifier
+    >>> X, y = load_digits(return_X_y=True)
+    >>> model = ECOCClassifier(RidgeClassifier(), "one_vs_one", decoder="loss").fit(X[::2], y[::2])
+    >>> model.code_.shape, model.score(X[1::2], y[1::2]) > 0.9
+    ((10, 45), True)
     """
+
+    _saved: ClassVar[dict[str, str]] = saved_as(
+        "classes_",
+        "n_features_in_",
+        "feature_names_in_",
+        "code_",
+        "code_name_",
+        "decoder_",
+        "decoder_name_",
+        "estimators_",
+        "validation_",
+        "kernel_codes_",
+    )
 
     def __init__(
         self,
@@ -69,6 +122,7 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         *,
         loss: str = "hinge",
         cv: Any = 3,
+        dependence: str = "auto",
         max_columns: int = 1000,
         classes: ArrayLike | None = None,
         n_jobs: int | None = None,
@@ -80,6 +134,7 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         self.decoder = decoder
         self.loss = loss
         self.cv = cv
+        self.dependence = dependence
         self.max_columns = max_columns
         self.classes = classes
         self.n_jobs = n_jobs
@@ -92,40 +147,111 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
-        """`sample_weight` goes to every column. The rows of one of the `groups` share a fold."""
-        training, classes = self._check_training(X, y, sample_weight, groups)
-        codes = self._candidate_codes(len(classes), training.seed)
-        choice = self._choose(training, codes, groups)
-        code = codes[choice.code_name]
-        self.estimators_ = list(run_jobs(training.fit_column, enumerate(code.T), self.n_jobs))
-        validate_data(self, training.X, skip_check_array=True)
-        self.classes_, self.code_, self.code_name_ = classes, code, choice.code_name
+        """Choose a code and a decoder where they are "auto", and fit each column.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix, frame or list of texts
+            Whatever the estimator reads, a precomputed kernel included.
+        y : array-like of shape (samples,)
+            The labels, of at least two classes.
+        sample_weight : array-like of shape (samples,), default=None
+            Goes to every column; in a pipeline, to its last step.
+        groups : array-like of shape (samples,), default=None
+            Rows that share a value share a fold.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
+        """
+        X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
+        trainer, classes = self._check_training(X, y, sample_weight)
+        race = self._race(trainer, groups)
+        choice = self._choose(race)
+        models = list(run_jobs(trainer.fit_column, enumerate(choice.code.T), self.n_jobs))
+        validate_data(self, trainer.X, skip_check_array=True)
+        self.classes_, self.code_, self.code_name_ = classes, choice.code, choice.code_name
         self.decoder_, self.decoder_name_ = choice.decoder, choice.decoder_name
-        self.validation_ = choice.trials
+        self.estimators_, self.validation_ = models, race.table()
+        # A column reads a precomputed kernel only at the training rows of its own classes.
+        self.kernel_codes_ = trainer.target if trainer.pairwise else None
+        self._attach_native()
+        if self.decoder_name_ == "layer":
+            self.decoder_.fit(
+                self._native.read(trainer.X, "margin"), trainer.target, trainer.weights
+            )
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """Give the most probable class of each row, the first in `classes_` on a tie.
+
+        Parameters
+        ----------
+        X : array-like of shape (samples, features)
+            Rows in the form that `fit` was given.
+
+        Returns
+        -------
+        ndarray of shape (samples,)
+            Labels from `classes_`.
+        """
         check_is_fitted(self)
         winners = self._map_outputs(self.decoder_.predict, X, decoder_scale(self.decoder_name_))
         return decode_labels(winners, self.classes_)
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Decode the columns' outputs into class probabilities.
+
+        Parameters
+        ----------
+        X : array-like of shape (samples, features)
+            Rows in the form that `fit` was given.
+
+        Returns
+        -------
+        ndarray of shape (samples, classes)
+            In the order of `classes_`.
+        """
         check_is_fitted(self)
         return self._map_outputs(self.decoder_.predict_proba, X, decoder_scale(self.decoder_name_))
 
     def predict_columns(self, X: Any) -> NDArray[np.int8]:
-        """The side, +1 or -1, that each column takes, of shape (samples, columns)."""
+        """Give the side that each column takes.
+
+        Parameters
+        ----------
+        X : array-like of shape (samples, features)
+            Rows in the form that `fit` was given.
+
+        Returns
+        -------
+        ndarray of shape (samples, columns)
+            +1 or -1.
+        """
         check_is_fitted(self)
         return self._map_outputs(_sides, X, "margin")
 
     def column_diversity(self, X: Any, y: ArrayLike, measure: str | None = None) -> Any:
-        """How diverse the fitted columns' errors are on these rows, which should be unseen ones.
+        """Measure how diverse the fitted columns' errors are.
 
-        Returns `diversity.summary` of the columns, or the `diversity.pairwise` matrix of a
-        `measure`. A column is never wrong about a class that it leaves out.
+        A column is never wrong about a class that it leaves out.
+
+        Parameters
+        ----------
+        X : array-like of shape (samples, features)
+            Rows that the columns have not seen.
+        y : array-like of shape (samples,)
+            Their labels.
+        measure : str, default=None
+            One of `pyeoc.diversity.MEASURES`.
+
+        Returns
+        -------
+        summary or ndarray of shape (columns, columns)
+            `diversity.summary` of the columns, or the `diversity.pairwise` matrix of `measure`.
         """
-        from pyeoc import diversity
-
+        X, y, _, _ = align_rows(X, y)
         sides = self.predict_columns(X)
         target = encode_known(y, self.classes_, "y")
         if target.shape != sides.shape[:1]:
@@ -135,6 +261,9 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
             return diversity.summary(right, truth, classes=[False, True])
         return diversity.pairwise(right, truth, measure, classes=[False, True])
 
+    def __sklearn_clone__(self) -> Self:
+        return clone_with(self, estimator=clone_model(self.estimator))
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         if hasattr(self.estimator, "__sklearn_tags__"):
@@ -142,8 +271,8 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         return tags
 
     def _check_training(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, groups: ArrayLike | None
-    ) -> tuple[Training, NDArray[Any]]:
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None
+    ) -> tuple[ColumnTrainer, NDArray[Any]]:
         if not (hasattr(self.estimator, "fit") and hasattr(self.estimator, "predict")):
             raise ValueError(f"estimator must be a classifier; got {self.estimator!r}.")
         target, classes = encode_target(y, self.classes)
@@ -153,31 +282,69 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         if len(absent := np.flatnonzero(np.bincount(target, minlength=len(classes)) == 0)):
             raise ValueError(f"classes names {classes.tolist()[absent[0]]!r}, which is not in y.")
         weights = check_weights("sample_weight", sample_weight, len(target))
+        estimator, class_weights = without_class_weights(self.estimator, classes)
+        if class_weights is not None:
+            by_row = class_weights[target] * (1 if weights is None else weights)
+            weights = check_weights("class_weight", by_row, len(target))
         if weights is not None:
-            weight_keyword("estimator", self.estimator)
-        numbers, seed = encode_groups(groups, len(target)), draw_seed(self.random_state)
-        return Training(self.estimator, rows, target, len(classes), weights, numbers, seed), classes
+            weight_keyword("estimator", estimator)
+        if pairwise := is_pairwise(estimator):
+            rows = as_indexable(rows)
+            check_square(rows)
+        seed = draw_seed(self.random_state)
+        return ColumnTrainer(
+            estimator, rows, target, len(classes), weights, pairwise, seed
+        ), classes
 
-    def _candidate_codes(self, n_classes: int, seed: int) -> dict[str, Code]:
-        n_columns = code_length(check_number("code_size", self.code_size), n_classes)
-        max_columns = check_count("max_columns", self.max_columns)
-        if isinstance(self.code, str):
-            return candidate_codes(self.code, n_classes, n_columns, max_columns, seed)
-        code = check_code(self.code)
-        if len(code) != n_classes:
-            raise ValueError(f"The code has {len(code)} rows, but y has {n_classes} classes.")
-        return {"custom": code}
-
-    def _choose(self, training: Training, codes: dict[str, Code], groups: Any) -> Choice:
+    def _race(self, trainer: ColumnTrainer, groups: ArrayLike | None) -> Race:
         decoders = [check_choice("decoder", self.decoder, ["auto", *DECODERS])]
         if decoders == ["auto"]:
-            decoders = ["likelihood"] if training.n_classes == 2 else list(DECODERS)
-        compares = len(codes) * len(decoders) > 1
-        folds = training.folds(self.cv, groups) if compares or "trained" in decoders else []
-        chooser = Chooser(training, folds, check_choice("loss", self.loss, LOSSES), self.n_jobs)
-        if compares:
-            return chooser.choose(codes, decoders)
-        return chooser.settle(*next(iter(codes.items())), decoders[0])
+            decoders = ["likelihood"] if trainer.n_classes == 2 else [*AUTO_DECODERS]
+        encode_groups(groups, len(trainer.target))
+        splits = Splits(
+            trainer, self.cv, groups, check_choice("dependence", self.dependence, CHECKS)
+        )
+        return Race(trainer, splits, decoders, check_choice("loss", self.loss, LOSSES), self.n_jobs)
+
+    def _choose(self, race: Race) -> Candidate:
+        n_classes, seed = race.trainer.n_classes, race.trainer.seed
+        n_columns = code_length(check_number("code_size", self.code_size), n_classes)
+        max_columns = check_count("max_columns", self.max_columns)
+        if not isinstance(self.code, str):
+            code = check_code(self.code)
+            if len(code) != n_classes:
+                raise ValueError(f"The code has {len(code)} rows, but y has {n_classes} classes.")
+            return race.choose_decoder("custom", code)
+        if self.code != "auto":
+            code = named_code(self.code, n_classes, n_columns, seed)
+            return race.choose_decoder(self.code, code)
+        designed = named_code("designed", n_classes, min(n_columns, max_columns), seed)
+        if n_classes == 2:
+            return race.choose_decoder("designed", designed)
+        return race.choose_code(designed, n_columns, max_columns)
+
+    def _build_native(self) -> ColumnReader:
+        codes = self.kernel_codes_
+        features = [None if codes is None else rows_of_column(c, codes) for c in self.code_.T]
+        return ColumnReader(self.estimators_, features)
+
+    def _check_state(self) -> None:
+        check_input_description(self)
+        n_classes, n_columns = self.code_.shape
+        require(
+            len(check_classes(self.classes_)) == n_classes, "the code's rows are not its classes"
+        )
+        require(len(self.estimators_) == n_columns, "the code's columns are not its estimators")
+        require(
+            all(hasattr(model, "predict") for model in self.estimators_), "a column is unusable"
+        )
+        require(self.decoder_name_ in DECODERS, "the decoder has no known name")
+        decoded = self.decoder_.predict_proba(np.ones((n_columns, 1)))
+        require(decoded.shape == (1, n_classes), "the decoder has other classes")
+
+    @classmethod
+    def _upgrade(cls, state: dict[str, Any]) -> dict[str, Any]:
+        return state | {"kernel_codes_": None, "_native": None} if "code_" in state else state
 
     def _map_outputs(self, decode: Callable[[ColumnOutputs], Any], X: Any, scale: Scale) -> Any:
         (rows,) = indexable(X)
@@ -185,7 +352,7 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
             raise ValueError("X must be 2-D. Reshape your data with X.reshape(1, -1) for one row.")
         validate_data(self, rows, reset=False, skip_check_array=True)
         parts = [
-            decode(read_columns(self.estimators_, batch, scale))
+            decode(self._native.read(batch, scale))
             for batch in row_batches(rows, len(self.estimators_))
         ]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)

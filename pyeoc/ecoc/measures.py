@@ -15,17 +15,29 @@ from pyeoc.ecoc.checks import Code, as_code, find_flaw, rows_per_block
 
 @dataclass(frozen=True)
 class CodeMeasures:
-    """Kuncheva's (2005) measures. A column's distance to another is to it or to its complement.
+    """Kuncheva's measures of a code. A column's distance to another is to it or to its complement.
 
     Attributes
     ----------
-    min_row_distance, min_column_distance
+    min_row_distance, min_column_distance : float
         H_c and H_L. They are whole numbers unless the code has zeros, which count a half.
-    mean_row_distance
-    row_diversity, column_diversity
-        D_c and D_L: the mean distances, as shares of the length.
-    usable
+    mean_row_distance : float
+        The mean over all pairs of rows.
+    row_diversity, column_diversity : float
+        D_c and D_L: the mean distances, as fractions of the length.
+    usable : bool
         Whether a classifier can be built on the code.
+
+    References
+    ----------
+    .. [1] L. I. Kuncheva, "Using diversity measures for generating error-correcting output codes in
+       classifier ensembles", Pattern Recognition Letters 26, 2005.
+
+    Examples
+    --------
+    >>> from pyeoc import ecoc
+    >>> ecoc.measure_code(ecoc.exhaustive_code(5)).correcting_power
+    3
     """
 
     min_row_distance: float
@@ -52,7 +64,29 @@ class CodeMeasures:
 
 
 def measure_code(code: ArrayLike) -> CodeMeasures:
-    """The separation of any code, usable or not. With one column, the column measures are 0."""
+    """Measure how far apart a code's rows and columns are, whether it is usable or not.
+
+    Parameters
+    ----------
+    code : array-like of shape (classes, columns)
+        A matrix of +1, -1 and 0, or of 1 and 0 for the two sides.
+
+    Returns
+    -------
+    CodeMeasures
+        With one column, the column measures are 0.
+
+    References
+    ----------
+    .. [1] L. I. Kuncheva, "Using diversity measures for generating error-correcting output codes in
+       classifier ensembles", Pattern Recognition Letters 26, 2005.
+
+    Examples
+    --------
+    >>> from pyeoc import ecoc
+    >>> ecoc.measure_code(ecoc.one_per_class_code(4)).min_row_distance
+    2
+    """
     matrix = as_code(code)
     n_classes, n_columns = matrix.shape
     min_row, mean_row = _least_and_mean_distance(matrix, fold=False)
@@ -68,7 +102,24 @@ def measure_code(code: ArrayLike) -> CodeMeasures:
 
 
 def row_distances(code: ArrayLike) -> NDArray[np.float64]:
-    """The distance between each two rows, of shape (classes, classes)."""
+    """Give the Hamming distance between each two rows of a code. A zero counts a half.
+
+    Parameters
+    ----------
+    code : array-like of shape (classes, columns)
+        A matrix of +1, -1 and 0, or of 1 and 0 for the two sides.
+
+    Returns
+    -------
+    ndarray of shape (classes, classes)
+        The distances.
+
+    Examples
+    --------
+    >>> from pyeoc import ecoc
+    >>> ecoc.row_distances(ecoc.ordinal_code(3))[0].tolist()
+    [0.0, 1.0, 2.0]
+    """
     words = _as_floats(as_code(code))
     _core.require_memory(16.0 * len(words) ** 2, "The matrix of row distances")
     distances = (words.shape[1] - (words @ words.T).astype(np.float64)) / 2
@@ -99,7 +150,22 @@ def _least_and_mean_distance(code: Code, fold: bool) -> tuple[float, float]:
 
 
 class SimulatedAccuracy(NamedTuple):
-    """An accuracy, and the ends of its 95% Wilson interval."""
+    """What `simulate_accuracy` found.
+
+    Attributes
+    ----------
+    accuracy : float
+        The fraction of simulated rows that were decoded rightly.
+    low, high : float
+        The ends of its 95% Wilson interval.
+
+    Examples
+    --------
+    >>> from pyeoc import ecoc
+    >>> accuracy, low, high = ecoc.simulate_accuracy(ecoc.exhaustive_code(4), random_state=0)
+    >>> bool(low < accuracy < high)
+    True
+    """
 
     accuracy: float
     low: float
@@ -109,10 +175,37 @@ class SimulatedAccuracy(NamedTuple):
 def simulate_accuracy(
     code: ArrayLike, error_rate: float = 0.2, n_samples: int = 10_000, random_state: Any = None
 ) -> SimulatedAccuracy:
-    """The accuracy of Hamming decoding if each column errs independently at `error_rate`.
+    """Simulate the accuracy of Hamming decoding if the columns err independently.
 
-    Classes are equally likely and ties are broken at random, as in Kuncheva (2005). A column that
-    leaves the true class out answers at random.
+    Classes are equally likely and ties are broken at random. A column that leaves the true class
+    out answers at random.
+
+    Parameters
+    ----------
+    code : array-like of shape (classes, columns)
+        A matrix of +1, -1 and 0, or of 1 and 0 for the two sides.
+    error_rate : float, default=0.2
+        The probability that a column is wrong.
+    n_samples : int, default=10000
+        The number of simulated rows.
+    random_state : int, RandomState or Generator, default=None
+        Draws the classes and the errors.
+
+    Returns
+    -------
+    SimulatedAccuracy
+        The accuracy and its interval.
+
+    References
+    ----------
+    .. [1] L. I. Kuncheva, "Using diversity measures for generating error-correcting output codes in
+       classifier ensembles", Pattern Recognition Letters 26, 2005.
+
+    Examples
+    --------
+    >>> from pyeoc import ecoc
+    >>> ecoc.simulate_accuracy(ecoc.exhaustive_code(4), error_rate=0).accuracy
+    1.0
     """
     words = _as_floats(as_code(code))
     error_rate = check_number("error_rate", error_rate, 0, 1)

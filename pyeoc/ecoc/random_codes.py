@@ -12,9 +12,27 @@ _SIGNS = np.array([-1, 1], dtype=np.int8)
 
 
 def random_code(n_classes: int, n_columns: int, random_state: Any = None) -> Code:
-    """A random code of +1 and -1 with distinct rows and distinct dichotomies.
+    """Draw a code with distinct rows and distinct dichotomies.
 
-    `n_columns` is capped at the 2^(n_classes - 1) - 1 dichotomies that exist.
+    Parameters
+    ----------
+    n_classes : int
+        The number of rows, at least 2.
+    n_columns : int
+        The length, at least ⌈log2 n_classes⌉. It is capped at the number of distinct columns.
+    random_state : int, RandomState or Generator, default=None
+        Draws the entries.
+
+    Returns
+    -------
+    ndarray of shape (n_classes, columns)
+        The code, of +1 and -1 as int8.
+
+    Examples
+    --------
+    >>> from pyeoc import ecoc
+    >>> ecoc.random_code(4, 10, random_state=0).shape
+    (4, 7)
     """
     n_classes = check_n_classes(n_classes)
     n_columns = min(check_length(n_classes, n_columns), n_dichotomies(n_classes))
@@ -24,10 +42,37 @@ def random_code(n_classes: int, n_columns: int, random_state: Any = None) -> Cod
 def sparse_random_code(
     n_classes: int, n_columns: int, density: float = 0.5, random_state: Any = None
 ) -> Code:
-    """A random code in which each class takes part in a column with probability `density`.
+    """Draw a code whose columns are distinct, and each leave some classes out.
 
-    Columns are distinct, so `n_columns` is capped at the (3^n - 2^(n + 1) + 1) / 2 that exist. If
-    the draw leaves two classes unopposed, the first ⌈log2 n⌉ columns are dense ones that mend it.
+    If the draw leaves two classes unopposed, the first ⌈log2 n_classes⌉ columns are dense ones that
+    mend it.
+
+    Parameters
+    ----------
+    n_classes : int
+        The number of rows, at least 2.
+    n_columns : int
+        The length, at least ⌈log2 n_classes⌉. It is capped at the number of distinct columns.
+    density : float, default=0.5
+        The probability that a class takes part in a column.
+    random_state : int, RandomState or Generator, default=None
+        Draws the entries.
+
+    Returns
+    -------
+    ndarray of shape (n_classes, columns)
+        The code, of +1, -1 and 0 as int8.
+
+    References
+    ----------
+    .. [1] E. L. Allwein, R. E. Schapire and Y. Singer, "Reducing multiclass to binary: a unifying
+       approach for margin classifiers", Journal of Machine Learning Research 1, 2000.
+
+    Examples
+    --------
+    >>> from pyeoc import ecoc
+    >>> ecoc.sparse_random_code(6, 20, random_state=0).shape
+    (6, 20)
     """
     n_classes = check_n_classes(n_classes)
     if check_number("density", density, 0, 1) == 1:

@@ -15,11 +15,29 @@ _CRITERIA = _core.CodeCriterion.__members__
 
 
 def design_code(n_classes: int, n_columns: int, random_state: Any = None) -> Code:
-    """An int8 code of +1 and -1 whose rows, and then columns, are as far apart as can be found.
+    """Make a code whose rows, and then whose columns, are as far apart as can be found.
 
-    No column is constant, or equal or complementary to another, so `n_columns` is capped at the
-    2^(n_classes - 1) - 1 dichotomies that exist. The minimum row distance depends on the size
-    alone; `random_state` chooses among the codes that have it.
+    No column is constant, or equal or complementary to another.
+
+    Parameters
+    ----------
+    n_classes : int
+        The number of rows, at least 2.
+    n_columns : int
+        The length, at least ⌈log2 n_classes⌉. It is capped at the number of distinct columns.
+    random_state : int, RandomState or Generator, default=None
+        Chooses among codes of the same minimum row distance, which depends on the size alone.
+
+    Returns
+    -------
+    ndarray of shape (n_classes, columns)
+        The code, of +1 and -1 as int8.
+
+    Examples
+    --------
+    >>> from pyeoc import ecoc
+    >>> ecoc.measure_code(ecoc.design_code(26, 15, random_state=0)).min_row_distance
+    7
     """
     n_classes = check_n_classes(n_classes)
     if check_length(n_classes, n_columns) >= n_dichotomies(n_classes):
@@ -29,7 +47,21 @@ def design_code(n_classes: int, n_columns: int, random_state: Any = None) -> Cod
 
 @dataclass(frozen=True, eq=False)
 class EvolvedCode:
-    """The best `code`, and in `history` the best score at the start and after each generation."""
+    """What `evolve_code` found.
+
+    Attributes
+    ----------
+    code : ndarray of shape (classes, columns)
+        The best code.
+    history : ndarray of shape (n_generations + 1,)
+        The best score at the start and after each generation.
+
+    Examples
+    --------
+    >>> from pyeoc import ecoc
+    >>> len(ecoc.evolve_code(8, 12, n_generations=20, random_state=0).history)
+    21
+    """
 
     code: Code
     history: NDArray[np.float64]
@@ -50,12 +82,44 @@ def evolve_code(
     mutation_probability: float = 0.15,
     random_state: Any = None,
 ) -> EvolvedCode:
-    """Kuncheva's (2005) evolutionary algorithm, with her settings as the defaults.
+    """Search for a code by Kuncheva's evolutionary algorithm, with her settings as the defaults.
 
-    Each generation copies every code and flips each entry of the copy with
-    `mutation_probability`; the best `population_size` of parents and copies survive. `criterion`
-    is "hamming" for H or "diversity" for D (see `measure_code`). `n_columns` is capped at the
-    number of distinct dichotomies.
+    Each generation copies every code and flips some entries of the copy. The best of parents and
+    copies survive.
+
+    Parameters
+    ----------
+    n_classes : int
+        The number of rows, at least 3.
+    n_columns : int
+        The length, at least ⌈log2 n_classes⌉. It is capped at the number of distinct columns.
+    criterion : {"hamming", "diversity"}, default="hamming"
+        The score to raise: H or D of `CodeMeasures`.
+    population_size : int, default=10
+        The number of codes that survive each generation.
+    n_generations : int, default=100
+        The number of generations.
+    mutation_probability : float, default=0.15
+        The probability that an entry of a copy flips.
+    random_state : int, RandomState or Generator, default=None
+        Draws the first codes and the flips.
+
+    Returns
+    -------
+    EvolvedCode
+        The best code and the history of its score.
+
+    References
+    ----------
+    .. [1] L. I. Kuncheva, "Using diversity measures for generating error-correcting output codes in
+       classifier ensembles", Pattern Recognition Letters 26, 2005.
+
+    Examples
+    --------
+    >>> from pyeoc import ecoc
+    >>> found = ecoc.evolve_code(8, 12, random_state=0)
+    >>> bool(found.history[-1] == ecoc.measure_code(found.code).hamming)
+    True
     """
     n_classes = check_n_classes(n_classes, 3)
     code, history = _core.evolve_code(

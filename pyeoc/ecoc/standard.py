@@ -1,6 +1,7 @@
 """The codes that the number of classes determines. Each is int8, classes × columns."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyeoc import _core
 from pyeoc.ecoc.checks import Code, check_n_classes, n_dichotomies
@@ -9,24 +10,97 @@ MAX_EXHAUSTIVE_CLASSES = 24
 
 
 def one_per_class_code(n_classes: int) -> Code:
-    """Each class against the rest."""
+    """Make the code that sets each class against the rest.
+
+    Parameters
+    ----------
+    n_classes : int
+        The number of rows, at least 2.
+
+    Returns
+    -------
+    ndarray of shape (n_classes, n_classes)
+        The code, of +1 and -1 as int8.
+
+    Examples
+    --------
+    >>> from pyeoc import ecoc
+    >>> ecoc.one_per_class_code(3).tolist()
+    [[1, -1, -1], [-1, 1, -1], [-1, -1, 1]]
+    """
     code = _filled(check_n_classes(n_classes), n_classes, -1)
     np.fill_diagonal(code, 1)
     return code
 
 
 def all_pairs_code(n_classes: int) -> Code:
-    """Each pair of classes against the rest. It needs at least 3 classes."""
-    return _pair_code(check_n_classes(n_classes, 3), second=1, rest=-1)
+    """Make the code that sets each pair of classes against the rest.
+
+    Parameters
+    ----------
+    n_classes : int
+        The number of rows, at least 3.
+
+    Returns
+    -------
+    ndarray of shape (n_classes, pairs)
+        The code, of +1 and -1 as int8.
+
+    References
+    ----------
+    .. [1] L. I. Kuncheva, "Using diversity measures for generating error-correcting output codes in
+       classifier ensembles", Pattern Recognition Letters 26, 2005.
+
+    Examples
+    --------
+    >>> from pyeoc import ecoc
+    >>> ecoc.all_pairs_code(5).shape
+    (5, 10)
+    """
+    return 2 * np.abs(one_vs_one_code(check_n_classes(n_classes, 3))) - np.int8(1)
 
 
 def one_vs_one_code(n_classes: int) -> Code:
-    """Each class against each later one, with the rest left out."""
-    return _pair_code(check_n_classes(n_classes), second=-1, rest=0)
+    """Make the code that sets each class against each later one, and leaves the rest out.
+
+    Parameters
+    ----------
+    n_classes : int
+        The number of rows, at least 2.
+
+    Returns
+    -------
+    ndarray of shape (n_classes, pairs)
+        The code, of +1, -1 and 0 as int8.
+
+    Examples
+    --------
+    >>> from pyeoc import ecoc
+    >>> ecoc.one_vs_one_code(3).tolist()
+    [[1, 1, 0], [-1, 0, 1], [0, -1, -1]]
+    """
+    return pair_columns(check_n_classes(n_classes), slice(None))
 
 
 def ordinal_code(n_classes: int) -> Code:
-    """For ordered classes: column j puts the classes after j against those up to j."""
+    """Make a code for ordered classes: column j sets the classes after j against those up to j.
+
+    Parameters
+    ----------
+    n_classes : int
+        The number of rows, at least 2.
+
+    Returns
+    -------
+    ndarray of shape (n_classes, n_classes - 1)
+        The code, of +1 and -1 as int8.
+
+    Examples
+    --------
+    >>> from pyeoc import ecoc
+    >>> ecoc.ordinal_code(3).tolist()
+    [[-1, -1], [1, -1], [1, 1]]
+    """
     code = _filled(check_n_classes(n_classes), n_classes - 1, -1)
     for row, word in enumerate(code):
         word[:row] = 1
@@ -34,7 +108,29 @@ def ordinal_code(n_classes: int) -> Code:
 
 
 def exhaustive_code(n_classes: int) -> Code:
-    """All 2^(n_classes - 1) - 1 dichotomies, in Kuncheva's order, for up to 24 classes."""
+    """Make the code of all dichotomies, in Kuncheva's order.
+
+    Parameters
+    ----------
+    n_classes : int
+        The number of rows, from 2 to 24.
+
+    Returns
+    -------
+    ndarray of shape (n_classes, 2 ** (n_classes - 1) - 1)
+        The code, of +1 and -1 as int8.
+
+    References
+    ----------
+    .. [1] L. I. Kuncheva, "Using diversity measures for generating error-correcting output codes in
+       classifier ensembles", Pattern Recognition Letters 26, 2005.
+
+    Examples
+    --------
+    >>> from pyeoc import ecoc
+    >>> ecoc.exhaustive_code(3).tolist()
+    [[1, 1, 1], [-1, -1, 1], [-1, 1, -1]]
+    """
     n_classes = check_n_classes(n_classes)
     if n_classes > MAX_EXHAUSTIVE_CLASSES:
         raise ValueError(
@@ -49,12 +145,12 @@ def exhaustive_code(n_classes: int) -> Code:
     return code
 
 
-def _pair_code(n_classes: int, second: int, rest: int) -> Code:
-    code = _filled(n_classes, n_classes * (n_classes - 1) // 2, rest)
+def pair_columns(n_classes: int, positions: slice | NDArray[np.integer]) -> Code:
+    """These columns of the one-vs-one code."""
+    n_columns = n_classes * (n_classes - 1) // 2 if isinstance(positions, slice) else len(positions)
+    code, columns = _filled(n_classes, n_columns, 0), np.arange(n_columns)
     firsts, seconds = np.triu_indices(n_classes, 1)
-    columns = np.arange(code.shape[1])
-    code[firsts, columns] = 1
-    code[seconds, columns] = second
+    code[firsts[positions], columns], code[seconds[positions], columns] = 1, -1
     return code
 
 

@@ -2,75 +2,79 @@
 
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import repeat
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from sklearn import config_context
-from sklearn.base import clone
-from sklearn.utils import get_tags
 
-from pyeoc._estimators import set_seeds, weight_keyword
-from pyeoc._rows import take_rows
+from pyeoc._estimators import clone_model, set_seeds, tables_by_label, weight_keyword
+from pyeoc._rows import take_columns, take_rows
 from pyeoc.ecoc.checks import Code
 from pyeoc.outputs import Codes
-from pyeoc.splitting.folds import Fold, make_folds
+from pyeoc.outputs.labels import show_labels
+
+Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
-class Training:
-    """What every column is fitted from."""
+class ColumnTrainer:
+    """What every column is fitted from. With `pairwise`, X has a column for each of its rows."""
 
     estimator: Any
     X: Any
     target: Codes
     n_classes: int
     weights: NDArray[np.float64] | None
-    groups: NDArray[np.int32]
+    pairwise: bool
     seed: int
 
-    def fit_column(self, numbered: tuple[int, Code], rows: NDArray[np.intp] | None = None) -> Any:
+    def fit_column(self, numbered: tuple[int, Code], rows: Rows | None = None) -> Any:
         """A copy of the estimator, fitted on those of `rows` whose class the column takes in."""
         number, column = numbered
-        sides = column[self.target]
-        if not column.all():
-            rows = np.flatnonzero(sides) if rows is None else rows[sides[rows] != 0]
-        chosen = slice(None) if rows is None else rows
-        model = set_seeds(deepcopy(self._blank), repeat((self.seed + number) % 2**31))
+        used = rows_of_column(column, self.target, rows)
+        chosen = slice(None) if used is None else used
+        # Copying an unfitted estimator is quicker than cloning it.
+        model = set_seeds(deepcopy(self.estimator), repeat((self.seed + number) % 2**31))
         weights = (
             {}
             if self.weights is None
             else {weight_keyword("estimator", model): self.weights[chosen]}
         )
+        X = self.X if used is None else take_rows(self.X, used)
+        sides = (column[self.target[chosen]] > 0).astype(np.intp)
         # The first column has checked the parameters, which is much of a small fit's time.
         with config_context(skip_parameter_validation=number > 0 or None):
-            model.fit(self.take(rows), (sides[chosen] > 0).astype(np.intp), **weights)
+            model.fit(take_columns(X, used) if self.pairwise else X, sides, **weights)
         return model
 
-    def folds(self, cv: Any, groups: ArrayLike | None) -> list[Fold]:
-        """The folds of `cv`, without the rows that have no weight."""
-        folds = make_folds(cv, self.X, self.target, groups)
-        if self.weights is None:
-            return folds
-        counts = self.weights > 0
-        folds = [(fit[counts[fit]], held[counts[held]]) for fit, held in folds]
-        if not (folds := [(fit, held) for fit, held in folds if len(fit) and len(held)]):
-            raise ValueError("Validation needs rows with sample_weight in at least two folds.")
-        return folds
 
-    def take(self, rows: NDArray[np.intp] | None) -> Any:
-        if rows is None:
-            return self.X
-        if get_tags(self.estimator).input_tags.pairwise:
+def rows_of_column(column: Code, target: Codes, rows: Rows | None = None) -> Rows | None:
+    """Those of `rows` whose class the column takes in. None stands for all rows."""
+    if column.all():
+        return rows
+    return np.flatnonzero(column[target]) if rows is None else rows[column[target[rows]] != 0]
+
+
+def without_class_weights(
+    estimator: Any, classes: NDArray[Any]
+) -> tuple[Any, NDArray[np.float64] | None]:
+    """An unfitted copy of the estimator, and the weights that it had for the user's classes.
+
+    A column's labels are its sides, 0 and 1, so those weights must reach it as sample weights.
+    """
+    blank, weights, labels = clone_model(estimator), None, classes.tolist()
+    for name, table in tables_by_label(blank).items():
+        by_class = table.keys() <= set(labels)
+        if not by_class and table.keys() <= {0, 1}:
+            continue
+        if not by_class or name.endswith("sampling_strategy"):
             raise ValueError(
-                "A precomputed kernel or distance needs a named code without zeros and a decoder "
-                "other than 'auto' and 'trained', since those fit on some of the rows."
+                f"The estimator's {name} names {show_labels(list(table))}, but each column has the "
+                f"labels 0 and 1. Only a class_weight may name the classes: {show_labels(classes)}."
             )
-        return take_rows(self.X, rows)
-
-    @cached_property
-    def _blank(self) -> Any:
-        """An unfitted estimator. Copying it is quicker than cloning."""
-        return clone(self.estimator)
+        own = np.array([table.get(label, 1.0) for label in labels], dtype=np.float64)
+        weights = own if weights is None else weights * own
+        blank.set_params(**{name: {0: 1.0, 1: 1.0}})
+    return blank, weights

@@ -146,6 +146,11 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         """The weights that the members came with, such as AdaBoost's. None if all count alike."""
         return None
 
+    @property
+    def is_certain(self) -> bool:
+        """Whether every member is known to give its vote probability 1, so that votes tell all."""
+        return False
+
     def single_learner(self) -> "Pool | None":
         """Make the baseline that this pool should beat: its learner on all rows and features.
 

@@ -51,6 +51,10 @@ class BaseEstimatorPool(Pool, NativeEstimator):
         weights = np.array([member.weight for member in self.members_])
         return weights if np.ptp(weights) else None
 
+    @property
+    def is_certain(self) -> bool:
+        return getattr(self, "_is_certain", False)
+
     def outputs(self, X: Any, kind: Kind) -> Outputs:
         self._check_fitted()
         return self._outputs(self._check_queries(X), kind)
@@ -100,6 +104,7 @@ class BaseEstimatorPool(Pool, NativeEstimator):
 
     def _build_native(self) -> _core.TreePool | None:
         self._native_check = SpotCheck()
+        self._is_certain = all(member.is_certain for member in self.members_)
         width = self._tree_width()
         if width is None or not all(is_numeric_tree(member.estimator) for member in self.members_):
             return None

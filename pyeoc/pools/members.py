@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, is_regressor
 
+from pyeoc._compiled_trees import is_numeric_tree
 from pyeoc._rows import take_columns
 from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_known
@@ -32,6 +33,16 @@ class Member:
     features: NDArray[np.intp] | None = None
     weight: float = 1.0
     votes_only: bool = False
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether its probabilities are all 0 or 1, as those of a fully grown tree are."""
+        if is_numeric_tree(self.estimator) and not self.votes_only:
+            tree = self.estimator.tree_
+            return bool(
+                (np.count_nonzero(tree.value[tree.children_left < 0, 0], axis=1) == 1).all()
+            )
+        return self.votes_only or not hasattr(self.estimator, "predict_proba")
 
     def answer(self, X: Any, kind: Kind, classes: NDArray[Any]) -> NDArray[Any]:
         """Class codes, or probabilities with a column for each of `classes`."""

@@ -15,13 +15,11 @@ from pyeoc._estimators import (
     is_pairwise,
     seeds_from,
     set_seeds,
+    tables_by_label,
     weight_keyword,
 )
 from pyeoc._rows import take_columns, take_rows
 from pyeoc.pools.members import Member
-
-# Parameters that may be dicts keyed by label, in scikit-learn, the boosters and imbalanced-learn.
-_BY_LABEL = ("class_weight", "class_weights", "sampling_strategy")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +50,7 @@ class Recipe:
             # Many classifiers refuse one class, which a fold or a draw may be left with.
             if (y == y[0]).all():
                 estimator, weights = DummyClassifier(), None
-            for name, table in _tables_by_label(estimator).items() if absent else ():
+            for name, table in tables_by_label(estimator).items() if absent else ():
                 estimator.set_params(**{name: {k: v for k, v in table.items() if k not in absent}})
         who = f"Member {self.name}"
         keywords = {} if weights is None else {weight_keyword(who, estimator): weights}
@@ -92,7 +90,7 @@ def _fit_any_labels(
     except ValueError:
         labels, indices = np.unique(y, return_inverse=True)
         index_of = {label: index for index, label in enumerate(labels.tolist())}
-        tables = _tables_by_label(estimator)
+        tables = tables_by_label(estimator)
         misnamed = any(table.keys() - index_of.keys() for table in tables.values())
         if misnamed or labels.tolist() == list(range(len(labels))):
             raise
@@ -101,14 +99,6 @@ def _fit_any_labels(
             recoded.set_params(**{name: {index_of[key]: value for key, value in table.items()}})
         recoded.fit(X, indices, **keywords)
         return recoded, labels[np.asarray(recoded.classes_, dtype=np.intp)]
-
-
-def _tables_by_label(estimator: Any) -> dict[str, dict[Any, Any]]:
-    return {
-        name: value
-        for name, value in estimator.get_params().items()
-        if name.rpartition("__")[2] in _BY_LABEL and isinstance(value, dict)
-    }
 
 
 def _final_step(estimator: Any) -> Any:

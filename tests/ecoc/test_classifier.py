@@ -8,7 +8,7 @@ from joblib import parallel_config
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
-from sklearn.datasets import make_blobs
+from sklearn.datasets import make_blobs, make_classification
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
 from sklearn.model_selection import KFold
@@ -22,12 +22,11 @@ from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
 from pyeoc import ECOCClassifier, _rows, diversity
-from pyeoc.ecoc import choice
 from tests.reference import ecoc as reference
 from tests.support import LABEL_KINDS, assert_sklearn_compliant, layouts
 
 X, Y = make_blobs(150, 4, centers=5, cluster_std=2.0, center_box=(-6, 6), random_state=0)
-DECODERS = ["hamming", "loss", "likelihood", "trained"]
+DECODERS = ["hamming", "loss", "likelihood", "layer", "trained"]
 NAMES = "designed random sparse_random one_per_class one_vs_one all_pairs exhaustive ordinal"
 
 
@@ -167,6 +166,8 @@ def test_validation_is_out_of_sample_and_keeps_groups_together():
     model = quick(KNeighborsClassifier(1), decoder="auto")
     order = np.random.default_rng(0).permutation(len(rows))
     rows, labels, groups = rows[order], labels[order], groups[order]
+    assert min(trial["error"] for trial in model.fit(rows, labels).validation_) > 0.65
+    model.set_params(dependence="none")
     assert min(trial["error"] for trial in model.fit(rows, labels).validation_) < 0.3
     assert min(t["error"] for t in model.fit(rows, labels, groups=groups).validation_) > 0.65
 
@@ -174,17 +175,44 @@ def test_validation_is_out_of_sample_and_keeps_groups_together():
 def test_hundreds_of_classes_take_a_bounded_number_of_fits(fits):
     rows, labels = make_blobs(900, 8, centers=300, cluster_std=0.1, random_state=0)
     model = quick(NearestMean(), "auto", "hamming", max_columns=40).fit(rows, labels)
-    assert len(fits) <= (4 * 3 + 1) * 40
+    assert len(fits) <= 2 * 40
     assert model.predict_proba(rows[:2]).shape == (2, 300)
 
 
-def test_large_data_is_sampled_for_the_choice(fits, monkeypatch):
-    monkeypatch.setattr(choice, "_ENOUGH_HELD_OUT", 20)
-    monkeypatch.setattr(choice, "_MOST_ROWS", 50)
-    monkeypatch.setattr(choice, "_MOST_ROWS_PER_CLASS", 1)
-    model = quick(NearestMean(), decoder="auto").fit(X, Y)
-    for_decoder = [100] * 3 * 8 if model.decoder_name_ == "trained" else []
-    assert [len(rows) for rows in fits] == [50] * 8 + for_decoder + [150] * 8
+def test_large_data_is_sampled_for_the_choice_and_keeps_its_rare_class(fits):
+    rows, labels = make_blobs([6000, 6000, 6], 2, random_state=0)
+    quick(NearestMean(), decoder="auto").fit(rows, labels)
+    assert [len(part) for part in fits] == [3001] * 3 + [12006] * 3
+    assert np.isin(rows[labels == 2, 0], fits[0][:, 0]).sum() == 4
+
+
+@pytest.mark.parametrize("n_classes", [3, 6, 12])
+def test_auto_fits_at_most_eight_times_as_many_columns_as_scikit_learn(fits, n_classes):
+    rows, labels = make_blobs(40 * n_classes, 4, centers=n_classes, cluster_std=3, random_state=0)
+    quick(NearestMean(), "auto", "auto").fit(rows, labels)
+    assert len(fits) <= 8 * int(1.5 * n_classes)
+
+
+def test_codes_share_their_columns_in_the_race(fits):
+    model = quick(NearestMean(), "auto", "auto").fit(X[Y < 3], Y[Y < 3])
+    assert len({trial["code"] for trial in model.validation_}) == 4
+    assert len(fits) == 6 + model.code_.shape[1]
+
+
+@pytest.mark.parametrize(
+    ("learner", "chosen"),
+    [(RidgeClassifier(), "mixed"), (DecisionTreeClassifier(), "sparse_random")],
+)
+def test_auto_is_far_ahead_of_a_short_code(learner, chosen):
+    rows, labels = make_classification(3000, 12, n_informative=8, n_classes=6, random_state=0)
+    auto, short = (
+        quick(learner, code, "auto").fit(rows[:1500], labels[:1500])
+        for code in ("auto", "designed")
+    )
+    assert auto.code_name_ == chosen
+    assert auto.score(rows[1500:], labels[1500:]) > short.score(rows[1500:], labels[1500:]) + 0.03
+    confidence = auto.predict_proba(rows[1500:]).max(axis=1).mean()
+    assert confidence == pytest.approx(auto.score(rows[1500:], labels[1500:]), abs=0.1)
 
 
 def test_auto_copes_with_rare_classes_and_small_folds():
@@ -192,7 +220,7 @@ def test_auto_copes_with_rare_classes_and_small_folds():
     assert quick(LogisticRegression(), "auto", "auto").fit(rows, labels).validation_
     # One-vs-one leaves this learner too few rows, and with k = 9 so does every fold.
     model = quick(KNeighborsClassifier(7), "auto", "auto").fit(rows, labels)
-    assert {trial["code"] for trial in model.validation_} <= {"designed", "long_designed"}
+    assert {trial["code"] for trial in model.validation_} <= {"one_per_class", "designed"}
     model = quick(KNeighborsClassifier(9), "auto", "auto").fit(rows, labels)
     assert model.code_name_ == "designed" and model.predict(rows).shape == (12,)
 
@@ -255,5 +283,36 @@ def test_what_cannot_be_done_is_refused():
         quick(KNeighborsClassifier()).fit(X, Y, sample_weight=np.ones(150))
     with pytest.raises(ValueError, match="the limit is 24 classes"):
         quick(code="exhaustive").fit(X, np.arange(150) % 60)
-    with pytest.raises(ValueError, match="precomputed"):
-        quick(SVC(kernel="precomputed"), "one_vs_one").fit(X @ X.T, Y)
+    with pytest.raises(ValueError, match="must be square"):
+        quick(SVC(kernel="precomputed")).fit(X, Y)
+    with pytest.raises(ValueError, match="class_weight names 'ash'"):
+        quick(LogisticRegression(class_weight={"ash": 2})).fit(X, Y)
+
+
+@pytest.mark.parametrize(
+    ("code", "decoder"), [("one_vs_one", "trained"), ("sparse_random", "auto")]
+)
+def test_a_precomputed_kernel_gives_the_kernels_own_answers(code, decoder):
+    given = quick(SVC(kernel="precomputed"), code, decoder, dependence="none").fit(X @ X.T, Y)
+    own = quick(SVC(kernel="linear"), code, decoder, dependence="none").fit(X, Y)
+    np.testing.assert_allclose(
+        given.predict_proba((X + 1) @ X.T), own.predict_proba(X + 1), atol=1e-3
+    )
+
+
+@pytest.mark.parametrize("labels", [np.arange(5), np.array(list("abcde"))])
+@pytest.mark.parametrize("n_classes", [2, 5])
+def test_class_weights_keep_their_labels(labels, n_classes):
+    rows, codes = X[n_classes > Y], Y[n_classes > Y]
+    learner = LogisticRegression(class_weight={labels.tolist()[1]: 20})
+    keyed = quick(make_pipeline(learner), "one_vs_one").fit(rows, labels[codes])
+    weighted = quick(LogisticRegression(), "one_vs_one").fit(
+        rows, codes, np.where(codes == 1, 20, 1)
+    )
+    np.testing.assert_allclose(keyed.predict_proba(X), weighted.predict_proba(X), atol=1e-6)
+
+
+def test_columns_that_a_shortcut_would_misread_answer_for_themselves():
+    model = quick(DecisionTreeClassifier()).fit(X, Y)
+    model.estimators_[0].predict_proba = lambda rows: np.tile([0.0, 1.0], (len(rows), 1))
+    assert (model.predict_columns(X)[:, 0] == 1).all()

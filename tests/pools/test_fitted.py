@@ -129,6 +129,14 @@ def test_models_may_come_from_an_iterator_or_a_dicts_values():
         assert EstimatorPool.from_fitted(given).estimators_ == [models["only"]]
 
 
+def test_a_pool_knows_when_its_probabilities_are_only_votes():
+    for depth in (None, 2):
+        pool = EstimatorPool.from_fitted([DecisionTreeClassifier(max_depth=depth).fit(X, y)])
+        assert (
+            pool.is_certain == np.isin(pool.predict_members_proba(NEW), [0, 1]).all() == (not depth)
+        )
+
+
 def test_members_stay_fitted():
     model = GaussianNB().fit(X, y)
     pool = EstimatorPool.from_fitted([model])

@@ -14,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+from pyeoc import ECOCClassifier
 from pyeoc.pools import EstimatorPool
 from tests.pools.samples import blobs
 from tests.support import LABEL_KINDS
@@ -78,6 +79,14 @@ def test_boosters_read_spaces_categories_and_nullable_columns(library, piped):
     assert_allclose(trained.predict_proba(table), own.predict_proba(table), atol=1e-6)
     adopted = EstimatorPool.from_fitted([make_pipeline(own) if piped else own])
     assert_allclose(adopted.predict_proba(table.iloc[:, ::-1]), own.predict_proba(table), atol=1e-6)
+
+
+def test_boosters_serve_as_the_columns_of_a_code(library):
+    table = MIXED.drop(columns="rings")
+    model = clone(ECOCClassifier(booster(library, True), random_state=0)).fit(table, WORDS[y])
+    sides = np.transpose([column.predict(table) for column in model.estimators_])
+    assert_array_equal(model.predict_columns(table) > 0, sides)
+    assert model.score(table, WORDS[y]) > 0.7
 
 
 @pytest.mark.parametrize("name", ["xgboost", "catboost"])
@@ -239,3 +248,5 @@ def test_categorical_trees_and_forests(kind, levels):
     assert pool.subset([1]).score(table, labels) > 0.9
     trained = EstimatorPool(DecisionTreeClassifier(categorical_features=[0])).fit(table, labels)
     assert trained.score(table, labels) == 1
+    code = ECOCClassifier(DecisionTreeClassifier(categorical_features=[0]), "designed")
+    assert code.fit(table, codes % 4).score(table, codes % 4) == 1
