@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.datasets import make_blobs
+from sklearn.datasets import make_blobs, make_classification
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OutputCodeClassifier
 from sklearn.tree import DecisionTreeClassifier
@@ -52,14 +52,17 @@ def rivals(learner: str, X: Any, y: Any) -> tuple[ECOCClassifier, OutputCodeClas
     return ours.fit(X, y), theirs
 
 
-def fitting(learner: str, n_samples: int, n_classes: int, _: Path | None) -> Contest:
-    X, y = blobs(n_samples, n_classes)
-    ours, theirs = rivals(learner, X, y)
-    return Contest(
-        partial(ours.fit, X, y),
-        {"scikit-learn": partial(theirs.fit, X, y)},
-        lambda a, b: nearly_same_answer(0.01)(a.predict(X), b.predict(X)),
+def defaults(learner: str, n_samples: int, n_classes: int, _: Path | None) -> Contest:
+    """Ours chooses a code, and so fits more learners. In return its error must be no higher."""
+    X, y = make_classification(
+        n_samples + 4000, 20, n_informative=10, n_classes=n_classes, random_state=0
     )
+    ours, theirs = (
+        partial(kind(LEARNERS[learner], random_state=0).fit, X[:n_samples], y[:n_samples])
+        for kind in (ECOCClassifier, OutputCodeClassifier)
+    )
+    test = (X[n_samples:], y[n_samples:])
+    return Contest(ours, {"scikit-learn": theirs}, lambda a, b: a.score(*test) >= b.score(*test))
 
 
 def predicting(learner: str, n_samples: int, n_classes: int, _: Path | None) -> Contest:
@@ -99,9 +102,11 @@ CELLS = [
         for n, classes in [(1, 26), (100_000, 100)]
     ),
     *(
-        Cell(f"ECOC fit, {name}, {n:,} × {classes} classes", partial(fitting, name, n, classes))
+        Cell(
+            f"ECOC defaults, {name}, {n:,} × {classes} classes", partial(defaults, name, n, classes)
+        )
         for name in ("logistic regression", "trees")
-        for n, classes in [(300, 10), (3000, 26)]
+        for n, classes in [(3000, 6), (3000, 20)]
     ),
 ]
 

@@ -1,4 +1,4 @@
-"""Test error of ECOCClassifier beside scikit-learn's OutputCodeClassifier at code_size 1.5.
+"""Test error and time of ECOCClassifier beside scikit-learn's OutputCodeClassifier at code_size 1.5.
 
 python -m bench.ecoc_accuracy --data-dir DIR
 """
@@ -7,6 +7,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 from statistics import geometric_mean
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -54,9 +55,15 @@ def run_split(table: pd.DataFrame, learner: str, seed: int) -> dict[str, Any]:
     scaler = StandardScaler().fit(X)
     X, X_test = scaler.transform(X), scaler.transform(X_test)
     models = contestants(LEARNERS[learner](seed), len(np.unique(y)), seed)
-    errors = {name: 1 - model.fit(X, y).score(X_test, y_test) for name, model in models.items()}
+    errors, seconds = {}, {}
+    for name, model in models.items():
+        start = process_time()
+        model.fit(X, y)
+        seconds[name] = process_time() - start
+        errors[name] = 1 - model.score(X_test, y_test)
     chosen = models["defaults"]
-    return errors | {"chosen": f"{chosen.code_name_}, {chosen.decoder_name_}"}
+    time = seconds["defaults"] / seconds["scikit-learn"]
+    return errors | {"time": time, "chosen": f"{chosen.code_name_}, {chosen.decoder_name_}"}
 
 
 def main() -> None:
@@ -64,21 +71,24 @@ def main() -> None:
     parser.add_argument("--data-dir", type=Path, required=True, help="folder with uci/")
     parser.add_argument("--seeds", type=int, default=3, help="splits of each large set")
     parser.add_argument("--sets", nargs="+", default=SETS)
+    parser.add_argument("--learners", nargs="+", default=list(LEARNERS), choices=LEARNERS)
     arguments = parser.parse_args()
-    print("| Set | Learner | scikit-learn | Designed | Defaults | Chosen most often |")
-    print("|---|---|--:|--:|--:|---|")
+    print(
+        "| Set | Learner | scikit-learn | Designed | Defaults | Their time ratio | Chosen most often |"
+    )
+    print("|---|---|--:|--:|--:|--:|---|")
     means = {}
     for name in arguments.sets:
         table = pd.read_csv(arguments.data_dir / "uci" / f"{name}.csv")
         seeds = range(arguments.seeds * (SMALL_SET_FACTOR if len(table) < SMALL_SET_ROWS else 1))
-        for learner in LEARNERS:
+        for learner in arguments.learners:
             runs = pd.DataFrame([run_split(table, learner, seed) for seed in seeds])
-            chosen = runs.pop("chosen").mode()[0]
+            chosen, time = runs.pop("chosen").mode()[0], runs.pop("time").median()
             means[name, learner] = runs.mean()
             cells = " | ".join(f"{100 * error:.1f}" for error in runs.mean())
-            print(f"| {name} | {learner} | {cells} | {chosen} |", flush=True)
+            print(f"| {name} | {learner} | {cells} | {time:.1f} | {chosen} |", flush=True)
     print()
-    for learners in [*([learner] for learner in LEARNERS), list(LEARNERS)]:
+    for learners in [*([learner] for learner in arguments.learners), arguments.learners]:
         rows = [errors for (_, learner), errors in means.items() if learner in learners]
         for name in ("designed", "defaults"):
             ratio = geometric_mean(errors[name] / errors["scikit-learn"] for errors in rows)

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import signal
 from contextlib import suppress
 from functools import partial
 from unittest import mock
@@ -34,7 +33,7 @@ def die_once(marker):
         with suppress(FileExistsError):
             marker.touch(exist_ok=False)
             distributed.get_worker()
-            os.kill(os.getpid(), signal.SIGKILL)
+            os._exit(1)
 
 
 class FatalTree(DecisionTreeClassifier):

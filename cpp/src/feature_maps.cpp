@@ -63,8 +63,8 @@ void interpolate(FeatureView rows, MatrixView<const double> knots, MatrixView<co
         for (Index n = knots.cols - 1; n > 1; n -= n / 2) i += (at[i + n / 2] <= x) * (n / 2);
         // Halving first keeps the differences finite.
         const double width = at[i + 1] / 2 - at[i] / 2;
-        const double share = width > 0 ? (x / 2 - at[i] / 2) / width : 0;
-        out(r, f) = static_cast<float>(values(f, i) + share * (values(f, i + 1) - values(f, i)));
+        const double fraction = width > 0 ? (x / 2 - at[i] / 2) / width : 0;
+        out(r, f) = static_cast<float>(values(f, i) + fraction * (values(f, i + 1) - values(f, i)));
       }
     }
   });

@@ -25,7 +25,7 @@ LOSSES = ("hinge", "exponential", "logistic", "squared")
 # The odds of right to wrong for a column that errs one time in five.
 _HAMMING_SHARPNESS = log(4)
 # A code that is twice as long is 2 ** (1 - this) times as sure.
-_DILUTION = 0.8
+_DILUTION = 0.65
 _FOLDS = 3
 # In mean margins. An outlier must not outweigh the other columns.
 _MAX_SIZE = 10
@@ -68,7 +68,8 @@ class LossDecoder(NativeEstimator):
     def for_longer_code(self, code: Code) -> "LossDecoder":
         """This decoder for more columns. Their errors are correlated, so each counts for less."""
         longer = LossDecoder(code, self.loss).fit()
-        longer.sharpness_ = self.sharpness_ * (self.code.shape[1] / code.shape[1]) ** _DILUTION
+        growth = np.count_nonzero(code) / np.count_nonzero(self.code)
+        longer.sharpness_ = self.sharpness_ / growth**_DILUTION
         return longer
 
     def predict(self, outputs: ColumnOutputs) -> Codes:

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
 from pyeoc._checks import check_count, check_number, draw_seed
-from pyeoc._intervals import wilson_interval
 from pyeoc.ecoc.checks import Code, as_code, find_flaw, rows_per_block
 
 
@@ -207,6 +206,9 @@ def simulate_accuracy(
     >>> ecoc.simulate_accuracy(ecoc.exhaustive_code(4), error_rate=0).accuracy
     1.0
     """
+    # This imports scikit-learn, which is slow and which making a code does not need.
+    from pyeoc._intervals import wilson_interval
+
     words = _as_floats(as_code(code))
     error_rate = check_number("error_rate", error_rate, 0, 1)
     n_samples = check_count("n_samples", n_samples)

@@ -12,7 +12,7 @@ from pyeoc.splitting import Dependence, find_dependence, make_folds, sample_rows
 from pyeoc.splitting.groups import encode_groups
 
 _ENOUGH_HELD_OUT = 1500
-_HELD_OUT_SHARE = 0.3
+_HELD_OUT_FRACTION = 0.3
 _MIN_SAMPLE = 2000
 _MAX_SAMPLE = 10_000
 _MIN_ROWS_PER_CLASS = 30
@@ -49,7 +49,7 @@ class Splits:
     def first(self) -> list[Split]:
         """The race's folds: no more folds and rows than it takes to tell the candidates apart."""
         counts = np.cumsum([len(split.held) for split in self.whole])
-        enough = min(_ENOUGH_HELD_OUT, _HELD_OUT_SHARE * counts[-1])
+        enough = min(_ENOUGH_HELD_OUT, _HELD_OUT_FRACTION * counts[-1])
         rng = np.random.default_rng(self._trainer.seed)
         return [self._sample(s, rng) for s in self.whole[: np.searchsorted(counts, enough) + 1]]
 

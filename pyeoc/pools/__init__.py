@@ -11,6 +11,11 @@ from pyeoc.pools.knn import RandomSubspaceKNN
 from pyeoc.pools.parzen import RandomSubspaceParzen
 from pyeoc.pools.predictions import PredictionPool
 from pyeoc.pools.qdc import RandomSubspaceQDC
+from pyeoc.pools.tabular.boosting import BoostingPool
+from pyeoc.pools.tabular.kernel import KernelPool
+from pyeoc.pools.tabular.logistic import LogisticPool
+from pyeoc.pools.tabular.neighbors import NeighborsPool
+from pyeoc.pools.tabular.network import NetworkPool
 from pyeoc.pools.transformed import TransformedPool
 from pyeoc.pools.union import PoolUnion
 
@@ -20,9 +25,14 @@ if TYPE_CHECKING:
     from pyeoc.pools.seen_rows import SeenRowsWarning
 
 __all__ = [
+    "BoostingPool",
     "EstimatorPool",
     "FittedPool",
     "ForestPool",
+    "KernelPool",
+    "LogisticPool",
+    "NeighborsPool",
+    "NetworkPool",
     "PlainPoolProtocol",
     "Pool",
     "PoolLike",

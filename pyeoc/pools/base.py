@@ -161,17 +161,6 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         """
         return None
 
-    def feature_usage(self, member_weight: NDArray[np.float64]) -> NDArray[np.float64] | None:
-        """Each member's weight, shared among its features. None if the features are not known."""
-        if not hasattr(self, "estimators_features_") or not hasattr(self, "n_features_in_"):
-            return None
-        usage = np.zeros(self.n_features_in_)
-        for features, weight in zip(self.estimators_features_, member_weight, strict=True):
-            if features is None:
-                return None
-            np.add.at(usage, features, weight / len(features))
-        return usage
-
     def subset(self, indices: ArrayLike) -> Self:
         """Keep some of the members.
 

@@ -236,7 +236,7 @@ class EstimatorPool(BaseEstimatorPool):
     def _recipes(self, X: Any, weighted: bool) -> list[Recipe]:
         copies = check_count("n_estimators", self.n_estimators)
         _core.require_memory(1e3 * copies, f"A pool of {copies:,} members")
-        share = self._row_share(count_rows(X))
+        fraction = self._row_fraction(count_rows(X))
         rng = draw_numpy_generator(self.random_state)
         reseed = "all" if copies > 1 else "none" if self.random_state is None else "unset"
         recipes = []
@@ -247,11 +247,11 @@ class EstimatorPool(BaseEstimatorPool):
             for i, features in enumerate(self._subspaces(copies, rng)):
                 label, seed = f"{name}_{i}" if copies > 1 else name, int(rng.randint(2**31 - 1))
                 recipes.append(
-                    Recipe(label, template, features, share, bool(self.bootstrap), seed, reseed)
+                    Recipe(label, template, features, fraction, bool(self.bootstrap), seed, reseed)
                 )
         return recipes
 
-    def _row_share(self, n_samples: int) -> float:
+    def _row_fraction(self, n_samples: int) -> float:
         if isinstance(self.max_samples, Integral):
             return check_count("max_samples", self.max_samples, 1, n_samples) / n_samples
         return check_number("max_samples", self.max_samples, 1e-9, 1.0)

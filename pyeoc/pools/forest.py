@@ -109,13 +109,10 @@ class ForestPool(Pool, NativeEstimator):
         queries = _as_float32(check_queries(self, X))
         shape = (len(queries), len(self._native), len(self.classes_))
         _core.require_memory(4.0 * np.prod(shape), "The forests' probabilities")
-        shares = np.empty(shape, np.float32)
+        fractions = np.empty(shape, np.float32)
         for member in range(len(self._native)):
-            shares[:, member] = self._shares(member, queries)
-        return self._named(shares, kind)
-
-    def feature_usage(self, member_weight: NDArray[np.float64]) -> NDArray[np.float64]:
-        return (member_weight / np.maximum(self.gains_.sum(axis=1), 1)) @ self.gains_
+            fractions[:, member] = self._fractions(member, queries)
+        return self._named(fractions, kind)
 
     def _grow(
         self,
@@ -170,7 +167,7 @@ class ForestPool(Pool, NativeEstimator):
                 pools[-1].add_grown(*tree)
         return pools
 
-    def _shares(self, member: int, queries: NDArray[np.float32]) -> NDArray[np.float64]:
+    def _fractions(self, member: int, queries: NDArray[np.float32]) -> NDArray[np.float64]:
         n_trees = len(self.forests_[member][0])
         return self._native[member].summed(queries, np.ones(n_trees)) / n_trees
 
@@ -178,7 +175,7 @@ class ForestPool(Pool, NativeEstimator):
         queries = _as_float32(check_queries(self, X))
         totals = np.zeros((len(queries), len(self.classes_)))
         for member in np.flatnonzero(weights).tolist():
-            totals += weights[member] * self._shares(member, queries)
+            totals += weights[member] * self._fractions(member, queries)
         return totals
 
     def _check_state(self) -> None:

@@ -30,7 +30,7 @@ class Recipe:
     name: str
     estimator: Any
     features: NDArray[np.intp] | None
-    row_share: float
+    row_fraction: float
     bootstrap: bool
     seed: int
     reseed: str
@@ -70,7 +70,7 @@ class Recipe:
         return set_seeds(estimator, seeds_from(rng), only_unset=self.reseed == "unset")
 
     def _draw_rows(self, rows: NDArray[np.intp], rng: np.random.RandomState) -> NDArray[np.intp]:
-        count = max(1, round(self.row_share * len(rows)))
+        count = max(1, round(self.row_fraction * len(rows)))
         if count == len(rows) and not self.bootstrap:
             return rows
         return np.sort(rng.choice(rows, count, replace=self.bootstrap))

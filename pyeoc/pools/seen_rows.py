@@ -29,7 +29,7 @@ _MAX_ROWS = 2000
 _EXTRAPOLATED_STEPS = 3
 _MAX_GAUSSIAN_FEATURES = 100
 _SIGNIFICANCE = 1e-4
-_SWAPPED_SHARE = 0.3
+_SWAPPED_FRACTION = 0.3
 _MIN_STANDARD_ERRORS = 4
 
 
@@ -137,7 +137,7 @@ def _swap_cells(X: Any, codes: Codes, rng: np.random.RandomState) -> Any:
     """`X` with some of each column's values exchanged among the rows of a class."""
     sources = np.tile(np.arange(len(codes))[:, None], X.shape[1])
     for source in sources.T:
-        moved = np.flatnonzero(rng.random_sample(len(codes)) < _SWAPPED_SHARE)
+        moved = np.flatnonzero(rng.random_sample(len(codes)) < _SWAPPED_FRACTION)
         moved = moved[np.argsort(codes[moved], kind="stable")]
         source[moved] = moved[np.lexsort((rng.random_sample(len(moved)), codes[moved]))]
     if hasattr(X, "iloc"):

@@ -134,11 +134,6 @@ class TransformedPool(Pool):
         self._check_fitted()
         return self._named(self.pool_.outputs(self.transformer_.transform(X), kind), kind)
 
-    def feature_usage(self, member_weight: NDArray[np.float64]) -> NDArray[np.float64] | None:
-        usage = self.pool_.feature_usage(member_weight)
-        traceable = usage is not None and hasattr(self.transformer_, "trace_usage")
-        return self.transformer_.trace_usage(usage) if traceable else None
-
     def __sklearn_tags__(self) -> Tags:
         tags = with_inputs_of(super().__sklearn_tags__(), [self.transformer, self.pool])
         # An imputer hands on no NaN, whatever the pool accepts.
@@ -151,10 +146,10 @@ class TransformedPool(Pool):
         require(len(self.member_names_) == len(self.pool_.member_names_), "members are miscounted")
         require(np.array_equal(self.classes_, self.pool_.classes_), "its pool has other classes")
 
-    def _folds(self, codes: NDArray[Any], numbers: NDArray[Any], share: float) -> list[Rows]:
+    def _folds(self, codes: NDArray[Any], numbers: NDArray[Any], fraction: float) -> list[Rows]:
         """Parts of the rows asked for, each covering about 1 / cv of all the rows."""
-        count = round(share * check_count("cv", self.cv, 2))
-        if count < 2 or (share < 1 and np.ptp(numbers) == 0):
+        count = round(fraction * check_count("cv", self.cv, 2))
+        if count < 2 or (fraction < 1 and np.ptp(numbers) == 0):
             return [np.arange(len(codes))]
         return [test for _, test in make_folds(count, None, codes, numbers)]
 

@@ -143,14 +143,6 @@ class PoolUnion(Pool):
         self._check_fitted()
         return self._gather([part.outputs(X, kind) for part in self.parts_], kind)
 
-    def feature_usage(self, member_weight: NDArray[np.float64]) -> NDArray[np.float64] | None:
-        usages = [
-            part.feature_usage(member_weight[positions])
-            for part, positions in zip(self.parts_, self.positions_, strict=True)
-        ]
-        known = [usage for usage in usages if usage is not None]
-        return np.sum(known, axis=0) if len(known) == len(usages) else None
-
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters; with `deep`, also `pools__<position>` and its own parameters."""
         parameters: dict[str, Any] = super().get_params(deep)
@@ -242,8 +234,8 @@ class PoolUnion(Pool):
         totals: Any = 0
         for part, positions in zip(self.parts_, self.positions_, strict=True):
             own = weights[positions]
-            if share := own.sum():
-                totals += share * self._aligned(part.predict_proba(X, own), part.classes_)
+            if weight := own.sum():
+                totals += weight * self._aligned(part.predict_proba(X, own), part.classes_)
         return totals
 
     def _aligned(self, mean: NDArray[np.float64], classes: NDArray[Any]) -> NDArray[np.float64]:

@@ -45,10 +45,6 @@ class View(TransformerMixin, BaseEstimator, ABC):
             The new features, as float32.
         """
 
-    @abstractmethod
-    def trace_usage(self, usage: NDArray[np.float64]) -> NDArray[np.float64]:
-        """How much each input feature is used, given how much each output is."""
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float32"]
@@ -121,13 +117,6 @@ class ProjectionView(LearntView):
     def _check_state(self) -> None:
         super()._check_state()
         require(self.components_.shape[:-1] == self.center_.shape, "components_ has another shape")
-
-    def trace_usage(self, usage: NDArray[np.float64]) -> NDArray[np.float64]:
-        return rescaled((self.components_.astype(np.float64) ** 2 * usage).sum(axis=1), usage.sum())
-
-
-def rescaled(shares: NDArray[np.float64], total: float) -> NDArray[np.float64]:
-    return shares * (total / shares.sum()) if shares.any() else shares
 
 
 def _as_floats(rows: NDArray[Any]) -> Floats:

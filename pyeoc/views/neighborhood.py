@@ -13,7 +13,7 @@ from pyeoc import _core
 from pyeoc._checks import check_count, draw_numpy_generator
 from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Codes
-from pyeoc.views.base import Floats, LearntView, ProjectionView, rescaled
+from pyeoc.views.base import Floats, LearntView, ProjectionView
 from pyeoc.views.directions import principal_directions
 
 _ANCHORS = 128
@@ -74,9 +74,6 @@ class RelevanceView(LearntView):
 
     def transform(self, X: Any) -> Floats:
         return (self._centered(X) * self.weights_).take(self.order_, axis=1)
-
-    def trace_usage(self, usage: NDArray[np.float64]) -> NDArray[np.float64]:
-        return rescaled(usage[self.order_.argsort()] * self.weights_**2, usage.sum())
 
 
 class NeighborhoodView(ProjectionView):

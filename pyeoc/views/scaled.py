@@ -79,9 +79,6 @@ class ScaledView(View):
     def transform(self, X: Any) -> Floats:
         return _core.interpolate(check_queries(self, X), self.knots_, self.values_)
 
-    def trace_usage(self, usage: NDArray[np.float64]) -> NDArray[np.float64]:
-        return usage * (self.values_[:, -1] > self.values_[:, 0])
-
 
 def _quantiles(rows: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """Each feature's quantiles and their ranks. Equal quantiles share their mean rank."""

@@ -1,5 +1,6 @@
 import multiprocessing
 import pickle
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -71,6 +72,7 @@ def test_python_threads_share_a_pool(expected):
             assert_array_equal(result, expected)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no fork.")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_predict_in_a_forked_child(expected):
     pool = fitted()

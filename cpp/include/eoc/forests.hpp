@@ -26,7 +26,7 @@ struct ForestOptions {
   // For each forest, how many features compete for a split.
   std::span<const Index> split_features;
   // A tree learns from at most this many rows.
-  Index most_rows;
+  Index max_rows;
   std::uint64_t seed;
 };
 
@@ -44,7 +44,7 @@ struct Forest {
   std::vector<double> gains;
 };
 
-// Sets `unseen` (asked rows x forests x classes) to the shares of the votes that the rows in
+// Sets `unseen` (asked rows x forests x classes) to the fractions of the votes that the rows in
 // `asked` get from the trees that left them out.
 std::vector<Forest> grow_forests(const ForestRows& rows, const ForestOptions& options,
                                  std::span<const Index> asked, CubeView<float> unseen);

@@ -97,9 +97,9 @@ std::vector<double> ParzenPool::choose_bandwidths(const Queries& probes,
       const Index count = std::min(kScanQueries, n_probes - first);
       scan.run(member, std::span(all).subspan(first, count), grid, kExponentTolerance);
       for (Index i = 0; i < count; ++i) {
-        const double share = weights[first + i] / total_weight;
+        const double fraction = weights[first + i] / total_weight;
         for (Index b = 0; b < kCandidates; ++b) {
-          losses[b] += share * brier_score(scan.scores(i, b), codes[first + i]);
+          losses[b] += fraction * brier_score(scan.scores(i, b), codes[first + i]);
         }
       }
     }

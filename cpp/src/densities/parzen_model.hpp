@@ -16,7 +16,7 @@ inline constexpr Index kChunkRows = 8 * kPanelRows;
 template <class Real>
 struct PackedRows {
   Buffer<Real> panels;
-  // As shares of the largest.
+  // As fractions of the largest.
   Buffer<Real> weights;
 };
 

@@ -33,9 +33,9 @@ void measure_columns(QdcModel& model, Index begin, Index end) {
   for (Index j = begin; j < end; ++j) {
     firsts[j - begin] = model.training_rows(layout.rows[0], layout.features[j]);
   }
-  const double share = 1 / total;
+  const double fraction = 1 / total;
   for_each_value([&](Index j, double value, double weight) {
-    means[j] += weight * share * (value - firsts[j]);
+    means[j] += weight * fraction * (value - firsts[j]);
     ranges[j] = std::max(ranges[j], std::abs(value - firsts[j]));
   });
   for (Index j = 0; j < end - begin; ++j) {
@@ -46,7 +46,7 @@ void measure_columns(QdcModel& model, Index begin, Index end) {
   }
   for_each_value([&](Index j, double value, double weight) {
     const double deviation = (value - means[j]) * units[j];
-    squares[j] += weight * share * deviation * deviation;
+    squares[j] += weight * fraction * deviation * deviation;
   });
   for (Index j = 0; j < end - begin; ++j) {
     model.centers[begin + j] = means[j];

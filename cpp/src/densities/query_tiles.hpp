@@ -25,8 +25,8 @@ class QueryTiles {
   // `distances` has room for whole tiles.
   void measure(const Gaussian& gaussian, const Index* columns, Index begin, Index end,
                double* distances) {
-    const auto room = static_cast<std::size_t>((gaussian.size() + kFactorBlock) * kTileQueries);
-    if (scratch_.size() < room) scratch_.resize(room);
+    const auto needed = static_cast<std::size_t>((gaussian.size() + kFactorBlock) * kTileQueries);
+    if (scratch_.size() < needed) scratch_.resize(needed);
     const PackedGaussian packed = gaussian.packed(columns);
     for (Index first = begin - begin % kTileQueries; first < end; first += kTileQueries) {
       kernel_.distances(packed, &values_[place(first, 0)], std::min(kTileQueries, end - first),

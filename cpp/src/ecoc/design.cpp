@@ -10,7 +10,7 @@
 namespace eoc {
 namespace {
 
-// Blocks repeat no column as long as they use a small share of the balanced dichotomies.
+// Blocks repeat no column as long as they use a small fraction of the balanced dichotomies.
 Index longest_from_blocks(Index n_classes) {
   const Index half = (n_classes + 1) / 2;
   Index n_balanced = 1;

@@ -25,20 +25,20 @@ void check(const ForestRows& rows, const ForestOptions& options, std::span<const
           "Each row needs a label and a group number from 0 to ", n - 1, ".");
   require_codes(rows.labels, rows.n_classes);
   require_weights(rows.weights, n);
-  require(options.n_teams >= 1 && options.most_rows >= 1 && !options.split_features.empty() &&
+  require(options.n_teams >= 1 && options.max_rows >= 1 && !options.split_features.empty() &&
               std::ranges::min(options.split_features) >= 1,
           "A forest needs trees, rows, and features to split on.");
   require(std::ranges::all_of(asked, is_row) && unseen.samples == std::ssize(asked) &&
               unseen.members == std::ssize(options.split_features) &&
               unseen.classes == rows.n_classes,
-          "The rows asked for, or the room for their votes, do not fit the forests.");
+          "The rows asked for, or the array for their votes, do not fit the forests.");
   require_memory(400.0 * kTreesPerTeam * options.n_teams * unseen.members, "The forests");
 }
 
 // Deals the rows to the trees.
 class Dealer {
  public:
-  Dealer(const ForestRows& rows, Index most_rows) : rows_(rows), most_rows_(most_rows) {
+  Dealer(const ForestRows& rows, Index max_rows) : rows_(rows), max_rows_(max_rows) {
     const double heaviest = rows.weights.empty() ? 1 : std::ranges::max(rows.weights);
     std::vector<bool> listed(rows.groups.size());
     for (std::size_t row = 0; row < rows.groups.size(); ++row) {
@@ -68,7 +68,7 @@ class Dealer {
     for (std::size_t row = 0; row < weights_.size(); ++row) {
       if (weights_[row] > 0 && folds[rows_.groups[row]] != fold) rows.push_back(std::int32_t(row));
     }
-    const Index size = std::min(std::ssize(rows), most_rows_);
+    const Index size = std::min(std::ssize(rows), max_rows_);
     if (rows_.weights.empty() && size == std::ssize(rows)) return rows;
     random.shuffle(std::span(rows));
     double total = 0;
@@ -89,7 +89,7 @@ class Dealer {
 
  private:
   const ForestRows& rows_;
-  Index most_rows_;
+  Index max_rows_;
   std::vector<double> weights_;
   std::vector<std::int32_t> groups_;  // those that have weight
 };
@@ -107,16 +107,16 @@ ClassCode vote_of(const GrownTree& tree, const float* row) {
 std::vector<Forest> grow_forests(const ForestRows& rows, const ForestOptions& options,
                                  std::span<const Index> asked, CubeView<float> unseen) {
   check(rows, options, asked, unseen);
-  const Dealer dealer(rows, options.most_rows);
+  const Dealer dealer(rows, options.max_rows);
   require(asked.empty() || dealer.n_groups() > 1,
           "Leaving rows out needs at least two groups; got 1 sample or group.");
   const BinnedFeatures features(rows.features);
-  const auto entropies = entropy_table(std::min(rows.features.rows, options.most_rows));
+  const auto entropies = entropy_table(std::min(rows.features.rows, options.max_rows));
   std::vector<Forest> forests(unseen.members,
                               {std::vector<GrownTree>(kTreesPerTeam * options.n_teams),
                                std::vector<double>(features.size())});
-  const std::span shares(unseen.data, unseen.samples * unseen.members * unseen.classes);
-  std::ranges::fill(shares, 0.0f);
+  const std::span fractions(unseen.data, unseen.samples * unseen.members * unseen.classes);
+  std::ranges::fill(fractions, 0.0f);
   std::mutex mutex;
   parallel_for(unseen.members * options.n_teams, [&](Index team, int) {
     const Index member = team / options.n_teams;
@@ -138,7 +138,7 @@ std::vector<Forest> grow_forests(const ForestRows& rows, const ForestOptions& op
     for (Index i = 0; i < unseen.samples; ++i) ++unseen.at(i, member)[votes[i]];
     for (Index f = 0; f < features.size(); ++f) forests[member].gains[f] += double(gains[f]);
   });
-  for (float& share : shares) share /= float(options.n_teams);
+  for (float& fraction : fractions) fraction /= float(options.n_teams);
   return forests;
 }
 

@@ -15,9 +15,9 @@ constexpr Index kRowsBetweenPolls = 1 << 20;
 
 }  // namespace
 
-std::vector<std::int64_t> entropy_table(Index most) {
-  std::vector<std::int64_t> table(most + 1);
-  for (Index n = 2; n <= most; ++n) table[n] = std::llround(kEntropyUnit * n * std::log(n));
+std::vector<std::int64_t> entropy_table(Index max_count) {
+  std::vector<std::int64_t> table(max_count + 1);
+  for (Index n = 2; n <= max_count; ++n) table[n] = std::llround(kEntropyUnit * n * std::log(n));
   return table;
 }
 

@@ -8,8 +8,9 @@
 
 namespace eoc::forests {
 
-// n log n for each count up to `most`, in fixed point, so that sums do not depend on their order.
-std::vector<std::int64_t> entropy_table(Index most);
+// n log n for each count up to `max_count`, in fixed point, so that sums do not depend on their
+// order.
+std::vector<std::int64_t> entropy_table(Index max_count);
 
 // Grows one tree until its leaves are pure, on the splits that remove the most entropy.
 class TreeGrower {
