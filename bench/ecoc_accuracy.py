@@ -1,4 +1,4 @@
-"""Test error and time of ECOCClassifier beside scikit-learn's OutputCodeClassifier at code_size 1.5.
+"""Test error and time of ECOCClassifier beside scikit-learn's OutputCodeClassifier.
 
 python -m bench.ecoc_accuracy --data-dir DIR
 """
@@ -73,9 +73,7 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", default=SETS)
     parser.add_argument("--learners", nargs="+", default=list(LEARNERS), choices=LEARNERS)
     arguments = parser.parse_args()
-    print(
-        "| Set | Learner | scikit-learn | Designed | Defaults | Their time ratio | Chosen most often |"
-    )
+    print("| Set | Learner | scikit-learn | Designed | Defaults | Time ratio | Usual choice |")
     print("|---|---|--:|--:|--:|--:|---|")
     means = {}
     for name in arguments.sets:

@@ -9,9 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_predict
-from sklearn.tree import DecisionTreeClassifier
 
 from bench.harness import Cell, Contest, main, nearly_same_answer
 from bench.peers.pools import NumpyParzen, NumpyQDC, sklearn_qdc_votes, sklearn_tree_votes
@@ -126,23 +123,6 @@ def forest_mean(shape: Shape, X: Array, y: Array, queries: Array) -> Contest:
     )
 
 
-def out_of_fold(shape: Shape, X: Array, y: Array, queries: Array) -> Contest:
-    """Both sides spend their time in the same scikit-learn learners."""
-    depths = range(1, shape.members)
-    models = [
-        LogisticRegression(),
-        *(DecisionTreeClassifier(max_depth=d, random_state=0) for d in depths),
-    ]
-    return Contest(
-        lambda: EstimatorPool(models).fit_predict_members(X, y),
-        {
-            "scikit-learn": lambda: np.transpose(
-                [cross_val_predict(m.fit(X, y), X, y) for m in models]
-            )
-        },
-    )
-
-
 Builder = Callable[[Shape, Array, Array, Array], Contest]
 
 WORK: dict[str, tuple[Builder, list[Shape]]] = {
@@ -180,7 +160,6 @@ WORK: dict[str, tuple[Builder, list[Shape]]] = {
     ),
     "Forest's votes": (forest_votes, [Shape(100, 4, 5_000, 65_000), Shape(100, 4, 5_000, 1)]),
     "Forest's mean": (forest_mean, [Shape(100, 4, 5_000, 65_000), Shape(100, 3, 500, 500, 10, 2)]),
-    "Out-of-fold votes": (out_of_fold, [Shape(5, 10, 2_000, 0, 10, 3)]),
 }
 
 

@@ -303,8 +303,9 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
 
     def _named(self, values: Outputs | NDArray[Any], kind: Kind) -> Outputs:
         """Class codes or probabilities as this pool's outputs of this kind."""
-        given = values if isinstance(values, Outputs) else Outputs(values, self.classes_)
-        return Outputs(getattr(given, kind), self.classes_, tuple(self.member_names_))
+        if not isinstance(values, Outputs):
+            values = Outputs(np.ascontiguousarray(values), self.classes_)
+        return Outputs(getattr(values, kind), self.classes_, tuple(self.member_names_))
 
     def _check_fitted(self) -> None:
         # check_is_fitted gathers the tags of all nested pools, which outlasts predicting a row.

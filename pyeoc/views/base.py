@@ -31,6 +31,9 @@ class View(TransformerMixin, BaseEstimator, ABC):
     _saved: ClassVar[dict[str, str]] = saved_as("n_features_in_", "feature_names_in_")
 
     @abstractmethod
+    def _map(self, rows: NDArray[Any]) -> Floats:
+        """The new features of checked rows."""
+
     def transform(self, X: Any) -> Floats:
         """Map rows into the view.
 
@@ -44,6 +47,7 @@ class View(TransformerMixin, BaseEstimator, ABC):
         ndarray of shape (samples, outputs)
             The new features, as float32.
         """
+        return self._map(check_queries(self, X))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -95,8 +99,8 @@ class LearntView(View):
         super()._check_state()
         require(self.center_.shape == (self.n_features_in_,), "center_ has another length")
 
-    def _centered(self, X: Any) -> Floats:
-        return _as_floats(check_queries(self, X)) - self.center_
+    def _centered(self, rows: NDArray[Any]) -> Floats:
+        return _as_floats(rows) - self.center_
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -111,8 +115,8 @@ class ProjectionView(LearntView):
 
     components_: Floats
 
-    def transform(self, X: Any) -> Floats:
-        return _core.multiply(self._centered(X), self.components_)
+    def _map(self, rows: NDArray[Any]) -> Floats:
+        return _core.multiply(self._centered(rows), self.components_)
 
     def _check_state(self) -> None:
         super()._check_state()

@@ -72,8 +72,8 @@ class RelevanceView(LearntView):
         require(self.weights_.shape == self.center_.shape, "weights_ has another length")
         require(sorted(self.order_) == list(range(len(self.center_))), "order_ is no permutation")
 
-    def transform(self, X: Any) -> Floats:
-        return (self._centered(X) * self.weights_).take(self.order_, axis=1)
+    def _map(self, rows: NDArray[Any]) -> Floats:
+        return (self._centered(rows) * self.weights_).take(self.order_, axis=1)
 
 
 class NeighborhoodView(ProjectionView):

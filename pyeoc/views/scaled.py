@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pyeoc import _core
 from pyeoc._checks import check_number
-from pyeoc._features import check_queries, check_training_rows
+from pyeoc._features import check_training_rows
 from pyeoc._saved import require, saved_as
 from pyeoc.views.base import Floats, View
 
@@ -76,8 +76,8 @@ class ScaledView(View):
         require(self.knots_.shape == self.values_.shape, "knots_ and values_ differ in shape")
         require(self.knots_.shape[:-1] == (self.n_features_in_,), "knots_ has another shape")
 
-    def transform(self, X: Any) -> Floats:
-        return _core.interpolate(check_queries(self, X), self.knots_, self.values_)
+    def _map(self, rows: NDArray[Any]) -> Floats:
+        return _core.interpolate(rows, self.knots_, self.values_)
 
 
 def _quantiles(rows: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
