@@ -43,7 +43,8 @@ def read_columns(X: Any) -> Iterator[Column]:
     if isinstance(X, pd.DataFrame):
         return (_read(column) for _, column in X.items())
     if hasattr(X, "columns"):
-        return (_read(pd.Series(np.asarray(X[name]))) for name in X.columns)
+        names = getattr(X, "column_names", X.columns)
+        return (_read(pd.Series(np.asarray(X[name]))) for name in names)
     return (_read(pd.Series(column)) for column in _as_array(X).T)
 
 

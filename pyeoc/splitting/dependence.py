@@ -135,7 +135,7 @@ def find_dependence(
         and leaks_through_order(X, real, points, codes[real], joined[real])
     ):
         blocks = np.zeros(n_rows, np.int32)
-        blocks[real] = make_blocks(codes[real])
+        blocks[real] = make_blocks(points, codes[real])
         blocks = encode_groups(blocks[_first_rows(joined)], n_rows)
         if _is_balanced(blocks[real]):
             joined, ordered = blocks, True

@@ -13,9 +13,9 @@ from pyeoc.splitting.groups import encode_groups, group_labels
 
 Fold = tuple[NDArray[np.intp], NDArray[np.intp]]
 
-# Balancing the classes group by group takes scikit-learn a millisecond each, and gains little
-# once groups are many.
-_FEW_GROUPS = 200
+# Balancing the classes group by group takes scikit-learn 60 microseconds for each group and fold,
+# and gains little once groups are many.
+_MAX_GROUPS_TIMES_FOLDS = 500
 # Members cope with a missing class, and groups that a splitter cuts are mended.
 _HARMLESS_WARNINGS = "The least populated class|The groups parameter is ign|The number of unique cl"
 
@@ -55,7 +55,7 @@ def deal_groups(
         return numbers.astype(np.intp)
     if n_groups == len(codes):
         return _deal(codes, None, n_folds, seed)
-    if n_groups <= _FEW_GROUPS and np.bincount(codes).max() >= n_folds:
+    if n_groups * n_folds <= _MAX_GROUPS_TIMES_FOLDS and np.bincount(codes).max() >= n_folds:
         return _deal(codes, numbers, n_folds, seed)
     return _deal(group_labels(codes, numbers), None, n_folds, seed)[numbers]
 
@@ -75,7 +75,7 @@ def _deal(
         else StratifiedGroupKFold(n_folds)
     )
     if groups is not None:
-        # Its own shuffling loses the stratification before scikit-learn 1.8.
+        # It breaks ties in the order of the groups, so renumbering them shuffles the folds.
         groups = np.random.RandomState(seed % 2**32).permutation(groups.max() + 1)[groups]
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", _HARMLESS_WARNINGS)

@@ -14,7 +14,9 @@ from pyeoc.splitting.distinct import DistinctRows
 from pyeoc.splitting.nearest import Rows, find_nearest
 from pyeoc.splitting.points import Points, is_monotone, table_columns
 
-_N_BLOCKS, _BLOCKS_PER_CLUMPED_CLASS = 10, 5
+_BLOCK_COUNTS, _BLOCKS_PER_CLUMPED_CLASS = (20, 10, 5), 5
+# The part of the probes whose neighbour outside their block may lie just across its edge.
+_MAX_ACROSS_EDGES = 0.35
 _MIN_ROWS, _N_PROBES = 100, 1000
 # The part of the file on either side of a row that counts as close to it.
 _WINDOW = 0.025
@@ -35,9 +37,21 @@ class Sorting(NamedTuple):
     by_measurement: bool
 
 
-def make_blocks(codes: NDArray[Any]) -> NDArray[np.int32]:
+def make_blocks(points: Points, codes: NDArray[Any]) -> NDArray[np.int32]:
+    """As many blocks as the drift allows: more make a steadier estimate, but their edges leak."""
+    n_rows = len(codes)
+    probes = np.random.RandomState(0).permutation(n_rows)[: _N_PROBES // 2]
+    for n_blocks in _BLOCK_COUNTS:
+        blocks = np.arange(n_rows) * n_blocks // n_rows
+        nearest = find_nearest(points.coordinates, probes, 1, blocks).neighbors[:, 0]
+        if np.mean(np.abs(nearest - probes) < n_rows / n_blocks / 2) <= _MAX_ACROSS_EDGES:
+            break
+    return _blocks(codes, n_blocks)
+
+
+def _blocks(codes: NDArray[Any], n_blocks: int) -> NDArray[np.int32]:
     """Numbers for blocks of consecutive rows. A class that is mostly in one gets its own blocks."""
-    blocks = np.arange(len(codes)) * _N_BLOCKS // len(codes)
+    blocks = np.arange(len(codes)) * n_blocks // len(codes)
     for code in np.unique(codes):
         rows = np.flatnonzero(codes == code)
         if np.bincount(blocks[rows]).max() > len(rows) / 2:
@@ -94,7 +108,7 @@ def leaks_through_order(
         explained = np.maximum(explained, closeness(positions))
         if (actual - explained).max() < _MIN_EXCESS:
             return False
-    distant = nearest_outside(make_blocks(codes))
+    distant = nearest_outside(_blocks(codes, _BLOCK_COUNTS[1]))
     leaks = (codes[nearest] == codes[probes]).astype(float) - (codes[distant] == codes[probes])
     error = leaks.std() / np.sqrt(len(leaks))
     return bool(leaks.mean() > max(_MIN_LEAK, _STANDARD_ERRORS * error))

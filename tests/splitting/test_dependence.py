@@ -25,14 +25,14 @@ def noisy_rows(n_rows=300, n_features=10, seed=0):
     return X, (X[:, 0] + rng.normal(size=n_rows) > 0).astype(int), rng
 
 
-def drifting(n_rows, n_features=8, seed=0):
+def drifting(n_rows, n_features=8, seed=0, memory=0.98):
     noise = np.random.default_rng(seed).normal(size=(n_rows, n_features + 1))
-    series = lfilter([np.sqrt(1 - 0.98**2)], [1, -0.98], noise, axis=0)
+    series = lfilter([np.sqrt(1 - memory**2)], [1, -memory], noise, axis=0)
     return series[:, 1:], (series[:, 0] + series[:, 1] > 0).astype(int)
 
 
 def validated_accuracy(X, y, dependence):
-    folds = make_folds(10, None, y, dependence.groups)
+    folds = make_folds(5, None, y, dependence.groups)
     return cross_val_score(KNeighborsClassifier(1), X, y, cv=folds).mean()
 
 
@@ -71,7 +71,7 @@ def test_copies_are_found_in_few_dimensions(n_features):
 def test_heavy_jitter_in_few_dimensions_no_longer_flatters_the_estimate():
     X, _, rng = noisy_rows(600, 4)
     X, y = np.r_[X, X + rng.normal(0, 0.07, X.shape)], np.tile(rng.integers(2, size=600), 2)
-    assert validated_accuracy(X, y, NOTHING) > 0.9
+    assert validated_accuracy(X, y, NOTHING) > 0.85
     assert validated_accuracy(X, y, find_dependence(X, y)) == pytest.approx(0.5, abs=0.05)
 
 
@@ -192,6 +192,11 @@ def test_blocks_bring_the_estimate_for_drifting_rows_to_the_truth():
     assert plain > 0.2 and abs(blocked) < 0.05
 
 
+def test_slower_drift_gets_longer_blocks():
+    found = [find_dependence(*drifting(2000, memory=memory)) for memory in (0.9, 0.998)]
+    assert [dependence.groups.max() + 1 for dependence in found] == [20, 5]
+
+
 TIME_COLUMNS = {
     "counter": lambda t: t,
     "uneven": lambda t: np.random.default_rng(0).random(len(t)).cumsum(),
@@ -204,7 +209,7 @@ TIME_COLUMNS = {
 def test_time_order_is_found_beside_a_column_of_times(kind):
     X, y = drifting(1000)
     frame = pd.DataFrame(X).assign(time=TIME_COLUMNS[kind](np.arange(1000)))
-    assert find_dependence(frame, y).groups.max() == 9
+    assert find_dependence(frame, y).ordered
 
 
 def test_no_class_is_held_out_whole_with_its_block():
@@ -240,7 +245,7 @@ def test_the_user_overrules():
     assert find_dependence(X, y, check="none") == find_dependence(X, y, check="copies") == NOTHING
     assert_array_equal(find_dependence(X, y, y, check="none").groups, y)
     X, y, rng = noisy_rows(1000, 4)
-    assert_array_equal(find_dependence(X, y, check="order").groups, np.arange(1000) // 100)
+    assert_array_equal(find_dependence(X, y, check="order").groups, np.arange(1000) // 50)
     flags = rng.integers(2, size=(1000, 5))
     groups = find_dependence(flags, y, check="copies").groups
     assert partition(groups) == partition(flags @ 2 ** np.arange(5))

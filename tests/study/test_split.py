@@ -45,7 +45,7 @@ def test_copies_and_groups_are_never_parted(form):
 def test_rows_in_time_order_are_split_in_blocks_or_exactly_in_order():
     X, y = np.zeros((500, 1)), np.arange(500) % 2
     parts = part_of_each_row(split_rows(y, X=X, dependence="order"), 500)
-    assert (np.ptp(parts.reshape(10, 50), axis=1) == 0).all()
+    assert (np.ptp(parts.reshape(20, 25), axis=1) == 0).all()
     split = split_rows(y, (203, 99, 98), shuffle=False, X=X, dependence="order")
     assert list(map(len, split)) == [203, 99, 98, 100]
 
