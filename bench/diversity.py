@@ -26,12 +26,8 @@ CALLS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
 }
 
 SHAPES = [
-    PoolShape(200, 5, 2),
     PoolShape(200, 2000, 10, strong=False),
-    PoolShape(10_000, 100, 10),
-    PoolShape(10_000, 100, 1000, strong=False, strings=True),
     PoolShape(10_000, 2000, 100),
-    PoolShape(1_000_000, 5, 2, strong=False),
     PoolShape(1_000_000, 5, 26, strings=True),
     PoolShape(1_000_000, 30, 1000),
 ]

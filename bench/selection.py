@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn import metrics
 
 from bench.harness import Cell, Contest, main
 from bench.peers import objectives as numpy_objectives
@@ -110,19 +111,49 @@ def autogluon(objective: str, shape: PoolShape, _: Path | None) -> Contest:
     )
 
 
-SMALL, USUAL = PoolShape(200, 5, 2), PoolShape(10_000, 100)
+def metric_search(function: Callable[..., float], _: Path | None) -> Contest:
+    """The peer is the usual loop, which calls the function for each candidate."""
+    X, y, _classes = METRIC_SHAPE.probabilities()
+    selector = GreedySelector(function, n_rounds=20)
+    sign = 1 if function is total_cost else -1
+
+    def loop() -> float:
+        total, best = np.zeros((len(y), X.shape[2])), np.inf
+        for _round in range(selector.n_rounds):
+            sums = total + X.swapaxes(0, 1)
+            answers = sums if selector.input_kind == "probabilities" else sums.argmax(axis=2)
+            losses = [sign * function(y, answer) for answer in answers]
+            total, best = sums[np.argmin(losses)], min(best, *losses)
+        return sign * best
+
+    return Contest(lambda: selector.fit(X, y).objective_value_, {"scikit-learn": loop})
+
+
+def total_cost(y_true: Array, y_pred: Array) -> float:
+    classes = np.arange(METRIC_SHAPE.classes)
+    costs = np.abs(classes[:, None] - classes) ** 2
+    return float((metrics.confusion_matrix(y_true, y_pred, labels=classes) * costs).sum())
+
+
+METRIC_SHAPE = PoolShape(1500, 100, 6, strong=False)
+METRICS = {
+    "Matthews": metrics.matthews_corrcoef,
+    "macro F1": partial(metrics.f1_score, average="macro"),
+    "kappa": metrics.cohen_kappa_score,
+    "average precision": metrics.average_precision_score,
+    "a cost matrix": total_cost,
+}
+USUAL = PoolShape(10_000, 100)
 WIDE, LONG = PoolShape(200, 2000, 10, strong=False), PoolShape(1_000_000, 5, 2, strong=False)
 
 # The number is of generations or, for the exhaustive search, the peer's batch size.
 SEARCHES = [
-    ("Genetic", "vote_error", 500, SMALL),
     ("Genetic", "vote_error", 50, WIDE),
     ("Genetic", "vote_error", 3, LONG),
     ("Genetic", "vote_error", 30, PoolShape(10_000, 100, 2, strong=False)),
     ("Genetic", "vote_error", 20, PoolShape(5000, 2000, 2, strong=False)),
     ("Genetic", "vote_error", 10, PoolShape(10_000, 100, 26, strong=False, strings=True)),
     ("Genetic", "vote_error", 5, PoolShape(2000, 50, 1000, strong=False)),
-    ("Genetic", "compound_correlation", 500, SMALL),
     ("Genetic", "compound_correlation", 100, WIDE),
     ("Genetic", "compound_correlation", 500, PoolShape(1_000_000, 30, 1000)),
     ("Genetic", "q", 500, PoolShape(2000, 400, strings=True)),
@@ -152,17 +183,12 @@ SEARCHES = [
 ]
 # Rounds and bags.
 GREEDY = [
-    ("log_loss", 50, 1, SMALL),
-    ("log_loss", 50, 1, PoolShape(5000, 30, 26)),
     ("log_loss", 50, 1, WIDE),
     ("log_loss", 50, 1, LONG),
-    ("log_loss", 50, 1, PoolShape(1000, 30, 1000)),
     ("log_loss", 50, 10, PoolShape(5000, 400, 26)),
-    ("brier", 50, 1, SMALL),
     ("brier", 50, 1, WIDE),
     ("brier", 50, 1, LONG),
     ("brier", 50, 1, PoolShape(1000, 30, 1000, strong=False)),
-    ("brier", 20, 12, PoolShape(4000, 300, 2)),
     ("brier", 20, 12, PoolShape(4000, 300)),
     ("brier", 100, 20, PoolShape(5000, 400, 26)),
     ("error", 50, 1, USUAL),
@@ -172,11 +198,7 @@ GREEDY = [
     ("roc_auc", 10, 1, PoolShape(5000, 30, 26)),
     ("roc_auc", 5, 1, LONG),
     ("roc_auc", 3, 1, PoolShape(2000, 10, 1000, strong=False)),
-    ("roc_auc", 50, 1, SMALL),
-    ("error", 50, 1, SMALL),
     ("error", 50, 1, WIDE),
-    ("vote_error", 50, 1, USUAL),
-    ("vote_error", 50, 1, WIDE),
     ("vote_error", 50, 1, LONG),
     ("vote_error", 50, 1, PoolShape(10_000, 100, 1000, strong=False, strings=True)),
 ]
@@ -199,6 +221,10 @@ CELLS = [
             partial(greedy, name, rounds, bags, shape),
         )
         for name, rounds, bags, shape in GREEDY
+    ),
+    *(
+        Cell(f"Greedy, {name}, 20 rounds, {METRIC_SHAPE}", partial(metric_search, function))
+        for name, function in METRICS.items()
     ),
 ]
 if find_spec("autogluon"):

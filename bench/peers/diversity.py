@@ -59,8 +59,20 @@ def compound_correlation(votes: Array, y: Array) -> float:
     return float(size / (size - 1) * np.exp(errors.mean() + pairs.sum() / (size * (size - 1))))
 
 
+def kappa(votes: Array) -> float:
+    columns = np.ascontiguousarray(votes.T, dtype=np.int16)
+    n_classes = columns.max() + 1
+    frequencies = np.array([np.bincount(c, minlength=n_classes) for c in columns]) / len(votes)
+    by_chance = (frequencies @ frequencies.T)[np.triu_indices(len(columns), 1)]
+    equal = (columns[i + 1 :] == column for i, column in enumerate(columns))
+    observed = np.concatenate(
+        [same.view(np.uint8).sum(axis=1, dtype=np.uint32) for same in equal]
+    ) / len(votes)
+    return float(np.mean((observed - by_chance) / (1 - by_chance)))
+
+
 def summary(votes: Array, y: Array) -> list[float]:
-    """The ten measures in pyeoc's order, and the oracle."""
+    """The measures in pyeoc's order, and the oracle."""
     wrong = votes != y[:, None]
     size = votes.shape[1]
     tables = pair_tables(wrong)
@@ -82,5 +94,6 @@ def summary(votes: Array, y: Array) -> list[float]:
         error * (1 - error) - split / size**2,
         1 - double_fault / error,
         shares[1:] @ (size - f[1:]) / (size - 1) / (1 - shares[0]),
+        kappa(votes),
         1 - shares[-1],
     ]

@@ -132,7 +132,9 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
                     "them. Pass other rows, or leave it out."
                 )
         compiled, runs_python = objective.bind(rows).compile(outputs.n_members)
-        chooser = validation and objective.bind(validation).compile(outputs.n_members)[0]
+        chooser = None
+        if validation is not None:
+            chooser, _ = objective.bind(validation).compile(outputs.n_members)
         label = f"Selecting by {objective_name(self.objective)}"
         with progress_callback(progress, label, runs_python) as callback:
             found = self._search(Problem(compiled, chooser, budget, callback), rows, validation)
@@ -140,7 +142,7 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         self.classes_ = outputs.classes
         self.n_features_in_ = outputs.n_members
         self.member_names_ = np.array(outputs.member_names, dtype=object)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if outputs.names is not None:
             self.feature_names_in_ = self.member_names_
         self.weights_ = found.weights

@@ -132,7 +132,7 @@ class GeneticSelector(BaseSelector):
             draw_seed(self.random_state),
         )
         result = SearchResult(**found)
-        vars(self).pop("front_", None)
+        self.__dict__.pop("front_", None)
         if self.pareto:
             self.front_ = result.front_table()
         return result

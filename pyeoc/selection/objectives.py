@@ -129,7 +129,7 @@ def as_objective(objective: ObjectiveLike) -> Objective:
     if hasattr(objective, "bind"):
         return cast(Objective, objective)
     if is_measure(objective):
-        return Diversity(cast(MeasureLike, objective))
+        return Diversity(objective)
     if callable(objective):
         return Metric(objective)
     return _NAMED[check_choice("objective", objective, OBJECTIVES)]

@@ -133,7 +133,8 @@ class _Probe:
         n, target = self._rows.outputs.n_classes, self._rows.target.astype(np.intp)
         for index, predicted in enumerate(self._trials):
             counts = np.bincount(target * n + predicted, self._rows.weights, n * n)
-            ours, theirs = formula(1.0 * counts.reshape(1, n, n))[0], self._value_of_trial(index)
+            confusion = counts.reshape(1, n, n).astype(np.float64)
+            ours, theirs = formula(confusion)[0], self._value_of_trial(index)
             if not abs(ours - theirs) <= _TOLERANCE * (abs(theirs) + abs(self._value_of_trial(0))):
                 return False
         return True

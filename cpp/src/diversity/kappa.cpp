@@ -3,27 +3,32 @@
 #include "eoc/checks.hpp"
 #include "eoc/diversity/ensemble.hpp"
 #include "eoc/parallel.hpp"
+#include "kernels/failures.hpp"
 
 namespace eoc {
 namespace {
 
-// Short enough for 16-bit counts, which the compiler vectorises best.
-constexpr Index kRun = 1 << 15;
+// This many members' votes on this many samples stay in the first-level cache.
+constexpr Index kBlockMembers = 8, kBlockSamples = 2048;
 
-std::int64_t agreeing_weight(const ClassCode* first, const ClassCode* second, Index n_samples,
-                             const std::int64_t* fixed_weights) {
-  std::int64_t total = 0;
-  if (fixed_weights != nullptr) {
-    for (Index i = 0; i < n_samples; ++i) total += fixed_weights[i] * (first[i] == second[i]);
-    return total;
+// For each member from `begin` to `end`, the weight of the samples on which each earlier member
+// gives the same label. `columns` is members x samples.
+std::vector<std::int64_t> agreements(VoteView columns, const std::int64_t* fixed_weights,
+                                     Index begin, Index end) {
+  const auto agreeing_weight = kernels<FailureKernels>().agreeing_weight;
+  std::vector<std::int64_t> totals((end - begin) * end);
+  for (Index first = 0; first < columns.cols; first += kBlockSamples) {
+    poll_interrupt();
+    const Index n = std::min(kBlockSamples, columns.cols - first);
+    const std::int64_t* weights = fixed_weights ? fixed_weights + first : nullptr;
+    for (Index j = 0; j < end; ++j) {
+      for (Index i = std::max(begin, j + 1); i < end; ++i) {
+        totals[(i - begin) * end + j] +=
+            agreeing_weight(&columns(i, first), &columns(j, first), n, weights);
+      }
+    }
   }
-  for (Index begin = 0; begin < n_samples; begin += kRun) {
-    std::uint16_t count = 0;
-    const Index end = std::min(n_samples, begin + kRun);
-    for (Index i = begin; i < end; ++i) count += first[i] == second[i];
-    total += count;
-  }
-  return total;
+  return totals;
 }
 
 }  // namespace
@@ -47,19 +52,21 @@ void pairwise_kappa(VoteView votes, const Truth& truth, MatrixView<double> out) 
     }
   });
   const auto total = static_cast<double>(fixed_weights.total());
-  parallel_for(votes.cols, [&](Index i, int) {
-    out(i, i) = 1;
-    for (Index j = 0; j < i; ++j) {
-      double chance_disagreement = 0;
-      for (Index c = 0; c < n_classes; ++c) {
-        chance_disagreement +=
-            class_weights[i * n_classes + c] * (total - class_weights[j * n_classes + c]);
+  parallel_ranges(votes.cols, kBlockMembers, [&](Index begin, Index end, int) {
+    const auto agreeing =
+        agreements({columns.data(), votes.cols, n_samples}, fixed_weights.data(), begin, end);
+    for (Index i = begin; i < end; ++i) {
+      out(i, i) = 1;
+      for (Index j = 0; j < i; ++j) {
+        // Both disagreements are in units of the total weight squared.
+        const double observed = (total - double(agreeing[(i - begin) * end + j])) * total;
+        double by_chance = 0;
+        for (Index c = 0; c < n_classes; ++c) {
+          by_chance +=
+              class_weights[i * n_classes + c] * (total - class_weights[j * n_classes + c]);
+        }
+        out(i, j) = out(j, i) = by_chance > 0 ? 1 - observed / by_chance : 1;
       }
-      const std::int64_t agreeing = agreeing_weight(
-          &columns[i * n_samples], &columns[j * n_samples], n_samples, fixed_weights.data());
-      out(i, j) = out(j, i) = chance_disagreement > 0
-                                  ? 1 - (total - double(agreeing)) * total / chance_disagreement
-                                  : 1;
     }
   });
 }

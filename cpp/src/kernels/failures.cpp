@@ -196,12 +196,26 @@ std::int64_t sum_minority(FailureWords part, const Index* members, Index n) {
   return sum_lanes(sums);
 }
 
+std::int64_t agreeing_weight(const ClassCode* first, const ClassCode* second, Index n_samples,
+                             const std::int64_t* fixed_weights) {
+  if (fixed_weights == nullptr) {
+    std::uint16_t count = 0;
+    for (Index i = 0; i < n_samples; ++i) count += first[i] == second[i];
+    return count;
+  }
+  std::int64_t total = 0;
+  for (Index i = 0; i < n_samples; ++i)
+    total += fixed_weights[i] & -std::int64_t{first[i] == second[i]};
+  return total;
+}
+
 }  // namespace
 
 template <>
 const FailureKernels& compiled_kernels<FailureKernels, kTarget>() {
-  static constexpr FailureKernels table{pack,        add_to_histogram, weight, add_double_faults,
-                                        any_failure, sum_minority<2>};
+  static constexpr FailureKernels table{
+      pack,        add_to_histogram, weight,         add_double_faults,
+      any_failure, sum_minority<2>,  agreeing_weight};
   return table;
 }
 
