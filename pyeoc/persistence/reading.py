@@ -2,16 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import is_dataclass
-from inspect import Parameter, signature
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pyeoc.persistence import format_1
 from pyeoc.persistence.classes import NATIVE, find_class, fitted_fields_of, parameters_of
-from pyeoc.persistence.registry import MODULES, class_named
 from pyeoc.persistence.stand_ins import swap_in
 
 # Equal arrays are stored once. Small ones are often equal by chance, so each use gets its own.
@@ -76,11 +74,11 @@ class Reader:
 
     def _restore_object(self, name: str, state: dict[str, Any]) -> Any:
         kind: Any = find_class(name)
+        if kind is None and self._version == 1 and name in format_1.CLASS_NAMES:
+            # The class is gone, and the `_upgrade` of the object that held it reads the fields.
+            return SimpleNamespace(**state)
         if kind is None:
-            if name not in MODULES:
-                raise ValueError(f"it names {name!r}, which is not one of this pyeoc's classes.")
-            kind = class_named(name)
-            return SimpleNamespace(**state) if kind is None else _build_undeclared(kind, state)
+            raise ValueError(f"it names {name!r}, which is not one of this pyeoc's classes.")
         if self._version == 1 and hasattr(kind, "_upgrade"):
             state = kind._upgrade(state)
         return _build(kind, state)
@@ -110,27 +108,6 @@ def _set_attributes(built: Any, attributes: dict[str, Any]) -> None:
     else:
         for attribute, value in attributes.items():
             object.__setattr__(built, attribute, value)
-
-
-def _build_undeclared(kind: Any, state: dict[str, Any]) -> Any:
-    if is_dataclass(kind):
-        return kind(**state)  # type: ignore[operator]
-    for name, value in state.items():
-        replaces_code = name.startswith("__") or callable(getattr(kind, name, None))
-        if replaces_code or (name == "_native" and value is not None):
-            raise ValueError(f"it sets {kind.__name__}.{name}, which is not a saved field.")
-    estimator = kind.__new__(kind)
-    estimator.__setstate__(_with_defaults(kind, state))
-    return estimator
-
-
-def _with_defaults(kind: type, state: dict[str, Any]) -> dict[str, Any]:
-    """A file stays readable when a class gains a parameter."""
-    defaults = {name: parameter.default for name, parameter in signature(kind).parameters.items()}
-    complete = defaults | state
-    if missing := [name for name in defaults if complete[name] is Parameter.empty]:
-        raise ValueError(f"its {kind.__name__} lacks the parameter {missing[0]}.")
-    return complete
 
 
 def _seeded(kind: type, state: dict[str, Any]) -> Any:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import fields, is_dataclass
 from hashlib import sha256
 from math import isfinite
 from pickle import PicklingError
@@ -14,7 +13,6 @@ from numpy.typing import NDArray
 from pyeoc.persistence.archive import ARRAY_KINDS
 from pyeoc.persistence.classes import is_savable, name_in_file, state_of
 from pyeoc.persistence.foreign import refusal_of_callable, refusal_of_object, refuse_own_functions
-from pyeoc.persistence.registry import is_registered
 from pyeoc.persistence.stand_ins import swap_out
 
 
@@ -31,7 +29,7 @@ class Writer:
         if value is None or type(value) in (bool, int, str):
             return value
         if is_savable(type(value)):
-            return {"object": self._describe_declared(value, path)}
+            return {"object": self._describe_own(value, path)}
         if isinstance(value, np.generic):
             return {"scalar": self._describe_array(np.asarray(value), path)}
         if isinstance(value, np.ndarray):
@@ -51,8 +49,6 @@ class Writer:
             return {
                 "dict": [[self.describe(k, at), self.describe(value[k], at)] for k, at in pairs]
             }
-        if is_registered(type(value)):
-            return {"object": self._describe_own(value, path)}
         return self._describe_other(value, path)
 
     def _describe_items(self, items: Iterable[Any], path: str) -> list[Any]:
@@ -71,17 +67,9 @@ class Writer:
             self.arrays.append(array)
         return {"array": self._array_numbers[key]}
 
-    def _describe_declared(self, value: Any, path: str) -> dict[str, Any]:
+    def _describe_own(self, value: Any, path: str) -> dict[str, Any]:
         state = {name: self.describe(v, f"{path}.{name}") for name, v in state_of(value).items()}
         return {"class": name_in_file(type(value)), "state": state}
-
-    def _describe_own(self, value: Any, path: str) -> dict[str, Any]:
-        if is_dataclass(value):
-            state = {field.name: getattr(value, field.name) for field in fields(value)}
-        else:
-            state = value.__getstate__()
-        described = {name: self.describe(item, f"{path}.{name}") for name, item in state.items()}
-        return {"class": type(value).__name__, "state": described}
 
     def _describe_other(self, value: Any, path: str) -> Any:
         library = type(value).__module__.partition(".")[0]
