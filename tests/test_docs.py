@@ -6,6 +6,7 @@ import pkgutil
 import re
 from importlib import import_module
 from pathlib import Path
+from typing import NoReturn
 
 import pytest
 from numpydoc.docscrape import NumpyDocString
@@ -94,7 +95,7 @@ def gaps_in_help(value):
     described = {name.strip("*\\ ") for entry in entries for name in entry.name.split(",")}
     gaps = [name for name in signature.parameters if name not in described | {"self"}]
     gaps = [f"parameter {name}" for name in gaps if not name.startswith("_")]
-    returns = inspect.isfunction(value) and signature.return_annotation not in (None, "None")
+    returns = inspect.isfunction(value) and signature.return_annotation not in (None, NoReturn)
     if returns and not doc["Returns"] + doc["Yields"]:
         gaps.append("Returns")
     return gaps if any(doc["Summary"]) else ["a docstring"]
