@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import pdtr
 
 from pyeoc._rows import take_rows
-from pyeoc.outputs import Codes, Outputs
+from pyeoc.outputs import Codes, Outputs, member_mean
 from pyeoc.pools.base import Pool
 from pyeoc.pools.forest import ForestPool
 from pyeoc.pools.knn import RandomSubspaceKNN
@@ -73,64 +73,76 @@ def check_scores(outputs: Outputs, codes: Codes, X: Any, run: Callable[[Any], Ou
     more rows. So a refusal takes two signs: a score that no reference model's learning curve
     would reach, and more confidence on these very rows than on slightly altered ones.
     """
+    perfect = _perfect_score(outputs, codes)
     if len(codes) < _MIN_ROWS or len(getattr(X, "shape", ())) != 2 or hasattr(X, "tocsr"):
-        return _warn_if_perfect(outputs, codes)
+        return _warn(perfect)
     rng = np.random.RandomState(0)
     sample = rng.permutation(len(codes))[:_MAX_ROWS]
-    rows, target = take_rows(X, sample), codes[sample]
-    forest_error, reachable_error = _reference_errors(rows, target)
-    if forest_error * len(target) < -np.log(_SIGNIFICANCE):
+    rows, target, sampled = take_rows(X, sample), codes[sample], outputs.take_samples(sample)
+    if (features := _as_features(rows)) is None:
+        return _warn(perfect)
+    votes = np.c_[sampled.votes, member_mean(sampled).argmax(axis=1)]
+    n_wrong = (votes != target[:, None]).sum(axis=0)
+    suspects = np.ones(len(n_wrong), bool)
+    for reference in _references(features.shape[1], len(np.unique(target))):
+        error, reachable = _learning_curve(reference, features, target)
+        suspects &= pdtr(n_wrong, reachable * len(target)) < _SIGNIFICANCE / len(n_wrong)
+        if not (suspects.any() or perfect):
+            return None
+    # Where the forest is next to perfect too, a perfect score is no sign.
+    if error * len(target) < -np.log(_SIGNIFICANCE):
         return None
-    own = _with_mean(run(rows))
-    n_wrong = (own.argmax(axis=2) != target[:, None]).sum(axis=0)
-    suspects = pdtr(n_wrong, reachable_error * len(target)) < _SIGNIFICANCE / len(n_wrong)
     if suspects.any():
-        altered = _with_mean(run(_swap_cells(rows, target, rng)))
-        suspects &= _is_surely_positive(own.max(axis=2) - altered.max(axis=2))
+        own, altered = (_confidence(run(part)) for part in (rows, _swap_cells(rows, target, rng)))
+        suspects &= _is_surely_positive(own - altered)
     if not suspects.any():
-        return _warn_if_perfect(outputs, codes)
+        return _warn(perfect)
     worst = np.where(suspects, n_wrong, len(target)).argmin()
     who = [*(f"Member {name}" for name in outputs.member_names), "The members' mean"][worst]
     refuse(
         f"{who} is right on {1 - n_wrong[worst] / len(target):.1%} of these rows, where a forest's "
-        f"out-of-bag accuracy is {1 - forest_error:.1%}, and is surer of them than of rows like "
-        "them. It has seen them in training."
+        f"out-of-bag accuracy is {1 - error:.1%}, and is surer of them than of rows like them. It "
+        "has seen them in training."
     )
 
 
-def _with_mean(outputs: Outputs) -> NDArray[np.floating]:
-    values = outputs.probabilities
-    return np.concatenate([values, values.mean(axis=1, keepdims=True)], axis=1)
+def _confidence(outputs: Outputs) -> NDArray[np.floating]:
+    """Each row's highest probability, from each member and then from their mean."""
+    return np.c_[outputs.probabilities.max(axis=2), member_mean(outputs).max(axis=1)]
 
 
-def _reference_errors(X: Any, codes: Codes) -> tuple[float, float]:
-    """A forest's out-of-bag error, and the best that any reference promises for far more rows."""
+def _as_features(X: Any) -> NDArray[np.float32] | None:
+    """The table as numbers from 0 to 1, or None if it has no column that a model could use."""
+    if isinstance(X, np.ndarray) and X.dtype.kind == "f" and np.isfinite(X).all():
+        return ScaledView().fit_transform(X)
     try:
-        features = ColumnEncoder().fit_transform(X)
+        values = ColumnEncoder().fit_transform(X)
+        gaps = np.isnan(values)
+        filled = np.where(gaps, np.where(gaps, np.inf, values).min(axis=0), values)
+        return ScaledView().fit_transform(filled)
     except ValueError:
-        # No column is of use to the references, so they have nothing to say about the members.
-        return 0.0, 0.0
-    gaps = np.isnan(features)
-    features = np.where(gaps, np.where(gaps, np.inf, features).min(axis=0), features)
-    pool = _references(features.shape[1], len(np.unique(codes)))
-    errors = np.mean(pool.fit_predict_members(features, codes) != codes[:, None], axis=0)
-    quarter = len(codes) // 4
-    votes = pool.fit(features[:quarter], codes[:quarter]).predict_members(features[quarter:])
-    quarter_errors = np.mean(votes != codes[quarter:, None], axis=0)
-    gains = errors / np.maximum(quarter_errors, errors + 1e-12)
-    return float(errors[0]), float(np.min(errors * gains**_EXTRAPOLATED_STEPS))
+        return None
 
 
-def _references(n_features: int, n_classes: int) -> Pool:
-    """A forest, and the smooth models that succeed where a forest learns slowly."""
-    n_directions = int(np.clip(n_classes - 1, 1, min(n_features, _MAX_GAUSSIAN_FEATURES)))
-    models = (
-        ForestPool(1, n_trees=96, random_state=0)
-        + RandomSubspaceKNN(1, 1.0, 5)
-        + RandomSubspaceQDC(1, min(n_features, _MAX_GAUSSIAN_FEATURES), random_state=0)
-        + TransformedPool(DiscriminantView(n_directions, random_state=0), RandomSubspaceQDC(1, 1.0))
-    )
-    return TransformedPool(ScaledView(), models)
+def _references(n_features: int, n_classes: int) -> list[Pool]:
+    """Models that succeed where a forest learns slowly, the quickest first, and then a forest."""
+    n_gaussian = min(n_features, _MAX_GAUSSIAN_FEATURES)
+    directions = DiscriminantView(int(np.clip(n_classes - 1, 1, n_gaussian)), random_state=0)
+    return [
+        RandomSubspaceKNN(1, 1.0, 5, random_state=0),
+        RandomSubspaceQDC(1, n_gaussian, random_state=0),
+        TransformedPool(directions, RandomSubspaceQDC(1, 1.0, random_state=0)),
+        ForestPool(1, n_trees=96, random_state=0),
+    ]
+
+
+def _learning_curve(pool: Pool, X: NDArray[np.float32], codes: Codes) -> tuple[float, float]:
+    """The out-of-sample error, and what its fall from a quarter of the rows promises for more."""
+    error = float(np.mean(pool.fit_predict_members(X, codes)[:, 0] != codes))
+    n = len(codes) // 4
+    quarter_error = float(np.mean(pool.fit(X[:n], codes[:n]).predict(X[n:]) != codes[n:]))
+    gain = error / quarter_error if error < quarter_error else 1
+    return error, error * gain**_EXTRAPOLATED_STEPS
 
 
 def _swap_cells(X: Any, codes: Codes, rng: np.random.RandomState) -> Any:
@@ -157,7 +169,7 @@ def _is_surely_positive(values: NDArray[np.floating]) -> NDArray[np.bool_]:
     return values.mean(axis=0) > _MIN_STANDARD_ERRORS * error + 1e-9
 
 
-def _warn_if_perfect(outputs: Outputs, codes: Codes) -> None:
+def _perfect_score(outputs: Outputs, codes: Codes) -> str | None:
     wrong = outputs.votes != codes[:, None]
     errors, n_samples = wrong.sum(axis=0), len(codes)
     # Copies of a row with different labels keep even a memorising member from a perfect score.
@@ -168,10 +180,11 @@ def _warn_if_perfect(outputs: Outputs, codes: Codes) -> None:
     else:
         who, n_wrong = "The majority", (2 * wrong.sum(axis=1) >= outputs.n_members).sum()
         if n_wrong > allowed or n_samples < _MIN_ROWS:
-            return
-    warnings.warn(
-        f"{who} is right on {n_samples - n_wrong:,} of {n_samples:,} rows, as if it had seen them "
-        f"in training. {_ADVICE}",
-        SeenRowsWarning,
-        stacklevel=5,
-    )
+            return None
+    return f"{who} is right on {n_samples - n_wrong:,} of {n_samples:,} rows"
+
+
+def _warn(perfect_score: str | None) -> None:
+    if perfect_score:
+        message = f"{perfect_score}, as if it had seen them in training. {_ADVICE}"
+        warnings.warn(message, SeenRowsWarning, stacklevel=5)
