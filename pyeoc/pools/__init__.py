@@ -11,7 +11,6 @@ from pyeoc.pools.knn import RandomSubspaceKNN
 from pyeoc.pools.parzen import RandomSubspaceParzen
 from pyeoc.pools.predictions import PredictionPool
 from pyeoc.pools.qdc import RandomSubspaceQDC
-from pyeoc.pools.tabular.boosting import BoostingPool
 from pyeoc.pools.tabular.kernel import KernelPool
 from pyeoc.pools.tabular.logistic import LogisticPool
 from pyeoc.pools.tabular.neighbors import NeighborsPool
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from pyeoc.pools.estimators import EstimatorPool
     from pyeoc.pools.fitted import FittedPool
     from pyeoc.pools.seen_rows import SeenRowsWarning
+    from pyeoc.pools.tabular.boosting import BoostingPool
 
 __all__ = [
     "BoostingPool",
@@ -48,8 +48,13 @@ __all__ = [
     "is_pool",
 ]
 
-# These need scikit-learn's learners, which are slow to import.
+# These need scikit-learn's learners or LightGBM, which are slow to import.
 __getattr__ = lazy_attributes(
     __name__,
-    {"EstimatorPool": "estimators", "FittedPool": "fitted", "SeenRowsWarning": "seen_rows"},
+    {
+        "BoostingPool": "tabular.boosting",
+        "EstimatorPool": "estimators",
+        "FittedPool": "fitted",
+        "SeenRowsWarning": "seen_rows",
+    },
 )
