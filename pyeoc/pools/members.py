@@ -65,6 +65,12 @@ class Member:
             rows = input_for(self.estimator, take_columns(X, self.features))
             return getattr(self.estimator, method)(rows)
         except Exception as error:
+            categorical = getattr(self.estimator, "is_categorical_", None) is not None
+            if categorical and isinstance(error, AttributeError):
+                raise ValueError(
+                    f"Member {self.name} cannot encode its categories; a forest's tree needs the "
+                    "forest for that. Pass the forest whole to from_fitted."
+                ) from error
             error.add_note(f"This happened while running member {self.name}.")
             raise
 

@@ -237,6 +237,8 @@ def test_a_tree_that_the_core_would_misread_answers_for_itself():
 
 
 @needs_categorical_trees
+# A categorical forest of scikit-learn 1.10.0 says this while it is fitted.
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
 @pytest.mark.parametrize("kind", [ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier])
 @pytest.mark.parametrize("levels", [np.arange(1, 9), np.array(list("abcdefgh"))])
 def test_categorical_trees_and_forests(kind, levels):
@@ -246,6 +248,8 @@ def test_categorical_trees_and_forests(kind, levels):
     pool = EstimatorPool.from_fitted(own)
     assert_allclose(pool.predict_proba(table), own.predict_proba(table))
     assert pool.subset([1]).score(table, labels) > 0.9
+    with pytest.raises(ValueError, match="Pass the forest whole"):
+        EstimatorPool.from_fitted(own.estimators_).predict(table)
     trained = EstimatorPool(DecisionTreeClassifier(categorical_features=[0])).fit(table, labels)
     assert trained.score(table, labels) == 1
     code = ECOCClassifier(DecisionTreeClassifier(categorical_features=[0]), "designed")
