@@ -16,6 +16,9 @@ def add_parser(commands: Any) -> argparse.ArgumentParser:
     )
     inputs.add_model(parser)
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the file to write")
+    parser.add_argument(
+        "--times-as-seconds", action="store_true", help="take dates and times as numbers of seconds"
+    )
     return parser
 
 
@@ -23,7 +26,7 @@ def run(arguments: Arguments) -> None:
     from pyeoc.export import to_onnx
 
     output.check_outputs([arguments.output], [arguments.model])
-    exported = to_onnx(inputs.load_model(arguments))
+    exported = to_onnx(inputs.load_model(arguments), times_as_seconds=arguments.times_as_seconds)
     content = exported.SerializeToString()
     with atomic_writer(arguments.output) as file:
         file.write(content)

@@ -76,7 +76,7 @@ def run(arguments: Arguments) -> None:
     if arguments.report:
         require_matplotlib()
     selector = _selector(arguments)
-    (rule,) = named_rules([arguments.rule]).values() if arguments.rule else ["auto"]
+    rule: Any = named_rules([arguments.rule]).popitem()[1] if arguments.rule else "auto"
     # Only the automatic pool reads text, gaps and dates by itself.
     raw = not (options.asks_for_pool(arguments) or arguments.votes)
     data = inputs.load_dataset(arguments, raw)

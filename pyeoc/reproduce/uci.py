@@ -115,7 +115,7 @@ def _run_split(
 
 def _paper_rules() -> dict[str, Any]:
     """By default BKS lets the members' mean decide an unseen cell; in the paper their vote does."""
-    rules = named_rules(RULES)
+    rules: dict[str, Any] = named_rules(RULES)
     rules["BKS"].set_params(fallback="paper")
     return rules
 

@@ -94,15 +94,14 @@ def test_the_report(run, customers):
 
 def test_export(run, customers):
     runtime = pytest.importorskip("onnxruntime")
-    customers[["branch", "churned"]].assign(x=np.arange(N_ROWS) / 7).to_csv("a.csv", index=False)
-    run(f"fit a.csv {FAST} --compact --dependence none -o model")
-    run("export model -o model.onnx")
+    X = customers[["branch", "joined"]]
+    X.assign(churned=customers["churned"]).to_csv("a.csv", index=False)
+    run(f"fit a.csv {FAST} --compact -o model")
+    assert "--times-as-seconds" in run("export model -o model.onnx", 1).err
+    assert not Path("model.onnx").exists()
+    run("export model -o model.onnx --times-as-seconds")
+    seconds = (X[["joined"]] - pd.Timestamp("1970")) / pd.Timedelta(seconds=1)
+    feeds = {"branch": X[["branch"]].to_numpy(object), "joined": seconds.to_numpy()}
     session = runtime.InferenceSession("model.onnx")
-    X = pd.DataFrame({"branch": ["007", "300"], "x": [1.0, 2.0]})
-    kinds = {"tensor(string)": object, "tensor(double)": np.float64, "tensor(float)": np.float32}
-    feeds = {i.name: X[[i.name]].to_numpy(kinds[i.type]) for i in session.get_inputs()}
-    (proba,) = session.run(["probabilities"], feeds)
+    (proba,) = session.run(["probabilities"], {i.name: feeds[i.name] for i in session.get_inputs()})
     np.testing.assert_allclose(proba, pyeoc.load("model").predict_proba(X), atol=1e-4)
-    run("fit a.csv --target churned --one-hot --members 3 -o other")
-    assert "pyeoc: error: " in run("export other -o other.onnx", 1).err
-    assert not Path("other.onnx").exists()
