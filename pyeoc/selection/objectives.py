@@ -135,10 +135,6 @@ def as_objective(objective: ObjectiveLike) -> Objective:
     return _NAMED[check_choice("objective", objective, OBJECTIVES)]
 
 
-def input_kind(objective: ObjectiveLike) -> Kind:
-    return as_objective(objective).input_kind
-
-
 def objective_value(
     rows: LabelledOutputs, objective: ObjectiveLike, member_weight: NDArray[np.float64]
 ) -> float:

@@ -199,8 +199,13 @@ std::int64_t sum_minority(FailureWords part, const Index* members, Index n) {
 std::int64_t agreeing_weight(const ClassCode* first, const ClassCode* second, Index n_samples,
                              const std::int64_t* fixed_weights) {
   if (fixed_weights == nullptr) {
-    std::uint16_t count = 0;
-    for (Index i = 0; i < n_samples; ++i) count += first[i] == second[i];
+    constexpr int kVotes = kLanes<ClassCode>;
+    Vec<std::int16_t> counts{};
+    Index i = 0;
+#pragma GCC unroll 4
+    for (; i + kVotes <= n_samples; i += kVotes) counts -= load(first + i) == load(second + i);
+    std::int64_t count = sum_lanes(counts);
+    for (; i < n_samples; ++i) count += first[i] == second[i];
     return count;
   }
   std::int64_t total = 0;

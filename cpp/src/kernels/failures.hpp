@@ -36,7 +36,7 @@ struct FailureKernels {
   // f).
   std::int64_t (*any_failure)(FailureWords part, const Index* members, Index n);
   std::int64_t (*minority)(FailureWords part, const Index* members, Index n);
-  // The weight of the samples, fewer than 2^16, on which two members give the same label.
+  // The weight of the samples, fewer than 2^15, on which two members give the same label.
   std::int64_t (*agreeing_weight)(const ClassCode* first, const ClassCode* second, Index n_samples,
                                   const std::int64_t* fixed_weights);
 };
