@@ -4,10 +4,8 @@ A class that can be saved has a `_saved` table in its own body, which maps the n
 field in the file to the attribute that holds it. Renaming an attribute then changes only the
 table's value, not the format. Tables add up along the bases. Constructor parameters, and so a
 dataclass's fields, are saved without being listed, and a listed attribute that is absent is
-skipped. Four more members are optional:
+skipped. Values are read through `__getstate__`. Three more members are optional:
 
-`_as_saved(self)`
-    A lighter object of the same class, to be written in this one's place.
 `_check_state(self)`
     Raises a ValueError if the fields of a loaded, fitted object disagree with each other.
 `_upgrade(cls, state)`

@@ -25,7 +25,6 @@ def state_of(value: Any) -> dict[str, Any]:
 
     Values come through `__getstate__`, so what a class keeps out of a pickle stays out of the file.
     """
-    value = value._as_saved() if hasattr(value, "_as_saved") else value
     kind: type = type(value)
     pickled = value.__getstate__()
     held = pickled if isinstance(pickled, dict) else {}

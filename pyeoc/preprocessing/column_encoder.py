@@ -1,8 +1,6 @@
 """Any table as a matrix of numbers."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from numbers import Integral
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -13,8 +11,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from pyeoc._saved import require, saved_as
 from pyeoc.preprocessing.categories import CategoryEncoding
-from pyeoc.preprocessing.cells import MAX_NAMES_SHOWN, quoted
 from pyeoc.preprocessing.dates import DateEncoding
+from pyeoc.preprocessing.names import match_names, positions_of, refuse_repeated
 from pyeoc.preprocessing.numeric import NumberEncoding
 from pyeoc.preprocessing.survey import (
     Encoding,
@@ -130,10 +128,10 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         table = as_table(X)
         width = table.shape[1]
         names = [str(label) for label in table.labels or (f"x{i}" for i in range(width))]
-        _refuse_repeated(names, names)
-        survey = survey_table(table, names, _positions("categorical", self.categorical, names))
+        refuse_repeated(names, names)
+        survey = survey_table(table, names, positions_of("categorical", self.categorical, names))
         keeps_all = isinstance(self.keep, str) and self.keep == "all"
-        kept = set(range(width)) if keeps_all else _positions("keep", self.keep, names)
+        kept = set(range(width)) if keeps_all else positions_of("keep", self.keep, names)
         left_out = choose_left_out(survey, kept, names)
         self._adopt(width, table.labels, survey.encodings, left_out, keeps_infinity=False)
         self.notes_ = write_notes(survey, left_out, names)
@@ -268,20 +266,9 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
     def _find_columns(self, table: Table) -> Positions:
         """Where each training column stands in `table`. One that is not needed may be anywhere."""
         width = table.shape[1]
-        if self.column_names_ and table.labels and table.labels != self.column_names_:
-            names = [str(label) for label in table.labels]
-            places = {name: place for place, name in enumerate(names)}
-            # Columns that are merely numbered, on either side, have no names to match.
-            are_numbered = _are_numbered(names) != _are_numbered(self.column_names_)
-            if not are_numbered or not places.keys().isdisjoint(self.column_names_):
-                needed = [n for i, n in enumerate(self.column_names_) if i not in self.left_out_]
-                if missing := [name for name in needed if name not in places]:
-                    raise ValueError(
-                        f"X lacks columns that were used in training: "
-                        f"{quoted(missing, MAX_NAMES_SHOWN)}."
-                    )
-                _refuse_repeated(names, needed)
-                return np.array([places.get(name, 0) for name in self.column_names_])
+        places = match_names(self.column_names_, table.labels, self.left_out_)
+        if places is not None:
+            return places
         if width != self.n_features_in_:
             raise ValueError(
                 f"X has {width} features, but ColumnEncoder is expecting {self.n_features_in_} "
@@ -324,25 +311,3 @@ def _as_slice(positions: Positions) -> slice | Positions:
     """NumPy writes to a slice of columns several times as fast as to a list of them."""
     is_run = positions[-1] - positions[0] == len(positions) - 1
     return slice(positions[0], positions[-1] + 1) if is_run else positions
-
-
-def _are_numbered(names: list[str]) -> bool:
-    return all(name == str(position) for position, name in enumerate(names))
-
-
-def _refuse_repeated(names: list[str], needed: list[str]) -> None:
-    counts = Counter(names)
-    if repeated := sorted({name for name in needed if counts[name] > 1}):
-        raise ValueError(f"X has more than one column named {quoted(repeated, MAX_NAMES_SHOWN)}.")
-
-
-def _positions(parameter: str, columns: Any, names: list[str]) -> set[int]:
-    if columns is None:
-        return set()
-    if isinstance(columns, str) or not np.iterable(columns):
-        raise ValueError(f"{parameter} must be a list of names or positions; got {columns!r}.")
-    places = {name: place for place, name in enumerate(names)}
-    found = {c: int(c) if isinstance(c, Integral) else places.get(c, -1) for c in columns}
-    if unknown := [column for column, place in found.items() if not 0 <= place < len(names)]:
-        raise ValueError(f"{parameter} lists columns that X does not have: {quoted(unknown)}.")
-    return set(found.values())
