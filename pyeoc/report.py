@@ -185,11 +185,9 @@ def _study_pictures(result: StudyResult) -> Iterator[Picture]:
     if searched:
         yield "The spread over the replications.", partial(plots.plot_boxes, result, chosen.rule)
         objective = chosen.objective if chosen.objective in searched else next(iter(searched))
-        history = result.ensembles[objective, 0].history
-        yield (
-            f"The first search on {objective}.",
-            partial(plots.plot_history, history, objective=searched[objective]),
-        )
+        if (history := result.ensembles[objective, 0].history) is not None:
+            draw = partial(plots.plot_history, history, objective=searched[objective])
+            yield f"The first search on {objective}.", draw
 
 
 def _member_pictures(result: StudyResult) -> Iterator[Picture]:
