@@ -24,7 +24,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 from xgboost import XGBClassifier
 
-from pyeoc.shrinking import shrink
+from pyeoc import shrink
 
 # The method was designed on these tables. The others were set aside.
 DEVELOPMENT = {
@@ -70,7 +70,7 @@ def log_loss(probabilities: NDArray[Any], y: NDArray[Any]) -> float:
     return float(-np.log(np.maximum(probabilities[np.arange(len(y)), y], 1e-15)).mean())
 
 
-def first_trees(model: Pipeline, X: pd.DataFrame) -> NDArray[Any]:
+def first_trees(model: Pipeline, X: pd.DataFrame) -> Any:
     """The probabilities of a forest's first trees, or of the first quarter of a booster's."""
     last = model[-1]
     if isinstance(last, LGBMClassifier):
@@ -136,6 +136,9 @@ def main() -> None:
         logs = np.log(results)
         results.loc["geometric mean"] = np.exp(logs.mean())
         results.loc["of those set aside"] = np.exp(logs[~logs.index.isin(DEVELOPMENT)].mean())
+        results.loc["where the whole beats its first trees"] = np.exp(
+            logs[logs["first trees"] > 0].mean()
+        )
         print(
             f"\n{name}: loss and size as ratios to the whole model's\n{results.round(3)}",
             flush=True,

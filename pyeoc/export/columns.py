@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from pyeoc._errors import ParameterError
-from pyeoc.export.dates import date_parts
+from pyeoc.export.dates import encoded_times
 from pyeoc.export.graph import Graph, Tensor
-from pyeoc.preprocessing import CategoryEncoding, ColumnEncoder, DateEncoding, NumberEncoding
+from pyeoc.preprocessing import CategoryEncoding, ColumnEncoder, DateEncoding
 from pyeoc.preprocessing.categories import GAP, spell
 from pyeoc.preprocessing.number_text import TIME, plain_number
 from pyeoc.preprocessing.screening import CONSTANT, EMPTY, KEY
@@ -21,37 +21,31 @@ _GAPS = [GAP, "nan", "NaN", "<NA>", "NaT"]
 
 def encoded_table(graph: Graph, encoder: ColumnEncoder, source: Tensor | None = None) -> Tensor:
     """What `encoder.transform` makes of a matrix of numbers, or else of inputs that it declares."""
-    categories, dates = {}, {}
+    categories, times = {}, {}
     for position, encoding in encoder.encodings_.items():
+        column = encoder.column_names_[position] if encoder.column_names_ else str(position)
         if isinstance(encoding, CategoryEncoding):
             categories[position] = encoding
             continue
-        _note_format(
-            graph,
-            encoder.column_names_[position] if encoder.column_names_ else str(position),
-            encoding,
-        )
-        if isinstance(encoding, DateEncoding):
-            dates[position] = encoding
+        graph.formats[column] = asdict(encoding)
+        if isinstance(encoding, DateEncoding) or encoding.unit == TIME:
+            _require_seconds(graph, column)
+            times[position] = encoding
     texts = {i for i, encoding in categories.items() if not _are_numbers(encoding)}
     read = partial(graph.columns, source) if source else _declare_inputs(graph, encoder, texts)
 
-    plain = [i for i in encoder.sources_.tolist() if i not in categories and i not in dates]
+    plain = [i for i in encoder.sources_.tolist() if i not in categories and i not in times]
     blocks = [read(plain)] if plain else []
-    blocks += [date_parts(graph, encoding, read([i])) for i, encoding in dates.items()]
+    blocks += [encoded_times(graph, encoding, read([i])) for i, encoding in times.items()]
     if not encoder.keeps_infinity_:
         blocks = [graph.finite_or_gap(block) for block in blocks]
     for i, encoding in categories.items():
         blocks.append((_text_codes if i in texts else _number_codes)(graph, encoding, read([i])))
-    sources = (
-        plain + [i for i, encoding in dates.items() for _ in encoding.parts] + list(categories)
-    )
+    columns = np.array([*plain, *times, *categories])
+    sources = columns.repeat(np.bincount(encoder.sources_)[columns])
     joined = graph.concat(blocks)
-    return (
-        joined
-        if sources == sorted(sources)
-        else graph.columns(joined, np.argsort(sources, kind="stable"))
-    )
+    is_in_order = np.array_equal(sources, encoder.sources_)
+    return joined if is_in_order else graph.columns(joined, np.argsort(sources, kind="stable"))
 
 
 def _declare_inputs(
@@ -75,15 +69,13 @@ def _declare_inputs(
     return read
 
 
-def _note_format(graph: Graph, column: str, encoding: DateEncoding | NumberEncoding) -> None:
-    """The graph takes such a column as numbers. The note lets `onnx_inputs` make them."""
-    if (isinstance(encoding, DateEncoding) or encoding.unit == TIME) and not graph.times_as_seconds:
+def _require_seconds(graph: Graph, column: str) -> None:
+    if not graph.times_as_seconds:
         raise ParameterError(
             f"the column {column!r} holds dates or times, which ONNX has no type for.",
             "Pass {times_as_seconds} to feed them as seconds, or fit without the column.",
             times_as_seconds=True,
         )
-    graph.formats[column] = asdict(encoding)
 
 
 def _are_numbers(encoding: CategoryEncoding) -> bool:

@@ -1,15 +1,18 @@
-"""The calendar parts of a date, from its seconds since 1970."""
+"""Dates and durations, from seconds."""
 
 from pyeoc.export.graph import Graph, Tensor
-from pyeoc.preprocessing import DateEncoding
+from pyeoc.preprocessing import DateEncoding, NumberEncoding
+from pyeoc.preprocessing.number_text import SECONDS_PER_DAY
 
-_HOUR, _DAY = 3600.0, 86400.0
+_HOUR, _DAY = 3600.0, float(SECONDS_PER_DAY)
 # The days from 1 March of the year 0 to 1970, and in the calendar's cycle of 400 years.
 _DAYS_BEFORE_1970, _CYCLE = 719468.0, 146097.0
 
 
-def date_parts(graph: Graph, encoding: DateEncoding, seconds: Tensor) -> Tensor:
-    """A column for each of the encoding's parts. NaN gives NaN in all."""
+def encoded_times(graph: Graph, encoding: DateEncoding | NumberEncoding, seconds: Tensor) -> Tensor:
+    """A duration in days, or a column for each of a date's parts. NaN gives NaN in all."""
+    if isinstance(encoding, NumberEncoding):
+        return graph.op("Div", seconds, _DAY)
 
     def quotient(x: Tensor, divisor: float) -> Tensor:
         return graph.op("Floor", graph.op("Div", x, float(divisor)))

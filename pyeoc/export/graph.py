@@ -31,7 +31,7 @@ class Graph:
 
     def __init__(self, times_as_seconds: bool = False) -> None:
         self.times_as_seconds = times_as_seconds
-        #: By column, how its dates or numbers were written in training.
+        #: By column, how its dates or numbers were written in training, for `onnx_inputs`.
         self.formats: dict[str, dict[str, Any]] = {}
         self._proto = onnx.GraphProto(name="pyeoc")
         self._inputs: dict[str, onnx.ValueInfoProto] = {}
@@ -111,7 +111,7 @@ class Graph:
     ) -> onnx.ModelProto:
         labels = _as_labels(classes)
         label_type = helper.np_dtype_to_tensor_dtype(labels.dtype)
-        results = [
+        results: list[tuple[Tensor, int, list[str | int]]] = [
             (self.op("Gather", labels, codes), label_type, ["n"]),
             (probabilities, onnx.TensorProto.DOUBLE, ["n", len(classes)]),
         ]

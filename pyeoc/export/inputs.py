@@ -1,6 +1,7 @@
 """A table as the arrays that an exported model takes."""
 
 import json
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from pyeoc.preprocessing import DateEncoding, NumberEncoding
 from pyeoc.preprocessing.categories import spell
+from pyeoc.preprocessing.number_text import SECONDS_PER_DAY, TIME
 from pyeoc.preprocessing.survey import naming_column
 from pyeoc.preprocessing.tables import Table, as_table
 
@@ -73,8 +75,13 @@ def _texts(table: Table, place: int, written: dict[str, Any] | None) -> NDArray[
 
 def _numbers(table: Table, place: int, written: dict[str, Any] | None) -> NDArray[np.float64]:
     if written and "parts" in written:
-        in_days = DateEncoding(**written | {"parts": ("elapsed",), "origin": 0.0})
-        return np.round(86400 * in_days.encode(table.column(place)), 5)
-    if table.is_numeric[place]:
+        in_days = replace(DateEncoding(**written), parts=("elapsed",), origin=0.0)
+        days = in_days.encode(table.column(place))
+    elif written and written["unit"] == TIME:
+        days = NumberEncoding(**written).encode(table.column(place))
+    elif table.is_numeric[place]:
         return table.numbers(np.array([place]))
-    return NumberEncoding(**written or {}).encode(table.column(place))
+    else:
+        return NumberEncoding(**written or {}).encode(table.column(place))
+    # Rounding undoes the error of the detour through days, so that whole seconds are exact.
+    return np.round(SECONDS_PER_DAY * days, 5)

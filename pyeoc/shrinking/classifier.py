@@ -9,11 +9,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from pyeoc._log_odds import softmax, with_first_class
 from pyeoc._rows import row_batches
 from pyeoc._saved import require, saved_as
 from pyeoc.preprocessing import ColumnEncoder
 from pyeoc.shrinking.imported import Rows
-from pyeoc.shrinking.matching import probabilities_of
 from pyeoc.trees import AdditiveTrees
 
 
@@ -102,8 +102,7 @@ class ShrunkClassifier(ClassifierMixin, BaseEstimator):
             self.trees_.raw_scores(encode(self.encoder_, rows))
             for rows in row_batches(transform(self.transformers_, X), self.encoder_.n_features_in_)
         ]
-        found = probabilities_of(np.concatenate(log_odds))
-        return np.hstack([1 - found, found]) if found.shape[1] == 1 else found
+        return softmax(with_first_class(np.concatenate(log_odds)))
 
     def predict(self, X: Rows) -> NDArray[Any]:
         """Predict the most probable classes.

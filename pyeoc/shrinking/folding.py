@@ -114,9 +114,8 @@ class Splits:
             left = np.isin(np.trunc(values), levels)
         else:
             left = values <= trees.thresholds[splits]
-        is_missing = np.isnan(values) | trees.zero_missing[splits] & (
-            np.abs(values) <= ZERO_MAGNITUDE
-        )
+        is_zero = np.abs(values) <= ZERO_MAGNITUDE
+        is_missing = np.isnan(values) | (trees.zero_missing[splits] & is_zero)
         return np.where(is_missing, trees.missing_left[splits], left)
 
 
@@ -205,14 +204,8 @@ def _fold_numbers(
         if not np.allclose(rising, values[~is_gap], _ROUNDING, 0):
             return False
         # A gap that the model would have refused is read as a middling value.
-        gap = (
-            values[-1]
-            if is_gap[-1]
-            else values[len(values) // 2]
-            if at_gap is None
-            else at_gap[feature]
-        )
-        curves.append((feature, distinct[~is_gap], rising, gap))
+        new_gap = values[len(values) // 2] if at_gap is None else at_gap[feature]
+        curves.append((feature, distinct[~is_gap], rising, values[-1] if is_gap[-1] else new_gap))
     for curve in curves:
         splits.move_to_numbers(*curve)
     return True
@@ -249,6 +242,7 @@ def _fold_category(
     at_unseen: Floats | None,
 ) -> CategoryEncoding:
     """Rewrites the splits. A level that the model would have refused is read as the most common."""
+    # A gap that training lacked needs a level only if the model tells it from an unseen one.
     adds_gap = (
         GAP not in levels.names
         and at_gap is not None

@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
+from scipy.special import expit
 
+from pyeoc._log_odds import softmax
 from pyeoc.shrinking.budget import Budget
 
 Floats = NDArray[np.floating]
@@ -29,13 +31,10 @@ _MAX_REMEASURED = 20
 
 def probabilities_of(log_odds: Floats) -> Floats:
     """The softmax of each row, or the logistic function of a single column."""
-    if log_odds.shape[1] == 1:
-        return 0.5 + 0.5 * np.tanh(0.5 * log_odds)
-    odds = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+    return expit(log_odds) if log_odds.shape[1] == 1 else softmax(log_odds)
 
 
-def prior_log_odds(targets: Floats) -> Floats:
+def prior_log_odds(targets: Floats) -> NDArray[np.float64]:
     """The constant log odds that match the targets best."""
     shares = np.clip(targets.mean(axis=0, dtype=np.float64), 1e-6, 1 - 1e-6)
     return np.log(shares / (1 - shares) if len(shares) == 1 else shares)
@@ -69,7 +68,9 @@ def choose_trees(
         derivatives = np.hstack([targets - current, halfway * (1 - halfway)])
         gains[~is_open] = -np.inf
         if len(chosen) % ceil(budget.expected_count / _FULL_SCANS) == 0:
-            gains[is_open] = [step_of(tree, derivatives)[1] for tree in np.flatnonzero(is_open)]
+            gains[is_open] = [
+                step_of(tree, derivatives)[1] for tree in is_open.nonzero()[0].tolist()
+            ]
         for _ in range(_MAX_REMEASURED):
             best = int(gains.argmax())
             step, gains[best] = step_of(best, derivatives)
@@ -82,7 +83,7 @@ def choose_trees(
 
 def fit_leaves(
     leaves: Leaves, n_leaves: int, targets: Floats, penalty: float
-) -> tuple[Floats, Floats]:
+) -> tuple[NDArray[np.float64], Floats]:
     """The base and the leaves' values, by Newton's method on the penalised cross-entropy.
 
     The loss is summed over the rows, and the ridge `penalty` draws the values toward zero.
@@ -150,4 +151,6 @@ def _newton_step(
     downhill = in_leaf.T @ (targets - current) - penalty * values
     hessian = LinearOperator((values.size, values.size), times_hessian, dtype=np.float32)
     scaling = sparse.diags(1 / (in_leaf.T @ variances + penalty).ravel())
-    return cg(hessian, downhill.ravel(), maxiter=_CG_STEPS, M=scaling)[0].reshape(values.shape)
+    return cg(hessian, downhill.ravel(), atol=0, maxiter=_CG_STEPS, M=scaling)[0].reshape(
+        values.shape
+    )

@@ -56,7 +56,7 @@ class Probe:
 
     def __init__(self, read: Callable[[Rows], Any], X: pd.DataFrame | NDArray[Any]) -> None:
         self._read, self._is_frame = read, isinstance(X, pd.DataFrame)
-        self._frame = (
+        self._frame: pd.DataFrame = (
             X
             if self._is_frame
             else pd.DataFrame(X, dtype=X.dtype if X.dtype.kind in "biuf" else object)

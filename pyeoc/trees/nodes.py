@@ -43,7 +43,7 @@ def float32_thresholds(thresholds: NDArray[np.floating]) -> NDArray[np.float64]:
     with np.errstate(over="ignore"):
         nearest = thresholds.astype(np.float32)
         below = np.where(nearest > thresholds, np.nextafter(nearest, -np.inf), nearest)
-        halfway = below / np.float64(2) + np.nextafter(below, np.inf) / np.float64(2)
+        halfway = (below.astype(np.float64) + np.nextafter(below, np.inf)) / 2
         return np.where(halfway.astype(np.float32) > below, np.nextafter(halfway, -np.inf), halfway)
 
 

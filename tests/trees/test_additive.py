@@ -37,7 +37,7 @@ def test_scores_are_lightgbms_bit_for_bit(parameters, dtype):
     expected = booster.predict(X, raw_score=True).reshape(len(X), -1)
     np.testing.assert_array_equal(trees.raw_scores(X), expected)
     leaves = trees.leaves(X).T - trees.leaf_starts[:-1]
-    np.testing.assert_array_equal(leaves, booster.predict(X, pred_leaf=True))
+    np.testing.assert_array_equal(leaves, booster.predict(X, pred_leaf=True).reshape(len(X), -1))
 
 
 def test_first_rounds_and_averaged_rounds():
