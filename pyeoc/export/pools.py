@@ -10,10 +10,7 @@ from pyeoc.export import features
 from pyeoc.export.columns import encoded_table
 from pyeoc.export.graph import Graph, Tensor
 from pyeoc.export.trees import raw_scores
-from pyeoc.pools import Pool, PoolUnion
-from pyeoc.pools.tabular.boosting import BoostingPool
-from pyeoc.pools.tabular.logistic import LogisticPool
-from pyeoc.pools.tabular.network import NetworkPool
+from pyeoc.pools import BoostingPool, LogisticPool, NetworkPool, Pool, PoolUnion
 
 
 def member_probabilities(graph: Graph, pool: Pool) -> list[Tensor]:

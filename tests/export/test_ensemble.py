@@ -6,10 +6,7 @@ import pyeoc
 from pyeoc import EnsembleClassifier
 from pyeoc.export import to_onnx
 from pyeoc.fusion import CalibratedAverage, FixedRule, LogOddsAverage, MajorityVote
-from pyeoc.pools import EstimatorPool
-from pyeoc.pools.tabular.boosting import BoostingPool
-from pyeoc.pools.tabular.logistic import LogisticPool
-from pyeoc.pools.tabular.network import NetworkPool
+from pyeoc.pools import BoostingPool, EstimatorPool, LogisticPool, NetworkPool
 from tests.export.runtime import assert_runs_alike, at_thresholds
 from tests.shrinking import models
 from tests.shrinking.models import mixed_table, with_surprises
