@@ -48,7 +48,7 @@ def drifting(rng: Rng) -> Case:
 
 def flags(rng: Rng) -> Case:
     X = (rng.random((1000 + _N_NEW_ROWS, 10)) < 0.1).astype(float)
-    y = X.any(axis=1)
+    y = X.sum(axis=1) > 0
     return X[:1000], y[:1000], X[1000:], y[1000:]
 
 

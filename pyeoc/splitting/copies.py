@@ -75,7 +75,7 @@ def find_copies(
     links = [np.tile(np.flatnonzero(table.counts > 1), (2, 1))]
     if (near := hits & (sets.sizes > 0)).any():
         k = min(N_NEIGHBORS, 2 * sets.sizes[near].max() + 4)
-        max_ratio = min(max(5 * np.quantile(sets.ratios[near], 0.9), 0.05), _MAX_RATIO)
+        max_ratio = min(max(5 * float(np.quantile(sets.ratios[near], 0.9)), 0.05), _MAX_RATIO)
         for batch in all_nearest(table.points, k):
             found = _tight_sets(table, batch, max_ratio)
             at, rank = np.nonzero(np.arange(found.neighbors.shape[1]) < found.sizes[:, None])

@@ -59,7 +59,7 @@ def refuse_repeated_rows(X: Any, X_new: Any, names: tuple[str, str] = ("X", "X_v
     overlaps = lacking > max(_TOLERATED_OVERLAP * novel, _STANDARD_ERRORS * error)
     # Two samples of a few distinct rows can be equal by chance.
     is_same = len(distinct) >= _MIN_ROWS_FOR_EQUAL_SETS and np.array_equal(
-        *map(np.sort, (old, new))
+        np.sort(old), np.sort(new)
     )
     in_order = len(distinct) > 1 and len(old) >= _MIN_ROWS_FOR_EQUAL_SETS
     if overlaps or is_same or (in_order and np.array_equal(old, new)):

@@ -28,7 +28,7 @@ def find_interpolated(table: DistinctRows, units: Coordinates) -> NDArray[np.boo
     nearest = Neighborhoods(probes.rows, probes.neighbors[:, :_N_NEIGHBORS])
     offsets = nearest.offsets(table.points)[:, :, fractional]
     offsets[table.codes[nearest.neighbors] != table.codes[nearest.rows, None]] = 0
-    hits, tried = table.by_class(_is_between(offsets))
+    hits, tried = table.by_class(_is_between(offsets, offsets.shape[2]))
     rates = hits / np.maximum(tried, 1)
     # Oversampling leaves the largest class alone, whereas a grid or a curve runs through all.
     if hits.sum() < _MIN_HITS or rates.max() < max(_MIN_HIT_RATE, 8 * rates[tried > 0].min()):
@@ -51,6 +51,10 @@ def _peel(
     values = points[:, fractional]
     # On a grid, points are in line by chance, but they share their values with other points.
     novel = sum(_occurs_once(column) for column in values.T) >= 2
+    # Columns that are nearly proportional, such as a duration and its price, span one dimension.
+    bounded = values.clip(-10, 10).astype(np.float64)
+    spreads = np.linalg.svd(bounded - bounded.mean(axis=0), compute_uv=False)
+    rank = int(np.count_nonzero(spreads > 0.05 * spreads[0]))
     while True:
         before = inner.sum()
         # Parents are neighbours in the table's own units, unless it was scaled afterwards.
@@ -58,16 +62,16 @@ def _peel(
             left = np.flatnonzero(~inner)
             remaining = values[left]
             for batch in all_nearest(points[left] * factors, _N_NEIGHBORS, n_trees=1):
-                inner[left[batch.rows]] = _is_between(batch.offsets(remaining))
+                inner[left[batch.rows]] = _is_between(batch.offsets(remaining), rank)
             inner &= novel
         if inner.sum() - before <= 0.002 * (len(points) - before):
             return inner
 
 
-def _is_between(offsets: Coordinates) -> NDArray[np.bool_]:
+def _is_between(offsets: Coordinates, rank: int) -> NDArray[np.bool_]:
     """Whether two of each point's neighbours lie in opposite directions."""
     directions = offsets.astype(np.float64)
-    n_differing = np.count_nonzero(offsets, axis=2)
+    n_differing = np.minimum(np.count_nonzero(offsets, axis=2), rank)
     directions[n_differing < 2] = 0
     directions /= np.maximum(np.linalg.norm(directions, axis=2, keepdims=True), 1e-300)
     # In a plane, chance comes much closer to a straight angle than it does in space.

@@ -64,7 +64,7 @@ def all_nearest(points: Coordinates, k: int, n_trees: int = 3) -> Iterator[Neigh
             for rows in np.array_split(np.arange(len(part)), 1 + len(part) // _QUERIES_PER_TILE):
                 yield Neighborhoods(part[rows], part[find_nearest(own, rows, k).neighbors])
         else:
-            order = (own @ rng.normal(size=own.shape[1]).astype("f")).argsort(kind="stable")
+            order = (own @ rng.randn(own.shape[1]).astype(np.float32)).argsort(kind="stable")
             parts += np.array_split(part[order], 2)
 
 

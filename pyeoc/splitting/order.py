@@ -16,7 +16,7 @@ from pyeoc.splitting.points import Points, is_monotone, table_columns
 
 _BLOCK_COUNTS, _BLOCKS_PER_CLUMPED_CLASS = (20, 10, 5), 5
 # The part of the probes whose neighbour outside their block may lie just across its edge.
-_MAX_ACROSS_EDGES = 0.35
+_MAX_ACROSS_EDGES = 0.3
 _MIN_ROWS, _N_PROBES = 100, 1000
 # The part of the file on either side of a row that counts as close to it.
 _WINDOW = 0.025
@@ -70,7 +70,8 @@ def sit_together(table: DistinctRows, copies: NDArray[Any] | None) -> bool:
     rows, neighbors = row_of[table.probes.rows], row_of[table.probes.neighbors]
     rank = 0 if copies is None else (copies[neighbors] != copies[rows, None]).argmax(axis=1)
     close = np.abs(rows - neighbors[np.arange(len(rows)), rank]) <= _WINDOW * n_rows
-    return bool(close.mean() > 2 * _WINDOW + _MIN_EXCESS / 2)
+    chance = 2 * _WINDOW
+    return bool(close.mean() > chance + 4 * np.sqrt(chance / len(close)))
 
 
 def leaks_through_order(
@@ -118,7 +119,7 @@ def _sortable_columns(X: Any, rows: Rows) -> dict[int, NDArray[np.float64]]:
     """The columns that mostly keep to one direction or one value, by their positions."""
     columns = {}
     for j, column in enumerate(table_columns(X)):
-        values = np.nan_to_num(column.values[rows], nan=np.finfo("f").max)
+        values = np.nan_to_num(column.values[rows], nan=float(np.finfo(np.float32).max))
         rises, falls = (values[1:] > values[:-1]).mean(), (values[1:] < values[:-1]).mean()
         if min(rises, falls) < 0.3 and rises + falls > 0:
             columns[j] = values
@@ -128,7 +129,8 @@ def _sortable_columns(X: Any, rows: Rows) -> dict[int, NDArray[np.float64]]:
 def _find_sorting(columns: dict[int, NDArray[np.float64]], codes: NDArray[Any]) -> Sorting:
     """Takes the coarsest column that is sorted within the runs so far, until none is."""
     candidates = columns | {-1: codes.astype(np.float64)}
-    keys, tied = [], np.ones(len(codes) - 1, bool)
+    keys: list[int] = []
+    tied = np.ones(len(codes) - 1, bool)
     while True:
         runs = np.r_[0, np.cumsum(~tied)]
         changes = {

@@ -99,7 +99,7 @@ def _folded(X: Any, width: int) -> NDArray[np.float64]:
     rng = np.random.RandomState(0)
     factors, targets = rng.uniform(1, 2, width), rng.permutation(width) % MAX_DIMENSIONS
     factors *= rng.choice([-1, 1], width)
-    matrix = X.tocsr() if hasattr(X, "tocsr") else as_numeric_matrix(X)
+    matrix: Any = X.tocsr() if hasattr(X, "tocsr") else as_numeric_matrix(X)
     folded = np.zeros((MAX_DIMENSIONS, count_rows(X)))
     if matrix is None:
         for j, (values, _) in enumerate(read_columns(X)):
@@ -139,4 +139,4 @@ def _scaled(values: NDArray[np.float64], sample: NDArray[np.float64]) -> tuple[N
 
 def _is_nearly_unique(values: NDArray[np.float64]) -> bool:
     ordered = np.sort(values)
-    return np.count_nonzero(ordered[1:] > ordered[:-1]) >= 0.95 * (len(values) - 1)
+    return int(np.count_nonzero(ordered[1:] > ordered[:-1])) >= 0.95 * (len(values) - 1)

@@ -34,7 +34,7 @@ def sample_rows(
     """
     mass = np.ones(len(codes)) if weights is None else weights
     totals = np.bincount(codes, mass)
-    n_classes, n_usable = np.count_nonzero(totals), np.count_nonzero(mass)
+    n_classes, n_usable = int(np.count_nonzero(totals)), int(np.count_nonzero(mass))
     size = max(max_rows, _MIN_ROWS_PER_CLASS * n_classes)
     if len(codes) <= size:
         return Sample(None, weights)

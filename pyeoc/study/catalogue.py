@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain, count
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
@@ -14,7 +14,7 @@ from pyeoc.pools.base import Pool
 from pyeoc.selection import PAPER_OBJECTIVES, ObjectiveLike, as_objective, objective_name
 
 Item = TypeVar("Item")
-Listed = str | Item | Iterable[str | Item] | Mapping[str, str | Item]
+Listed: TypeAlias = Iterable[str | Item] | Mapping[str, str | Item] | str | Item
 
 RULES: dict[str, tuple[fusion.FusionRule, str]] = {
     "MAJ": (fusion.MajorityVote(), "majority vote"),

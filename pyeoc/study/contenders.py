@@ -1,5 +1,6 @@
 """What `verdict` returns."""
 
+import textwrap
 from dataclasses import asdict, dataclass
 
 import pandas as pd
@@ -147,7 +148,11 @@ class Verdict:
         )
         baseline = f"Majority baseline: the most frequent class is {self.majority_baseline:.2%}."
         return "\n\n".join(
-            [f"{aligned(scores, 1)}\n{baseline}", aligned(tests, 1), self.conclusion]
+            [
+                f"{aligned(scores, 1)}\n{baseline}",
+                aligned(tests, 1),
+                textwrap.fill(self.conclusion, 100),
+            ]
         )
 
     def _is_clear(self, other: Contender) -> bool:

@@ -77,7 +77,7 @@ def recommend(
     cells = runs.groupby(["objective", "rule"], sort=False)["holdout_accuracy"]
     candidates = list(runs.loc[cells.idxmax()].drop(columns="accuracy").itertuples())
     chosen, errors = validation.winner(), validation.means
-    near = np.flatnonzero(validation.within_one_error(chosen))
+    near = np.flatnonzero(validation.within_one_error(chosen)).tolist()
     smallest = min(near, key=lambda i: (candidates[i].n_members, errors[i]))
 
     answers = {i: _answers(candidates[i], ensembles, rules, parts) for i in {chosen, smallest, 0}}

@@ -180,6 +180,14 @@ def test_interpolation_is_found_beside_categories_and_whole_numbers():
     assert weights[:300].all() and (weights[300:] == 0).mean() > 0.9
 
 
+def test_proportional_columns_are_no_sign_of_interpolation():
+    rng = np.random.default_rng(0)
+    y = (rng.random(3000) < 0.2).astype(int)
+    minutes = rng.normal(200, 50, 3000)
+    prices = 0.17 * minutes + rng.normal(0, 0.05, 3000) * y
+    assert find_dependence(np.c_[minutes, prices, rng.integers(9, size=3000)], y) == NOTHING
+
+
 def test_blocks_bring_the_estimate_for_drifting_rows_to_the_truth():
     gaps = []
     for seed in range(4):
