@@ -86,6 +86,6 @@ def fit_weights(
         return (loss + pull @ (values - start) / 2) / n_samples, (gradient + pull) / n_samples
 
     bounds = [(0, None)] * n_members + [(None, None)] * n_classes
-    options = {"ftol": 1e-8, "gtol": 1e-6, "maxiter": 200, "maxcor": 20}
+    options = {"ftol": 1e-7, "gtol": 1e-5, "maxiter": 200, "maxcor": 20}
     found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     return found.x[:n_members], found.x[n_members:]

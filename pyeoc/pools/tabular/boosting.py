@@ -17,9 +17,9 @@ from pyeoc.pools.tabular.target_means import TargetMeans
 from pyeoc.trees import AdditiveTrees
 
 _ROUNDS_PER_CHECK = 5
-_MIN_PATIENCE = 4
+_MIN_PATIENCE = 3
 # The fall in log loss that counts as progress.
-_MIN_GAIN = 1e-4
+_MIN_GAIN = 2e-4
 _ROWS_OF_BASE_SIZE = 4000
 _MAX_WATCHED_ROWS = 30_000
 
@@ -161,7 +161,7 @@ class BoostingPool(FoldPool):
             losses.append(booster.eval_valid()[0][2])
             if losses[-1] < losses[best] - _MIN_GAIN:
                 best = len(losses) - 1
-            if len(losses) - best > _MIN_PATIENCE / self.pace + best / 5 or table.context.expired:
+            if len(losses) - best > _MIN_PATIENCE / self.pace + best / 8 or table.context.expired:
                 break
         return losses, AdditiveTrees.from_lightgbm(booster), means
 
@@ -193,7 +193,7 @@ class BoostingPool(FoldPool):
             "lambda_l2": 1.0,
             "max_bin": 127 if size == 1 else 255,
             "min_data_in_bin": 1,
-            "bin_construct_sample_cnt": 30_000,
+            "bin_construct_sample_cnt": 2000 if size == 1 else 30_000,
             "feature_pre_filter": False,
             # A bag of one row's training set would be empty.
             "bagging_freq": int(len(fold.train) > 4),

@@ -33,7 +33,7 @@ class KernelPool(FoldPool):
     distance : {"euclidean", "manhattan"}, default="euclidean"
         "manhattan" suits classes that follow single features.
     n_steps : int, default=16
-        Steps in learning the weights, each on at most 400 rows. With 0, all features count alike.
+        Steps in learning the weights, each on at most 320 rows. With 0, all features count alike.
     part_rows : int, default=4096
         Solving is cubic in the rows, so a larger table is cut into parts of at most this many near
         rows, which overlap a little.

@@ -13,7 +13,7 @@ from pyeoc._saved import saved_as
 from pyeoc.pools.tabular.basis import Floats32
 from pyeoc.pools.tabular.table import Floats
 
-_BATCH_ROWS = 400
+_BATCH_ROWS = 320
 _STEP_SIZE = 0.35
 # Pulls the logarithms of the weights toward their mean.
 _PENALTY = 0.15

@@ -12,7 +12,7 @@ from pyeoc.pools.tabular.table import Floats, Positions, TrainingTable
 
 # The weight, in rows, of the prior that a level is like all the rows.
 _PRIOR_ROWS = 5.0
-_INNER_FOLDS = 8
+_INNER_FOLDS = 12
 _MAX_CLASSES = 6
 _MAX_FEATURES = 150
 # Above this many combinations, how often a level occurs is a feature too.
