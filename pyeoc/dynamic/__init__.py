@@ -3,7 +3,7 @@
 from pyeoc.dynamic.choice import Above, Best, Top
 from pyeoc.dynamic.classifier import DynamicEnsembleClassifier
 from pyeoc.dynamic.competence import ImbalanceWeighted, LocalAccuracy, SimilarBehavior, Streak
-from pyeoc.dynamic.competence_set import CompetenceSet
+from pyeoc.dynamic.competence_set import CompetenceSet, Queries
 from pyeoc.dynamic.explanation import Explanation
 from pyeoc.dynamic.finders import Clusters, NearestProfiles, NearestRows
 from pyeoc.dynamic.meta import MetaClassifier
@@ -30,6 +30,7 @@ __all__ = [
     "NearestRows",
     "Part",
     "Potential",
+    "Queries",
     "Region",
     "RegionFinder",
     "SimilarBehavior",

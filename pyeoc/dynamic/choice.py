@@ -73,7 +73,7 @@ class Above(Part):
 
     def fit(self, reference: CompetenceSet) -> Self:
         threshold = 1 / len(reference.classes) if self.threshold == "chance" else self.threshold
-        self.threshold_ = check_number('threshold, unless it is "chance",', threshold, -np.inf)
+        self.threshold_ = check_number("threshold", threshold, -np.inf)
         return self
 
     def __call__(self, competence: Floats, region: Region) -> Mask:

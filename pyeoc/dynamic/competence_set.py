@@ -18,7 +18,27 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Queries:
-    """Rows to classify. `rows` holds their positions if they are in the competence set."""
+    """A batch of rows to classify, as a region receives it.
+
+    Parameters
+    ----------
+    outputs : Outputs
+        The members' outputs on the rows.
+    points : ndarray of shape (n_queries, n_features) or None
+        The rows in the region's features. None if the method needs no features.
+    rows : ndarray of shape (n_queries,), default=None
+        Their positions in the competence set, if they come from it.
+
+    Examples
+    --------
+    A region of your own, which judges the members on all the training rows:
+
+    >>> import numpy as np
+    >>> from pyeoc.dynamic import LocalAccuracy, Method, Region
+    >>> def everywhere(reference, queries):
+    ...     yield slice(None), Region(reference, queries, np.arange(len(reference.target))[None])
+    >>> method = Method(LocalAccuracy(), region=everywhere)
+    """
 
     outputs: Outputs
     points: NDArray[Any] | None

@@ -13,6 +13,9 @@ from pyeoc.dynamic.parts import FEATURES, PROBABILITIES, Part, Regions
 from pyeoc.dynamic.region import Region, batches
 from pyeoc.neighbors import Neighbors, NeighborSearch
 
+# Few enough that the arrays of a method stay in the processor's cache.
+_HITS_PER_REGION = 1 << 18
+
 
 class NearestRows(Part):
     """The training rows nearest to the query in the region's features.
@@ -55,7 +58,8 @@ class NearestProfiles(Part):
     _saved: ClassVar[dict[str, str]] = saved_as()
 
     def fit(self, reference: CompetenceSet) -> Self:
-        check_count("With output profiles, n_neighbors", reference.n_neighbors)
+        if reference.n_neighbors is None:
+            raise ValueError("n_neighbors must be an integer for a region of output profiles.")
         return self
 
     def __call__(self, reference: CompetenceSet, queries: Queries) -> Regions:
@@ -122,10 +126,12 @@ def _own_regions(
 ) -> Regions:
     k = reference.n_neighbors
     assert k is not None
-    for part in batches(queries.outputs.n_samples, k * reference.votes.shape[1]):
-        batch = queries.take(part)
+    positions = np.arange(queries.outputs.n_samples)
+    for searched in batches(len(positions), k):
+        batch, which = queries.take(searched), positions[searched]
         distances, neighbors = find(batch, k)
-        yield part, Region(reference, batch, neighbors, distances)
+        for part in batches(len(which), k * reference.votes.shape[1], _HITS_PER_REGION):
+            yield which[part], Region(reference, batch.take(part), neighbors[part], distances[part])
 
 
 def _shared_regions(

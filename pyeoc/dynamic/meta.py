@@ -12,7 +12,7 @@ from pyeoc import _core
 from pyeoc._checks import check_count, check_number
 from pyeoc._saved import saved_as
 from pyeoc.dynamic.competence_set import CompetenceSet, Floats, Mask
-from pyeoc.dynamic.parts import FEATURES, PROBABILITIES, Part
+from pyeoc.dynamic.parts import EVERYTHING, Part
 from pyeoc.dynamic.region import Region, batches, count_true, vote_totals
 
 Levels = NDArray[np.uint8]
@@ -61,7 +61,7 @@ class MetaClassifier(Part):
     >>> method = Method(MetaClassifier(estimator=LogisticRegression()), Above(0.5))
     """
 
-    needs = FEATURES | PROBABILITIES
+    needs = EVERYTHING
     _saved: ClassVar[dict[str, str]] = saved_as(
         "n_neighbors_", "n_profiles_", "coef_", "intercept_", "estimator_"
     )
@@ -77,8 +77,9 @@ class MetaClassifier(Part):
         n_others = len(reference.target) - int(np.bincount(reference.groups).max())
         if n_others == 0:
             raise ValueError("META-DES needs training rows from at least 2 groups; got 1.")
-        k = check_count("For META-DES, n_neighbors", reference.n_neighbors)
-        self.n_neighbors_ = min(k, n_others)
+        if reference.n_neighbors is None:
+            raise ValueError("n_neighbors must be an integer for META-DES.")
+        self.n_neighbors_ = min(reference.n_neighbors, n_others)
         self.n_profiles_ = min(check_count("n_profiles", self.n_profiles), n_others)
         rows = self._training_rows(reference)
         hits = reference.hits[rows]

@@ -13,7 +13,7 @@ from pyeoc.dynamic.competence import ImbalanceWeighted, LocalAccuracy, SimilarBe
 from pyeoc.dynamic.competence_set import CompetenceSet, Floats, Mask, Queries
 from pyeoc.dynamic.finders import Clusters, NearestProfiles, NearestRows
 from pyeoc.dynamic.meta import MetaClassifier
-from pyeoc.dynamic.parts import PROBABILITIES, Choice, Competence, Need, RegionFinder, Regions
+from pyeoc.dynamic.parts import EVERYTHING, Choice, Competence, Need, RegionFinder, Regions
 from pyeoc.dynamic.potential import Potential
 from pyeoc.dynamic.region import Region
 
@@ -71,7 +71,7 @@ class Method(BaseEstimator):
     @property
     def needs(self) -> frozenset[Need]:
         """What the parts read besides votes; see `Part`."""
-        return frozenset().union(*(getattr(part, "needs", PROBABILITIES) for part in self._parts()))
+        return frozenset().union(*(getattr(part, "needs", EVERYTHING) for part in self._parts()))
 
     def fit(self, reference: CompetenceSet) -> Self:
         """Fit copies of the parts. The classifier calls this.

@@ -14,6 +14,7 @@ from pyeoc.dynamic.region import Region
 Need = Literal["features", "training_probabilities", "query_probabilities"]
 PROBABILITIES: frozenset[Need] = frozenset({"training_probabilities", "query_probabilities"})
 FEATURES: frozenset[Need] = frozenset({"features"})
+EVERYTHING = FEATURES | PROBABILITIES
 
 Regions = Iterator[tuple[slice | NDArray[np.intp], Region]]
 
@@ -46,8 +47,8 @@ class Part(BaseEstimator):
     ----------
     needs : frozenset of str
         What the part reads besides votes: any of "features", "training_probabilities" and
-        "query_probabilities". What no part needs is not computed. A plain function is given both
-        kinds of probabilities, unless it has this attribute too.
+        "query_probabilities". What no part needs is not computed. By default a part needs all
+        three. So does a plain function, unless it has this attribute too.
 
     Examples
     --------
@@ -62,7 +63,7 @@ class Part(BaseEstimator):
     >>> method = Method(Shrunk())
     """
 
-    needs: frozenset[Need] = PROBABILITIES
+    needs: frozenset[Need] = EVERYTHING
     _saved: ClassVar[dict[str, str]] = saved_as()
 
     def fit(self, reference: CompetenceSet) -> Self:

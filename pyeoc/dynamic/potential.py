@@ -160,7 +160,10 @@ def _rate(
 def _rate_votes(source: Source, votes: Codes, target: Codes, n_classes: int) -> Floats:
     """Rates each distinct pair of a vote and a true class once."""
     pairs = votes.astype(np.intp) * n_classes + target
-    distinct = np.unique(pairs)
+    if n_classes**2 <= len(pairs):
+        distinct = np.arange(n_classes**2)
+    else:
+        distinct, pairs = np.unique(pairs, return_inverse=True)
     voted, true = np.divmod(distinct, n_classes)
     rated = _rate(source, lambda part: voted[part, None] == np.arange(n_classes), true, n_classes)
-    return rated[distinct.searchsorted(pairs)]
+    return rated[pairs]

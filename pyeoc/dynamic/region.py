@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from pyeoc.dynamic.competence_set import CompetenceSet, Floats, Mask, Queries
 from pyeoc.outputs import Codes
 
-# The arrays of one batch stay near this size, so that they stay in the processor's cache.
 _VALUES_PER_BATCH = 1 << 20
 
 

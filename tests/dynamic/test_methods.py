@@ -11,10 +11,13 @@ from pyeoc import _core
 from pyeoc.dynamic import (
     METHODS,
     Above,
+    Best,
     DynamicEnsembleClassifier,
+    LocalAccuracy,
     MetaClassifier,
     Method,
     Potential,
+    Region,
     get_method,
 )
 from tests.reference.dynamic import Reference
@@ -163,6 +166,17 @@ def test_a_method_of_plain_functions_equals_the_published_one():
     assert_allclose(
         *(m.fit(X, y, outputs=P).predict_proba(queries, outputs=outputs) for m in models)
     )
+
+
+def test_a_region_of_ones_own():
+    def everywhere(reference, queries):
+        yield slice(None), Region(reference, queries, np.arange(len(reference.target))[None])
+
+    X, P, y, queries, outputs = case("soft")
+    method = Method(LocalAccuracy(), Best(), everywhere)
+    model = DynamicEnsembleClassifier("precomputed", method).fit(X, y, outputs=P)
+    best = (P.argmax(axis=2) == y[:, None]).sum(axis=0).argmax()
+    assert_array_equal(model.predict(queries, outputs=outputs), outputs[:, best].argmax(axis=1))
 
 
 @pytest.mark.parametrize(
