@@ -54,9 +54,7 @@ def main() -> None:
     ours, theirs = min(seconds for seconds, _ in runs), theirs * len(subspaces) / n
     rate, peak = len(X) * len(queries) * sum(map(len, subspaces)) / ours, measure_peak(isa)
     print(f"pyeoc {ours:.2f} s and faiss {theirs:.1f} s: a ratio of {theirs / ours:.1f}.")
-    print(
-        f"{rate / 1e9:.0f} G multiply-adds a second, of a peak of {peak / 1e9:.0f} with {isa}: {rate / peak:.0%}."
-    )
+    print(f"{rate / 1e9:.0f} G multiply-adds/s: {rate / peak:.0%} of {peak / 1e9:.0f} G ({isa}).")
 
 
 if __name__ == "__main__":

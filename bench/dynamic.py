@@ -23,7 +23,9 @@ from pyeoc.dynamic.competence_set import Queries
 from pyeoc.pools import EstimatorPool
 
 # Each cell's method, region size, and the fraction of the queries that DESlib can afford.
-CELLS = {name: (name, 7, 0.1 if name == "des_knn" else 1) for name in METHODS}
+CELLS: dict[str, tuple[str, int | None, float]] = {
+    name: (name, 7, 0.1 if name == "des_knn" else 1) for name in METHODS
+}
 CELLS["exponential, all rows"] = ("exponential", None, 0.1)
 RANKING = ("des_knn", "des_clustering", "des_mi", "mla", "a_posteriori")
 
@@ -99,7 +101,7 @@ def main() -> None:
                 flush=True,
             )
             if len(differ) and not (ties := tied(model, name, queries[differ])).all():
-                print(f"{label}: rows {differ[~ties]} differ without a tie.")
+                raise SystemExit(f"{label}: rows {differ[~ties]} differ without a tie.")
 
 
 if __name__ == "__main__":

@@ -43,6 +43,7 @@ def on_one_pool(pool: Any, X: Any, y: Any, queries: Any) -> Iterator[tuple[str, 
     """Each method's predictions, and those of static fusion, from one fit of the pool."""
     fitted = DynamicEnsembleClassifier(pool, "a_priori", random_state=0).fit(X, y)
     unseen = fitted.competence_set_.probabilities
+    assert fitted.region_ is not None
     pool_input = fitted.region_.transform(queries) if pool == "auto" else queries
     outputs = fitted.pool_.predict_members_proba(pool_input)
     for method in METHODS:

@@ -53,7 +53,9 @@ def make(method: str, **parameters: Any) -> Any:
 
 
 class Worker:
-    def load(self, features: list[Any], labels: list[Any], n_trees: int, leaf_size: int) -> list[Any]:
+    def load(
+        self, features: list[Any], labels: list[Any], n_trees: int, leaf_size: int
+    ) -> list[Any]:
         """Grow the trees, and return their votes on the first queries."""
         X_pool, self.X, self.queries = (np.array(part, np.float32) for part in features)
         y_pool, self.y = map(np.array, labels)

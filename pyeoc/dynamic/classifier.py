@@ -322,5 +322,4 @@ class DynamicEnsembleClassifier(ClassifierMixin, BaseEstimator):
 
 
 def _kind_to_ask(pool: Pool, probabilities_needed: bool) -> Kind:
-    certain = getattr(pool, "is_certain", False)
-    return "probabilities" if probabilities_needed and not certain else "votes"
+    return "probabilities" if probabilities_needed and not pool.is_certain else "votes"

@@ -51,7 +51,7 @@ class LocalAccuracy(Part):
         self.soft = soft
 
     @property
-    def needs(self) -> frozenset[Need]:
+    def needs(self) -> frozenset[Need]:  # type: ignore[override]
         return frozenset({"training_probabilities"} if self.soft else ())
 
     def fit(self, reference: CompetenceSet) -> Self:

@@ -193,6 +193,7 @@ class CompetenceSet:
         center, points, norms = self._centered
         if len(rows) < len(points):
             points, norms = points[rows], norms[rows]
+        assert queries.points is not None
         centered = queries.points - center
         with np.errstate(over="ignore", invalid="ignore"):
             squared = (-2 * centered) @ points.T

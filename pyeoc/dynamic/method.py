@@ -127,7 +127,7 @@ class Method(BaseEstimator):
 
 
 def _per_member(part: str, values: ArrayLike, dtype: type, shape: tuple[int, ...]) -> NDArray[Any]:
-    array = np.asarray(values, dtype)
+    array: NDArray[Any] = np.asarray(values, dtype)
     if array.shape not in (shape, (1, shape[1])):
         raise ValueError(f"The method's {part} must return shape {shape}; got {array.shape}.")
     return array

@@ -20,7 +20,7 @@ from pyeoc.pools import (
     as_pool,
 )
 
-_NAMED_REGIONS = {"scaled": ScaledFeatures, "raw": RawFeatures}
+_NAMED_REGIONS: dict[str, type["Transformer"]] = {"scaled": ScaledFeatures, "raw": RawFeatures}
 # Leaving each row out of a nearest-neighbour member takes time that grows as the rows squared.
 _MAX_KNN_ROWS = 30_000
 _MAX_KNN_FEATURES = 128
