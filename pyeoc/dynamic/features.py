@@ -56,7 +56,7 @@ class ScaledFeatures(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, X: Any, y: object = None) -> Floats:
         self.encoder_ = ColumnEncoder()
-        encoded = self.encoder_.fit_transform(X)
+        encoded = np.asarray(self.encoder_.fit_transform(X))
         copy_input_description(self.encoder_, self)
         numbers = self._numbers(encoded)
         gaps = np.isnan(numbers)
@@ -75,7 +75,7 @@ class ScaledFeatures(TransformerMixin, BaseEstimator):
         return self._scale(encoded)
 
     def transform(self, X: Any) -> Floats:
-        return self._scale(self.encoder_.transform(X))
+        return self._scale(np.asarray(self.encoder_.transform(X)))
 
     def _numbers(self, encoded: Floats) -> Floats:
         is_number = self.encoder_.n_levels_ == 0

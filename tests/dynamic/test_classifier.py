@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.datasets import load_digits, load_wine
 from sklearn.decomposition import TruncatedSVD
@@ -72,6 +73,14 @@ def test_a_frame_with_text_and_gaps(method):
     assert model.feature_names_in_.tolist() == ["colour", "size", "noise"]
     unseen = pd.DataFrame({"noise": [1e300], "size": [np.nan], "colour": ["mauve"]})
     assert_allclose(model.predict_proba(unseen).sum(), 1)
+
+
+def test_transformers_may_be_set_to_return_frames():
+    frame, y = messy_frame(60)
+    model = DynamicEnsembleClassifier(random_state=0)
+    expected = model.fit(frame, y).predict_proba(frame)
+    with config_context(transform_output="pandas"):
+        assert_array_equal(model.fit(frame, y).predict_proba(frame), expected)
 
 
 def test_scaled_features_are_standard_scores_in_any_unit():
