@@ -27,6 +27,7 @@ CELLS: dict[str, tuple[str, int | None, float]] = {
     name: (name, 7, 0.1 if name == "des_knn" else 1) for name in METHODS
 }
 CELLS["exponential, all rows"] = ("exponential", None, 0.1)
+_REPEATED_BELOW_SECONDS = 5
 RANKING = ("des_knn", "des_clustering", "des_mi", "mla", "a_posteriori")
 
 
@@ -93,6 +94,8 @@ def main() -> None:
                 times.append(process_time() - start)
             seconds, theirs = deslib("run", name, len(queries), k)
             differ = np.flatnonzero(ours != theirs)
+            if seconds < _REPEATED_BELOW_SECONDS:
+                seconds = min(seconds, deslib("run", name, len(queries), k)[0])
             accuracies = [f"{np.mean(p == truth[: len(queries)]):.2%}" for p in (ours, theirs)]
             print(
                 f"| `{label}` | {len(queries):,} | {show_seconds(min(times))} "
