@@ -102,7 +102,7 @@ def is_pairwise(estimator: Any) -> bool:
 
 
 def check_square(X: Any) -> None:
-    shape = getattr(X, "shape", ())
+    shape: tuple[int, ...] = getattr(X, "shape", ())
     if len(shape) != 2 or shape[0] != shape[1]:
         raise ValueError(f"A precomputed kernel or distance must be square; X has shape {shape}.")
 

@@ -29,7 +29,7 @@ _DILUTION = 0.65
 _FOLDS = 3
 # In mean margins. An outlier must not outweigh the other columns.
 _MAX_SIZE = 10
-_SHARPNESS_FACTORS = 2 ** np.arange(-8, 3.5, 0.5)
+_SHARPNESS_FACTORS = [2 ** (step / 2) for step in range(-16, 7)]
 
 
 def decoder_scale(name: str) -> Scale:
@@ -62,7 +62,7 @@ class LossDecoder(NativeEstimator):
             # The cost falls and then rises, so bisection finds its lowest point.
             steps = range(len(_SHARPNESS_FACTORS) - 1)
             best = bisect_left(steps, True, key=lambda i: cost(i) <= cost(i + 1))
-            self.sharpness_ *= float(_SHARPNESS_FACTORS[best])
+            self.sharpness_ *= _SHARPNESS_FACTORS[best]
         return self
 
     def for_longer_code(self, code: Code) -> "LossDecoder":

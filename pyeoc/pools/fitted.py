@@ -171,7 +171,7 @@ class FittedPool(BaseEstimatorPool):
         # model that was loaded from a file reports 0 features.
         widths = [getattr(reader, "n_features_in_", None) or None for reader in readers]
         self.member_inputs_ = _shared(widths) if columns is not None or not any(names) else None
-        vars(self).update(_input_width(self.transformers_, self.member_inputs_))
+        self.__dict__.update(_input_width(self.transformers_, self.member_inputs_))
         # Forests, bagging and boosting turn a frame into an array before their members see it.
         converts = hasattr(self._parent, "estimator_")
         self.reads_arrays_ = converts and not any(
@@ -273,7 +273,8 @@ class FittedPool(BaseEstimatorPool):
         require(
             all(hasattr(step, "transform") for step in self.transformers_), "a step is unusable"
         )
-        require(np.ndim(self.member_columns_) <= 1, "its columns are not a list")
+        columns = self.member_columns_
+        require(columns is None or columns.ndim == 1, "its columns are not a list")
         require(self.training_hashes_ is None or len(self.training_hashes_), "X_train has no rows")
 
     @classmethod

@@ -60,9 +60,9 @@ def _coincidences(model: Any, rows: Any) -> int:
         return 0
     if isinstance(model, KNeighborsClassifier):
         return _own_neighbors(model, rows)
-    vectors = (
-        np.unique(fingerprints(model.support_vectors_)) if model.kernel != "precomputed" else []
-    )
+    if model.kernel == "precomputed":
+        return 0
+    vectors = np.unique(fingerprints(model.support_vectors_))
     comparable = len(hashes) <= 2 * model.shape_fit_[0]
     return len(vectors) if comparable and np.isin(vectors, hashes).all() else 0
 
