@@ -62,14 +62,15 @@ def set_seeds(estimator: Any, seeds: Iterator[int], only_unset: bool = True) -> 
     """Set the estimator's seeds in place, nested ones included."""
     if chosen := {
         name: next(seeds)
-        for name, value in sorted(_seed_parameters(estimator).items())
+        for name, value in sorted(seed_parameters(estimator).items())
         if value is None or not only_unset
     }:
         estimator.set_params(**chosen)
     return estimator
 
 
-def _seed_parameters(estimator: Any) -> dict[str, Any]:
+def seed_parameters(estimator: Any) -> dict[str, Any]:
+    """The value of each parameter that is a seed, by the name that `set_params` takes."""
     parameters = estimator.get_params() if hasattr(estimator, "get_params") else {}
     models = {f"{name}__": part for name, part in parameters.items() if hasattr(part, "get_params")}
     seeds = {}

@@ -11,8 +11,10 @@ from pyeoc.ecoc.holdout import Split
 from pyeoc.ecoc.training import ColumnTrainer
 
 # The fixed cost of one fit, as the number of values of X that take as long. A tree starts at once.
-_OVERHEAD_VALUES = 60_000
+_OVERHEAD_VALUES = 90_000
 _TREE_OVERHEAD_VALUES = 2000
+# Making the folds and scoring the candidates takes as long as starting this many fits.
+_SETUP_FITS = 5
 # For a list of texts, or any other X that has no columns to count.
 _ASSUMED_VALUES_PER_ROW = 30
 # How many rows × columns × classes the output layer learns from in the time of one value of X.
@@ -29,7 +31,8 @@ class Budget:
         self._values_per_row = X.nnz / n_rows if hasattr(X, "nnz") else float(width)
         is_tree = is_numeric_tree(trainer.estimator)
         self._overhead = _TREE_OVERHEAD_VALUES if is_tree else _OVERHEAD_VALUES
-        self.left = n_fits * (self._overhead + n_rows * self._values_per_row)
+        full_fit = self._overhead + n_rows * self._values_per_row
+        self.left = n_fits * full_fit - _SETUP_FITS * self._overhead
 
     def fitting(self, code: Code, splits: Sequence[Split] | None = None) -> NDArray[np.float64]:
         """The cost of each column on all rows, or on these splits."""

@@ -20,8 +20,8 @@ from pyeoc.ecoc.training import ColumnTrainer
 
 # The race and the final fit together may cost this many fits of the designed code.
 _BUDGET = 5.75
-# One-vs-one alone may overdraw what is left: its fits are easy, and no output layer follows.
-_PAIRS_ALLOWANCE = 1.3
+# One-vs-one alone may overdraw what is left: its fits are easy, and no other code follows.
+_PAIRS_ALLOWANCE = 1.45
 # Error correction works if the designed code's loss is below this part of one-per-class's...
 _CORRECTED_LOSS = 0.85
 # ...or is lower at all, and this part of its outputs' variance is new.
@@ -129,11 +129,14 @@ class Race:
         length = min(budget.count_affordable(costs), max_columns) * ("layer" in self.decoders)
         has_all_pairs = length >= n_classes + n_pairs
         pair_cost = np.sum(budget.fitting(pairs, first) + budget.fitting(pairs))
-        pairs_alone = n_pairs <= max_columns and pair_cost <= _PAIRS_ALLOWANCE * budget.left
-        # If only one of the two codes is affordable, the output layer must have shown its worth.
-        if has_all_pairs or (pairs_alone and self._best().decoder_name != "layer"):
+        spare = _PAIRS_ALLOWANCE * budget.left - pair_cost if n_pairs <= max_columns else -1
+        if has_all_pairs:
             self._enter("one_vs_one", one_vs_one_code(n_classes), plain)
-            length *= has_all_pairs
+        elif spare >= 0 and self._best().decoder_name != "layer":
+            # Only one of the two codes is affordable, and the output layer has not shown its worth.
+            decoders = self.decoders if n_pairs * budget.layer(first) <= spare else plain
+            self._enter("one_vs_one", one_vs_one_code(n_classes), decoders)
+            return
         if length > n_classes:
             self._enter("mixed", np.ascontiguousarray(mixed[:, :length]), self.decoders)
 

@@ -2,14 +2,14 @@
 
 from copy import deepcopy
 from dataclasses import dataclass
-from itertools import repeat
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn import config_context
 
-from pyeoc._estimators import clone_model, set_seeds, tables_by_label, weight_keyword
+from pyeoc._estimators import clone_model, seed_parameters, tables_by_label, weight_keyword
 from pyeoc._rows import take_columns, take_rows
 from pyeoc.ecoc.checks import Code
 from pyeoc.outputs import Codes
@@ -36,7 +36,9 @@ class ColumnTrainer:
         used = rows_of_column(column, self.target, rows)
         chosen = slice(None) if used is None else used
         # Copying an unfitted estimator is quicker than cloning it.
-        model = set_seeds(deepcopy(self.estimator), repeat((self.seed + number) % 2**31))
+        model = deepcopy(self.estimator)
+        if self._unset_seeds:
+            model.set_params(**dict.fromkeys(self._unset_seeds, (self.seed + number) % 2**31))
         weights = (
             {}
             if self.weights is None
@@ -48,6 +50,10 @@ class ColumnTrainer:
         with config_context(skip_parameter_validation=number > 0 or None):
             model.fit(take_columns(X, used) if self.pairwise else X, sides, **weights)
         return model
+
+    @cached_property
+    def _unset_seeds(self) -> list[str]:
+        return [name for name, seed in seed_parameters(self.estimator).items() if seed is None]
 
 
 def rows_of_column(column: Code, target: Codes, rows: Rows | None = None) -> Rows | None:

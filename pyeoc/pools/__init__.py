@@ -11,6 +11,7 @@ from pyeoc.pools.knn import RandomSubspaceKNN
 from pyeoc.pools.parzen import RandomSubspaceParzen
 from pyeoc.pools.predictions import PredictionPool
 from pyeoc.pools.qdc import RandomSubspaceQDC
+from pyeoc.pools.tabular.gaussians import GaussianPool
 from pyeoc.pools.tabular.kernel import KernelPool
 from pyeoc.pools.tabular.logistic import LogisticPool
 from pyeoc.pools.tabular.neighbors import NeighborsPool
@@ -29,6 +30,7 @@ __all__ = [
     "EstimatorPool",
     "FittedPool",
     "ForestPool",
+    "GaussianPool",
     "KernelPool",
     "LogisticPool",
     "NeighborsPool",
