@@ -27,6 +27,12 @@ target_compile_features(eoc_options INTERFACE cxx_std_20)
 # A fused multiply-add rounds differently, which would break true ties between distances.
 target_compile_options(eoc_options INTERFACE -ffp-contract=off -fno-math-errno -Wall -Wextra
                        $<$<BOOL:${EOC_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # Clang reports a deprecated call inside GCC 12's own std::stable_sort, and the bitwise operators
+  # that keep hot loops free of branches.
+  target_compile_options(eoc_options INTERFACE -Wno-deprecated-declarations
+                         -Wno-bitwise-instead-of-logical -Wno-bitwise-conditional-parentheses)
+endif()
 if(WIN32)
   target_compile_definitions(eoc_options INTERFACE NOMINMAX WIN32_LEAN_AND_MEAN
                              _CRT_SECURE_NO_WARNINGS)

@@ -8,7 +8,8 @@ python=${PYTHON:-python3}
 # call the compiler by one name.
 export CXX=${CXX:-c++}
 if command -v ccache >/dev/null; then
-  export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+  export CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER-ccache}
+  export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 fi
 
 # Copies the sources to a new folder, without any core that was built in place.
