@@ -24,10 +24,11 @@ class Sign(NamedTuple):
     min_evidence: float
     min_hits: int
     min_rate: float
+    max_disputed: float = 0.3
 
 
 # Ordinary tables have some rows that look alike, so a weak sign must be common.
-_SIGNS = (Sign(0.03, 10.0, 4, 0.05), Sign(0.35, 5.0, 16, 0.3))
+_SIGNS = (Sign(0.03, 10.0, 4, 0.05), Sign(0.0, 3.0, 16, 0.15, 0.05), Sign(0.35, 5.0, 16, 0.3))
 # Once copies are shown, sets up to this ratio may be taken.
 _MAX_RATIO = 0.55
 # With so much evidence, copies need not share their labels.
@@ -37,6 +38,9 @@ _CONTINUOUS_TIE = 4.0
 _MIN_OVERSAMPLED, _MIN_OVERSAMPLED_RATE = 8, 0.35
 _MIN_POINTS_TO_SEE_REPETITION = 20
 _MIN_DIMENSIONS_TO_TRIM = 6
+_MIN_DRAWS = 8
+# How often chance may give a set that is taken for tight, and one that is taken for loose.
+_RARELY, _SELDOM = 0.002, 0.3
 
 
 class TightSets(NamedTuple):
@@ -60,12 +64,15 @@ def find_copies(
 ) -> NDArray[np.int32] | None:
     """A group number for each row, or None without copies. `assumed` copies need no evidence."""
     n_points = len(table.points)
-    if n_points < 2:
+    if n_points < 2 or (_are_drawn(table.counts) and not assumed):
         return None
-    sets = _tight_sets(table, table.probes, np.minimum(_chance_ratios(table), _SIGNS[-1].max_ratio))
+    growth, sizes = _growth(table), np.arange(1, N_NEIGHBORS + 1)
+    max_ratios = np.minimum(_RARELY ** (growth / sizes), _SIGNS[-1].max_ratio)
+    sets = _tight_sets(table, table.probes, max_ratios)
     hits = np.isfinite(sets.ratios) if assumed else _convincing(table, sets, codes)
-    if not hits.any():
-        sets = _tight_sets(table, table.probes, _MAX_RATIO)
+    if is_loose := not hits.any():
+        max_ratios = (_SELDOM / sizes**2) ** (growth / sizes)
+        sets = _tight_sets(table, table.probes, max_ratios)
         hits = _leaking(table, sets)
     # If every row occurs twice, say, the table was repeated, however coarse its values are.
     repetitions = np.gcd.reduce(table.counts) if n_points >= _MIN_POINTS_TO_SEE_REPETITION else 1
@@ -75,13 +82,21 @@ def find_copies(
     links = [np.tile(np.flatnonzero(table.counts > 1), (2, 1))]
     if (near := hits & (sets.sizes > 0)).any():
         k = min(N_NEIGHBORS, 2 * sets.sizes[near].max() + 4)
-        max_ratio = min(max(5 * float(np.quantile(sets.ratios[near], 0.9)), 0.05), _MAX_RATIO)
+        if not is_loose:
+            max_ratios = np.clip(5 * np.quantile(sets.ratios[near], [0.9]), 0.05, _MAX_RATIO)
         for batch in all_nearest(table.points, k):
-            found = _tight_sets(table, batch, max_ratio)
+            found = _tight_sets(table, batch, max_ratios)
             at, rank = np.nonzero(np.arange(found.neighbors.shape[1]) < found.sizes[:, None])
             links.append(np.array([found.rows[at], found.neighbors[at, rank]]))
-    first, second = np.sort(np.concatenate(links, axis=1), axis=0)
-    first, second = np.divmod(np.unique(first * n_points + second), n_points)
+            if is_loose:
+                # The edge of a loose set is blurred, but a row's nearest is nearly always in it.
+                nearest = np.array([found.rows, found.neighbors[:, 0]])
+                links += [nearest, nearest[::-1]]
+    first, second = np.concatenate(links, axis=1)
+    # Loose sets would chain, unless each of two points must be in the other's set.
+    merge = np.intersect1d if is_loose else np.union1d
+    pairs = merge(first * n_points + second, second * n_points + first)
+    first, second = np.divmod(pairs[pairs // n_points <= pairs % n_points], n_points)
     if not assumed:
         unlikely = _is_unlikely(table, _surprise(table, first, second))
         unlikely |= (first == second) & (table.counts[first] == repetitions)
@@ -103,25 +118,32 @@ def _distances(table: DistinctRows, batch: Neighborhoods) -> Floats:
     return np.sqrt(total)
 
 
-def _chance_ratios(table: DistinctRows) -> Floats:
-    """For sets of 1, 2, ... neighbours, the ratio that chance undercuts one time in 500.
+def _are_drawn(counts: NDArray[np.intp]) -> bool:
+    """Whether the rows are random draws from a few, such as products, as new rows will be."""
+    return bool(counts.mean() >= _MIN_DRAWS and counts.mean() / 2 < counts.var())
+
+
+def _growth(table: DistinctRows) -> float:
+    """One over the number of dimensions that the points fill near each other.
 
     In D dimensions, the k-th distance over the next is below r with probability r ** (k * D), and
     doubling k multiplies the distance by 2 ** (1 / D).
     """
     distances = np.sort(_distances(table, table.probes), axis=1).astype(np.float64) + 1e-30
     growth = np.median(distances[:, -1] / distances[:, (distances.shape[1] - 1) // 2])
-    return 0.002 ** (min(np.log2(growth), 1) / np.arange(1, N_NEIGHBORS + 1))
+    return float(min(np.log2(growth), 1))
 
 
-def _tight_sets(table: DistinctRows, batch: Neighborhoods, max_ratios: Floats | float) -> TightSets:
+def _tight_sets(table: DistinctRows, batch: Neighborhoods, max_ratios: Floats) -> TightSets:
     distances = _distances(table, batch)
     order = distances.argsort(axis=1, kind="stable")
     distances = np.take_along_axis(distances, order, axis=1) + 1e-30
     # Larger sets are the table's own clusters, which new rows will fall into as well.
     k = min(distances.shape[1] - 1, max(2, len(table.points) // 30))
     ratios = distances[:, :k] / distances[:, 1 : k + 1]
-    sizes = ((ratios <= np.resize(max_ratios, k)) * np.arange(1, k + 1)).max(axis=1, initial=0)
+    # The set ends at the gap that chance explains least.
+    margins = np.arange(1, k + 1) * np.log(np.resize(max_ratios, k) / (ratios + 1e-30))
+    sizes = np.c_[np.zeros(len(ratios)), margins].argmax(axis=1)
     alone = np.where(table.counts[batch.rows] > 1, 0, np.inf)
     chosen = np.c_[alone, ratios][np.arange(len(sizes)), sizes]
     return TightSets(batch.rows, np.take_along_axis(batch.neighbors, order, axis=1), sizes, chosen)
@@ -144,7 +166,7 @@ def _convincing(table: DistinctRows, sets: TightSets, codes: NDArray[Any]) -> Ma
     convincing = _oversampled(table, (table.counts[sets.rows] > 1) & _is_unlikely(table, inner))
     for sign in _SIGNS:
         hits = (sets.ratios <= sign.max_ratio) & (evidence > sign.min_evidence)
-        if disputed[hits].sum() > 0.3 * (table.codes[following] != own)[hits].sum():
+        if disputed[hits].sum() > sign.max_disputed * (table.codes[following] != own)[hits].sum():
             hits &= evidence > _CERTAIN
         found, tried = (np.r_[counts, counts.sum()] for counts in table.by_class(hits))
         if (found >= np.maximum(sign.min_hits, sign.min_rate * tried)).any():
@@ -160,7 +182,7 @@ def _leaking(table: DistinctRows, sets: TightSets) -> Mask:
     own, last = table.codes[sets.rows], sets.member(sets.sizes)
     is_jittered = (table.points[last] != table.points[sets.rows]).mean(axis=1) >= 2 / 3
     hits = (sets.sizes > 0) & is_jittered
-    disputed = (table.codes[last] != own)[hits].sum()
+    disputed = (table.codes[sets.neighbors[:, 0]] != own)[hits].sum()
     differing = (table.codes[sets.member(sets.sizes + 1)] != own)[hits].sum()
     if hits.mean() < 0.5 or differing < max(_SIGNS[-1].min_hits, 4 * disputed):
         return np.zeros_like(hits)

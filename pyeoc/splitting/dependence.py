@@ -103,12 +103,12 @@ def find_dependence(
     table = DistinctRows.of(points, codes)
     findings, weights, ordered = [], np.ones(n_rows), False
 
-    if (made := find_interpolated(table, points.units)) is not None:
+    if (made := find_interpolated(table, codes, points.units)) is not None:
         real, weights = np.flatnonzero(~made), _passed_on(weights, made, codes)
         points = replace(points, coordinates=points.coordinates[real])
         table = DistinctRows.of(points, codes[real])
         findings.append(
-            f"{made.sum():,} rows lie between two others of their class, as SMOTE makes them; "
+            f"{made.sum():,} rows were made from others of their class, as by SMOTE; "
             "they are left out, and the class's other rows carry their weight."
         )
 

@@ -24,6 +24,10 @@ _WINDOW = 0.025
 _MIN_EXCESS = 0.1
 _MIN_LEAK, _STANDARD_ERRORS = 0.04, 2.5
 _MIN_RUN_LENGTH = 5
+# Files that are sorted by class list its clusters and curves in turn too, which is no time order.
+# They count only if, in more dimensions than a drawn curve has, neighbours are lines apart.
+_MAX_RUNS_PER_CLASS, _MAX_DRAWN_DIMENSIONS = 4, 3
+_SORTED_WINDOWS, _MIN_SORTED_EXCESS = 4, 0.5
 
 
 class Sorting(NamedTuple):
@@ -86,7 +90,8 @@ def leaks_through_order(
     coordinates = points.coordinates
     if (is_key := np.isin(points.columns, sorting.columns)).any():
         coordinates = coordinates[:, ~is_key]
-    if not coordinates.any():
+    is_by_class = np.count_nonzero(np.diff(codes)) < _MAX_RUNS_PER_CLASS * len(np.unique(codes))
+    if coordinates.any(axis=0).sum() <= is_by_class * _MAX_DRAWN_DIMENSIONS:
         return False
     probes = rng.permutation(len(codes))[:_N_PROBES]
     # Of several equally near points the first is taken, which must not favour any place.
@@ -99,6 +104,9 @@ def leaks_through_order(
 
     nearest = nearest_outside(groups)
     windows = 2 ** np.arange(int(np.log2(_WINDOW * len(codes))) + 1)
+    min_excess = _MIN_EXCESS
+    if is_by_class:
+        windows, min_excess = windows[:_SORTED_WINDOWS], _MIN_SORTED_EXCESS
 
     def closeness(positions: Rows) -> NDArray[np.float64]:
         return (np.abs(positions[probes] - positions[nearest])[:, None] <= windows).mean(axis=0)
@@ -107,7 +115,7 @@ def leaks_through_order(
     explained = np.zeros(len(windows))
     for positions in _like_orders(sorting, coordinates[places], codes, rng):
         explained = np.maximum(explained, closeness(positions))
-        if (actual - explained).max() < _MIN_EXCESS:
+        if (actual - explained).max() < min_excess:
             return False
     distant = nearest_outside(_blocks(codes, _BLOCK_COUNTS[1]))
     leaks = (codes[nearest] == codes[probes]).astype(float) - (codes[distant] == codes[probes])

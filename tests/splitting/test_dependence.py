@@ -6,7 +6,16 @@ from imblearn.over_sampling import ADASYN, SMOTE, SMOTENC, RandomOverSampler
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.signal import lfilter
-from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_wine, make_blobs
+from sklearn.datasets import (
+    load_breast_cancer,
+    load_digits,
+    load_iris,
+    load_wine,
+    make_blobs,
+    make_circles,
+    make_classification,
+    make_moons,
+)
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -73,6 +82,31 @@ def test_heavy_jitter_in_few_dimensions_no_longer_flatters_the_estimate():
     X, y = np.r_[X, X + rng.normal(0, 0.07, X.shape)], np.tile(rng.integers(2, size=600), 2)
     assert validated_accuracy(X, y, NOTHING) > 0.85
     assert validated_accuracy(X, y, find_dependence(X, y)) == pytest.approx(0.5, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("n_features", "n_copies", "jitter"),
+    [(2, 2, 0.003), (2, 3, 0.01), (12, 3, 0.25), (10, 12, 0.25)],
+)
+def test_loose_sets_and_sets_in_a_plane_no_longer_flatter_it(n_features, n_copies, jitter):
+    X, _, rng = noisy_rows(1800 // n_copies, n_features)
+    source = rng.permutation(1800) // n_copies
+    X, y = X[source] + rng.normal(0, jitter, (1800, n_features)), rng.integers(2, size=1800)[source]
+    assert validated_accuracy(X, y, NOTHING) > 0.85
+    assert validated_accuracy(X, y, find_dependence(X, y)) == pytest.approx(0.5, abs=0.07)
+
+
+def test_some_exact_copies_among_ratings_are_found():
+    X, y, rng = noisy_rows(500)
+    source = rng.permutation(np.r_[np.arange(500), np.arange(250)])
+    found = find_dependence((1.2 * X).round()[source], y[source])
+    assert partition(found.groups) == partition(source)
+
+
+def test_many_draws_from_a_few_products_are_data():
+    X, y, rng = noisy_rows(80, 4)
+    source = rng.integers(80, size=1500)
+    assert find_dependence(X[source], y[source]) == NOTHING
 
 
 def test_near_copies_among_many_rows_are_found_by_parts():
@@ -165,9 +199,11 @@ def test_copies_join_the_users_groups_unless_that_leaves_too_few():
 def test_interpolated_rows_pass_their_weight_to_the_real_ones(sampler, n_features):
     X, _, _ = noisy_rows(300, n_features)
     X, y = sampler(random_state=0).fit_resample(X, (np.arange(300) < 45).astype(int))
-    found = find_dependence(X, y)
-    assert (found.weights[:300] > 0).mean() > 0.99 and (found.weights[300:] == 0).mean() > 0.95
-    assert_allclose(np.bincount(y, found.weights), np.bincount(y))
+    order = np.random.default_rng(0).permutation(len(y))
+    found = find_dependence(X[order], y[order])
+    weights = found.weights[order.argsort()]
+    assert (weights[:300] > 0).mean() > 0.99 and (weights[300:] == 0).mean() > 0.95
+    assert_allclose(np.bincount(y, weights), np.bincount(y))
     assert "SMOTE" in found.description
 
 
@@ -178,6 +214,29 @@ def test_interpolation_is_found_beside_categories_and_whole_numbers():
     made = SMOTENC(["kind"], random_state=0).fit_resample(frame, (np.arange(300) < 60).astype(int))
     weights = find_dependence(*made).weights
     assert weights[:300].all() and (weights[300:] == 0).mean() > 0.9
+
+
+@pytest.mark.parametrize(("n_features", "spread"), [(4, 15), (15, 1.5), (100, 15)])
+def test_appended_rows_are_found_however_they_were_rounded(n_features, spread):
+    X, _, rng = noisy_rows(600, n_features)
+    y = np.r_[rng.choice(3, 599, p=[0.7, 0.15, 0.15]), 0]
+    made = SMOTE(random_state=0).fit_resample((spread * X + 50).astype(int), y)
+    weights = find_dependence(*made).weights
+    assert weights[:600].all() and not weights[600:].any()
+
+
+@pytest.mark.parametrize("decimals", [2, 3])
+def test_shuffled_interpolated_rows_are_found_despite_rounding(decimals):
+    X, _, rng = noisy_rows(600, 8)
+    X, y = SMOTE(random_state=0).fit_resample(X, (np.arange(600) < 100).astype(int))
+    order = rng.permutation(1000)
+    weights = find_dependence(X[order].round(decimals), y[order]).weights
+    assert weights[order < 600].all() and (weights[order >= 600] == 0).mean() > 0.9
+
+
+def test_real_rows_that_were_appended_to_balance_a_class_are_kept():
+    X, _, rng = noisy_rows(1000)
+    assert find_dependence(X, np.r_[rng.random(600) < 0.15, np.ones(400)]) == NOTHING
 
 
 def test_proportional_columns_are_no_sign_of_interpolation():
@@ -234,6 +293,26 @@ def test_sorting_ordinary_rows_changes_nothing(load, keys):
     frame = pd.DataFrame(X).assign(y=y).sample(frac=1, random_state=0)
     frame = frame.sort_values(keys, kind="stable")
     assert find_dependence(frame.drop(columns="y"), frame["y"].to_numpy()) == NOTHING
+
+
+def test_curves_and_clusters_listed_class_by_class_are_no_time_order():
+    X, y = load_digits(return_X_y=True)
+    by_class = y.argsort(kind="stable")
+    listed = {"shuffle": False, "random_state": 0}
+    shape = {"n_informative": 6, "n_classes": 3, "n_clusters_per_class": 4, "class_sep": 2}
+    for table in [
+        (X[by_class], y[by_class]),
+        make_moons(400, noise=0.05, **listed),
+        make_circles(1000, noise=0.08, **listed),
+        make_classification(1000, 8, flip_y=0, **shape, **listed),
+    ]:
+        assert find_dependence(*table) == NOTHING
+
+
+def test_time_order_is_found_within_sorted_classes():
+    X, y = drifting(2000)
+    by_class = y.argsort(kind="stable")
+    assert find_dependence(X[by_class], y[by_class]).ordered
 
 
 def test_sorting_by_a_feature_that_decides_the_label_changes_nothing():
