@@ -18,19 +18,22 @@ EFFORTS = ("fast", "default", "best")
 
 @dataclass(frozen=True)
 class Task:
-    """All that the table may look at: counts, and the effort that was asked for."""
+    """All that the table may look at: counts, the effort that was asked for, and the time."""
 
     n_rows: int
     n_columns: int
     n_categories: int
     n_classes: int
     effort: str
+    short_of_time: bool = False
 
     def by_effort(self, fast: Any, default: Any, best: Any) -> Any:
         return {"fast": fast, "default": default, "best": best}[self.effort]
 
     @property
     def n_folds(self) -> int:
+        if self.short_of_time:
+            return 2
         if self.n_rows > 50_000:
             return self.by_effort(2, 3, 5)
         return self.by_effort(3, 5 if self.n_rows > 8000 else 4, 8)
@@ -62,9 +65,11 @@ class Family:
 
 
 def _boosting(style: str, task: Task) -> FoldPool:
-    if task.boosting_is_slow and task.effort != "best":
+    if task.short_of_time or (task.boosting_is_slow and task.effort != "best"):
         columns = min(task.max_columns, max(100, task.n_rows // 20))
-        return BoostingPool(style, pace=2.0, max_rounds=150, cv=3, max_columns=columns)
+        return BoostingPool(
+            style, pace=2.0, max_rounds=150, cv=min(task.n_folds, 3), max_columns=columns
+        )
     # Small tables gain little from slow learning, and the largest cannot afford it.
     pace = task.by_effort(1.3, 0.7 if 8000 < task.n_rows <= 50_000 else 1.2, 0.4)
     rounds = task.by_effort(400, 500, 2000)
@@ -115,12 +120,14 @@ def _suits_boosting(task: Task) -> bool:
 
 
 def _suits_more_boosting(task: Task) -> bool:
-    return _suits_boosting(task) and (task.effort == "best" or not task.boosting_is_slow)
+    """On a table of far more columns than rows, a second booster sees nothing new."""
+    worthwhile = not task.boosting_is_slow and task.n_columns <= max(300, 10 * task.n_rows)
+    return _suits_boosting(task) and (task.effort == "best" or worthwhile)
 
 
 def _suits_random_cuts(task: Task) -> bool:
     small = task.n_classes <= 5 and task.n_rows * task.n_classes <= 30_000
-    return _suits_boosting(task) and (task.effort == "best" or small)
+    return _suits_more_boosting(task) and (task.effort == "best" or small)
 
 
 def _suits_levels(task: Task) -> bool:

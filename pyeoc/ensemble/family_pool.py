@@ -16,6 +16,9 @@ from pyeoc.pools.tabular.scheduling import fit_in_parallel
 from pyeoc.pools.tabular.table import Floats, TrainingTable
 from pyeoc.preprocessing import ColumnEncoder
 
+# About what one core trains the first few families on, at their usual settings.
+_CELLS_PER_SECOND = 60_000
+
 
 class FamilyPool(TablePool):
     """Every family that suits the table, behind one encoder, as far as the time allows.
@@ -51,14 +54,16 @@ class FamilyPool(TablePool):
 
     def fit_table(self, table: TrainingTable) -> NDArray[Any]:
         n_categories = int(np.count_nonzero(table.n_levels))
-        task = Task(*table.X.shape, n_categories, table.n_classes, self.effort)
+        # A deadline serves one fit, and must not cut short a clone that is fitted later.
+        context, self.deadline = FitContext(self.deadline, self.progress), np.inf
+        work = table.X.size * max(1, table.n_classes // 2)
+        hurried = work > _CELLS_PER_SECOND * context.seconds_left
+        task = Task(*table.X.shape, n_categories, table.n_classes, self.effort, hurried)
         families = families_for(task, self.compact)
         # A family's seed must not depend on which others are in the pool.
         draws = draw_numpy_generator(self.random_state).randint(2**31 - 1, size=len(FAMILIES))
         seeds = dict(zip(FAMILIES, draws.tolist(), strict=True))
         pools = [family.make(task).set_params(random_state=seeds[family]) for family in families]
-        # A deadline serves one fit, and must not cut short a clone that is fitted later.
-        context, self.deadline = FitContext(self.deadline, self.progress), np.inf
         trained = fit_in_parallel(pools, replace(table, context=context), None)
 
         self.parts_: list[FoldPool] = [pools[i] for i in trained]

@@ -20,7 +20,7 @@ from pyeoc.splitting import sample_rows
 
 Positions = NDArray[np.intp]
 
-_MAX_PROBES, _MIN_PROBES = 600, 16
+_MAX_PROBES, _MIN_PROBES = 600, 12
 _MAX_PREDICTED_ROWS = 16_000
 _MAX_PREDICTED_CELLS = 40_000_000
 _CELLS_PER_BATCH = 4_000_000
@@ -28,7 +28,7 @@ _SWAPPED_SHARE = 0.3
 _FLOOR = 1e-3
 # A wider table is searched in blocks of columns, of which the weightiest are split again.
 _MAX_SINGLE_COLUMNS = 400
-_BLOCKS, _BLOCKS_SPLIT, _PARTS = 64, 16, 4
+_BLOCKS, _BLOCKS_SPLIT, _PARTS = 32, 8, 4
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from pyeoc.preprocessing import ColumnEncoder
 # Under a time limit, the pool must leave time to choose among its members.
 _POOL_SHARE_OF_TIME = 0.9
 # A larger table could not even be read and binned within the limit, so a sample stands in for it.
-_CELLS_PER_SECOND = 400_000
+_CELLS_PER_SECOND = 300_000
 _MIN_CELLS = 200_000
 
 

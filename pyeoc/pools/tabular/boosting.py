@@ -18,8 +18,8 @@ from pyeoc.trees import AdditiveTrees
 
 _ROUNDS_PER_CHECK = 5
 _MIN_PATIENCE = 3
-# The fall in log loss that counts as progress.
-_MIN_GAIN = 2e-4
+# The fall in the mean log loss that counts as progress, and that in the sum over the table.
+_MIN_GAIN, _MIN_TOTAL_GAIN = 2e-4, 0.15
 _ROWS_OF_BASE_SIZE = 4000
 _MAX_WATCHED_ROWS = 30_000
 
@@ -136,7 +136,7 @@ class BoostingPool(FoldPool):
         self.ratios_ = Ratios.fit(X, n_levels, style.n_ratios)
         class_sizes = np.bincount(table.target, minlength=table.n_classes)
         encoded = n_levels * style.target_means
-        self.target_means_ = TargetMeans.plan(encoded, class_sizes, style.n_pairs)
+        self.target_means_ = TargetMeans.plan(X, encoded, class_sizes, style.n_pairs)
 
     def _fit_fold(
         self, fold: Fold, table: TrainingTable
@@ -149,7 +149,7 @@ class BoostingPool(FoldPool):
         testing = training.create_valid(features, table.target[watched], weights, params=options)
         booster.add_valid(testing, "test")
         losses: list[float] = []
-        best = 0
+        best, min_gain = 0, max(_MIN_GAIN, _MIN_TOTAL_GAIN / table.n_rows) * min(self.pace, 1)
         for rounds in range(1, self.max_rounds + 1):
             booster.update()
             if (
@@ -159,7 +159,7 @@ class BoostingPool(FoldPool):
             ):
                 continue
             losses.append(booster.eval_valid()[0][2])
-            if losses[-1] < losses[best] - _MIN_GAIN:
+            if losses[-1] < losses[best] - min_gain:
                 best = len(losses) - 1
             if len(losses) - best > _MIN_PATIENCE / self.pace + best / 8 or table.context.expired:
                 break

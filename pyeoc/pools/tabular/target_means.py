@@ -1,7 +1,7 @@
 """Categories, and pairs of them, as the class frequencies of their levels."""
 
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from pyeoc.pools.tabular.table import Floats, Positions, TrainingTable
 _PRIOR_ROWS = 5.0
 _INNER_FOLDS = 12
 _MAX_CLASSES = 6
+_MAX_DISTINCT_SHARE = 0.9
 _MAX_FEATURES = 150
 # Above this many combinations, how often a level occurs is a feature too.
 _MANY_LEVELS = 30
@@ -45,12 +46,13 @@ class TargetMeans:
     values: NDArray[np.float32]
 
     @classmethod
-    def plan(cls, n_levels: Positions, class_sizes: NDArray[Any], n_pairs: int) -> Self:
+    def plan(cls, X: Floats, n_levels: Positions, class_sizes: NDArray[Any], n_pairs: int) -> Self:
         """The terms, with nothing learnt yet. Pairs of large categories come first."""
         by_size = np.argsort(-n_levels, kind="stable")[: np.count_nonzero(n_levels)].tolist()
         singles = [(column, column) for column in by_size if n_levels[column] > 2][:_MAX_FEATURES]
         pairs = sorted(combinations(by_size[: n_pairs + 1], 2), key=lambda p: -n_levels[p[1]])
-        first, second = np.array(singles + pairs[:n_pairs], np.intp).reshape(-1, 2).T.copy()
+        useful = islice((pair for pair in pairs if _repeats(X, n_levels, pair)), n_pairs)
+        first, second = np.array([*singles, *useful], np.intp).reshape(-1, 2).T.copy()
         strides = np.where(first == second, 0, n_levels[second]).astype(np.float64)
         sizes = np.maximum(n_levels[first] * strides, n_levels[second])
         n_shown = np.clip(_MAX_FEATURES // max(len(first), 1), 1, _MAX_CLASSES)
@@ -85,28 +87,27 @@ class TargetMeans:
         weights = table.weights[rows]
         shares = table.target[rows] == self.classes[:, None]
         parts = np.vstack([(shares - np.average(shares, 1, weights)[:, None]) * weights, weights])
-        n_folds = 1 if seed is None else _INNER_FOLDS
-        inner = np.random.RandomState(seed).randint(n_folds, size=table.n_rows)[table.groups[rows]]
-        own = np.zeros((0 if seed is None else len(X), len(self.first), len(parts)), np.float32)
+        by_group = np.random.RandomState(seed).randint(_INNER_FOLDS, size=table.n_rows)
+        inner = by_group[table.groups[rows]]
+        own = np.zeros((len(self.first), len(parts), 0 if seed is None else len(X)), np.float32)
+        columns = {column: X[:, column].copy() for column in {*self.first, *self.second}}
         keys, values = [np.empty(0)], []
         for term, (first, second) in enumerate(zip(self.first, self.second, strict=True)):
-            seen, levels = _factorize(X[:, first] * self.strides[term] + X[:, second])
-            cells = levels * n_folds + inner
-            size = (len(seen) + 1) * n_folds
-            sums = np.stack([np.bincount(cells, part, size) for part in parts], axis=1)
-            sums = sums.reshape(-1, n_folds, len(parts))
-            sums[-1] = 0
-            totals = sums.sum(axis=1, keepdims=True)
+            seen, levels = _factorize(columns[first] * self.strides[term] + columns[second])
+            known = parts * (levels < len(seen))
+            totals = np.array([np.bincount(levels, part, len(seen) + 1) for part in known])
             keys.append(self.offsets[term] + seen)
-            values.append(_smoothed(totals[:-1, 0]))
+            values.append(np.vstack([_smoothed(totals), totals[-1]]).T[:-1])
             if seed is not None:
-                others = _smoothed((totals - sums).reshape(size, -1))
+                cells = levels * _INNER_FOLDS + inner
+                whole = totals.take(levels, axis=1)
+                others = whole - [np.bincount(cells, part)[cells] for part in known]
+                own[term, :-1] = _smoothed(others)
                 # A new row finds the whole count, so a training row must find all but itself.
-                others[:, -1] = totals[:, 0, -1].repeat(n_folds)
-                own[:, term] = others[cells]
-                own[:, term, -1] -= weights * (levels < len(seen))
+                own[term, -1] = whole[-1] - known[-1]
         stacked = np.concatenate([*values, self.values[-1:]], dtype=np.float32)
-        return replace(self, keys=np.concatenate(keys), values=stacked), self._as_features(own)
+        learnt = replace(self, keys=np.concatenate(keys), values=stacked)
+        return learnt, self._as_features(own.transpose(2, 0, 1))
 
     def _as_features(self, found: NDArray[np.float32]) -> NDArray[np.float32]:
         shares = found[:, :, :-1].reshape(len(found), len(self.first) * len(self.classes))
@@ -126,4 +127,14 @@ def _factorize(keys: Floats) -> tuple[Floats, Positions]:
 
 
 def _smoothed(sums: Floats) -> Floats:
-    return np.hstack([sums[:, :-1] / (sums[:, -1:] + _PRIOR_ROWS), sums[:, -1:]])
+    """Each class's excess over the prior, from its summed excess and, last, the summed weight."""
+    return sums[:-1] / (sums[-1] + _PRIOR_ROWS)
+
+
+def _repeats(X: Floats, n_levels: Positions, pair: tuple[int, int]) -> bool:
+    """Whether the pair's combinations recur enough to have class frequencies."""
+    first, second = pair
+    if n_levels[first] * n_levels[second] <= len(X):
+        return True
+    keys = X[:, first] * n_levels[second] + X[:, second]
+    return len(np.unique(keys)) <= _MAX_DISTINCT_SHARE * len(X)
