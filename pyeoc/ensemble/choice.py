@@ -18,8 +18,11 @@ from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection import WeakEnsembleWarning
 from pyeoc.splitting import make_folds, sample_rows
 
-N_FOLDS = 4
+_FOLDS = 4
 _MAX_VALUES = 4_000_000
+# Rows shape each other's leave-one-out outputs, so a selection that fits its own rows by chance
+# does a little too well on the test fold too. On random labels it is this share of the gap.
+_OPTIMISM_PER_GAP = 0.25
 _MIN_ROWS, _MAX_ROWS = 2000, 40_000
 
 
@@ -73,11 +76,15 @@ class Choice:
 
 @dataclass(frozen=True)
 class Chosen:
-    """The winner, and the probabilities that the whole procedure gives each row it has not seen."""
+    """The winner, and the probabilities that the whole procedure gives each row it has not seen.
+
+    `optimism` is how much their accuracy would overstate that of many leave-one-out members.
+    """
 
     candidate: Candidate
     proba: Floats | None
     choice: Choice
+    optimism: float = 0.0
 
 
 def choose(
@@ -93,7 +100,7 @@ def choose(
         reason = f"Used {candidates[0].name}: there were too few rows to validate anything."
         return Chosen(candidates[0], None, Choice(reason, scoring=score.name))
 
-    probas = _cross_validate(candidates, sample, own_weights, context)
+    probas, gaps = _cross_validate(candidates, sample, own_weights, context)
     target, weights = sample.target, sample.weights
     labels = [decide(p, tune_thresholds(score, target, p, weights)) for p in probas]
     validation = Validation.of_score(score, target, probas, weights, sample.groups, labels)
@@ -116,7 +123,7 @@ def choose(
         scoring=score.name,
         scores=scores,
     )
-    return Chosen(candidates[winner], proba, choice)
+    return Chosen(candidates[winner], proba, choice, _OPTIMISM_PER_GAP * max(gaps[winner], 0))
 
 
 def choosing_sample(rows: LabelledOutputs) -> tuple[NDArray[np.intp], LabelledOutputs]:
@@ -136,23 +143,31 @@ def choosing_sample(rows: LabelledOutputs) -> tuple[NDArray[np.intp], LabelledOu
 
 def _cross_validate(
     candidates: list[Candidate], rows: LabelledOutputs, own_weights: Floats, context: FitContext
-) -> list[Floats]:
-    """The out-of-fold probabilities of the first candidate, and of others while time lasts."""
-    folds = make_folds(N_FOLDS, None, rows.target, rows.groups)
+) -> tuple[list[Floats], list[float]]:
+    """The out-of-fold probabilities of the first candidate, and of others while time lasts.
+
+    Also the gap between each one's accuracy on its training rows and on the test folds.
+    """
+    accuracy = SCORES["accuracy"]
+    folds = make_folds(_FOLDS, None, rows.target, rows.groups)
     parts = [(rows.take(train), rows.outputs.take_samples(test), test) for train, test in folds]
     selections: dict[tuple[str, int], Selection] = {}
     probas: list[Floats] = []
+    gaps: list[float] = []
     for candidate in candidates:
-        proba = np.empty((len(rows.target), rows.outputs.n_classes))
+        proba, seen_accuracy = np.empty((len(rows.target), rows.outputs.n_classes)), 0.0
         for fold, (training, outputs, test) in enumerate(parts):
             if probas and context.expired:
-                return probas
+                return probas, gaps
             if (key := (candidate.selector.name, fold)) not in selections:
                 selections[key] = _select_quietly(candidate, own_weights, training)
             rule = selections[key].fit_rule(candidate.fusion.stage, training)
             proba[test] = selections[key].predict_proba(rule, outputs)
+            seen = selections[key].predict_proba(rule, training.outputs)
+            seen_accuracy += accuracy(training.target, seen, training.weights) / len(parts)
         probas.append(proba)
-    return probas
+        gaps.append(seen_accuracy - accuracy(rows.target, proba, rows.weights))
+    return probas, gaps
 
 
 def _select_quietly(candidate: Candidate, own_weights: Floats, rows: LabelledOutputs) -> Selection:

@@ -43,6 +43,7 @@ def evaluate(
     score: Score,
     class_factors: Floats | None,
     families: list[str],
+    optimism: float,
 ) -> Evaluation:
     """Score the out-of-fold probabilities of the ensemble, and those of its members."""
     proba = reweighted(proba, class_factors)
@@ -55,7 +56,8 @@ def evaluate(
         costs = np.maximum(class_factors, 1e-9)[target] * (1 if weights is None else weights)
     predicted = decide_out_of_fold(score, target, answers, costs, groups)
     scores = all_scores(target, answers, weights, predicted)
-    scores.setdefault(score.name, score(target, answers, weights, predicted))
+    scores[score.name] = score(target, answers, weights, predicted)
+    scores["accuracy"] = max(scores["accuracy"] - optimism, 0.0)
     accuracy = estimate_proportion(predicted == target, weights, groups)
 
     members = _score_members(choosing_sample(rows)[1], score, families)
@@ -66,7 +68,7 @@ def evaluate(
         accuracy=scores["accuracy"],
         standard_error=accuracy.error,
         n_rows=len(target),
-        score=score(target, answers, weights, predicted),
+        score=scores[score.name],
         best_member=members[0]["best_member"],
         best_member_score=score(
             target, alone, weights, _tuned_labels(score, target, alone, weights)

@@ -98,8 +98,8 @@ def _choose(
     chosen = choose(candidates, training, _own_weights(plan.pool), score, plan.context)
     if chosen.proba is None:
         return chosen.candidate, None, chosen.choice
-    families = _families(plan.pool)
-    evaluation = evaluate(chosen.choice, chosen.proba, training, score, factors, families)
+    families, optimism = _families(plan.pool), chosen.optimism * plan.discounts
+    evaluation = evaluate(chosen.choice, chosen.proba, training, score, factors, families, optimism)
     return chosen.candidate, evaluation, evaluation.choice
 
 

@@ -34,6 +34,7 @@ class Plan:
     kind : the outputs that the stages need.
     candidates : gives the selectors and rules to consider, once the outputs are known.
     fixed : the selector and the rule if the user named both, which leaves nothing to choose.
+    discounts : whether the estimated accuracy is corrected for optimism.
     max_cells : how much of the table there is time to train on.
     """
 
@@ -42,6 +43,7 @@ class Plan:
     candidates: Callable[[Outputs], list[Candidate]]
     fixed: Candidate | None
     context: FitContext
+    discounts: bool
     max_cells: float
     seed: int
 
@@ -59,7 +61,7 @@ def make_plan(parameters: dict[str, Any]) -> Plan:
             set_seeds(copy, seeds_from(np.random.RandomState(seed)))
         return copy
 
-    offer, max_cells = blend_candidates, np.inf
+    offer, max_cells, discounts = blend_candidates, np.inf, False
     if _is(parameters["pool"], "auto"):
         offer = family_candidates
         max_cells = max(context.seconds_left * _CELLS_PER_SECOND, _MIN_CELLS)
@@ -75,6 +77,7 @@ def make_plan(parameters: dict[str, Any]) -> Plan:
         pool = PredictionPool(parameters["classes"])
     else:
         pool = copied(as_pool(parameters["pool"]))
+        discounts = pool.learns_from_rows
     selector, fusion = (
         None if _is(stage, "auto") else Named.given(None if stage is None else copied(stage))
         for stage in (parameters["selector"], parameters["fusion"])
@@ -87,7 +90,7 @@ def make_plan(parameters: dict[str, Any]) -> Plan:
 
     fixed = Candidate(selector, fusion) if selector and fusion else None
     kind = _kind_for(fixed)
-    return Plan(pool, kind, candidates, fixed, context, max_cells, seed)
+    return Plan(pool, kind, candidates, fixed, context, discounts, max_cells, seed)
 
 
 def stand_in_pool(pool: Any) -> Pool | None:

@@ -5,7 +5,7 @@ from sklearn.datasets import load_digits
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
@@ -115,6 +115,35 @@ def test_a_users_pool_gets_x_untouched():
     assert model.predict(["fine", "poor"]).tolist() == ["yes", "no"]
 
 
+def test_a_search_reaches_nested_parameters():
+    model = EnsembleClassifier(knn() + knn(), GreedySelector(n_rounds=3), FixedRule())
+    grid = {"pool__pools__0__n_neighbors": [3], "selector__max_members": [1]}
+    best = GridSearchCV(model, grid, cv=2).fit(X[TRAIN], y[TRAIN]).best_estimator_
+    assert (best.pool.pools[0].n_neighbors, best.support_.sum()) == (3, 1)
+
+
+class Contrary(FixedRule):
+    def _decide(self, outputs, proba):
+        answers = super()._decide(outputs, True)[:, ::-1]
+        return answers if proba else answers.argmax(axis=1)
+
+
+def test_a_users_subclass_of_a_rule_is_not_bypassed():
+    plain, contrary = (
+        EnsembleClassifier(knn(), None, rule).fit(X[TRAIN], y[TRAIN]).predict_proba(X[TEST])
+        for rule in (FixedRule(), Contrary())
+    )
+    assert_allclose(contrary, plain[:, ::-1])
+
+
+def test_a_fit_that_fails_leaves_the_last_one_whole():
+    model = EnsembleClassifier(knn(), None, FixedRule()).fit(X[TRAIN], y[TRAIN])
+    before = model.predict_proba(X[TEST])
+    with pytest.raises(ValueError, match="NaN"):
+        model.fit(np.full((20, 30), np.nan), y[:20])
+    assert_array_equal(model.predict_proba(X[TEST]), before)
+
+
 class OwnPool:
     def __init__(self, inner):
         self.inner = inner
@@ -147,6 +176,14 @@ def test_any_object_with_a_pools_methods_serves():
         ({"selector": "genetic"}, {}, 'selector must be "auto"'),
         ({"fusion": None}, {}, 'fusion must be "auto"'),
         ({}, {"X_val": X[VAL]}, "together"),
+        ({}, {"X_val": X[499::-1], "y_val": y[499::-1]}, "X_val"),
+        ({"scoring": "auc"}, {}, "Unknown scoring 'auc'"),
+        ({"effort": "high"}, {}, "Unknown effort 'high'"),
+        ({"time_limit": -1}, {}, "time_limit must be"),
+        ({"progress": "yes"}, {}, "progress must be"),
+        ({"class_weight": {11: 2}}, {}, "class_weight"),
+        ({"dependence": "time"}, {}, "Unknown dependence 'time'"),
+        ({"pool": knn(), "compact": True}, {}, "cannot change another"),
         ({}, {"groups": [1, 2]}, "groups must have shape"),
         ({}, {"sample_weight": -np.ones(500)}, "not negative"),
     ],
@@ -160,7 +197,7 @@ def test_bad_input_names_the_cause(options, arguments, cause):
 @pytest.mark.parametrize(
     "model",
     [
-        EnsembleClassifier(),
+        EnsembleClassifier(effort="fast"),
         EnsembleClassifier(RandomSubspaceKNN(8), genetic(), PairwiseConfusion()),
     ],
     ids=["auto", "paper"],
