@@ -6,7 +6,10 @@ from typing import NamedTuple
 #: The unit of times of day and durations. pandas writes one of whole days as "3 days".
 TIME = "day"
 SECONDS_PER_DAY = 86_400
-CURRENCY = r"(?:US|R|A|C|NZ|HK)?\$|[€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|Rs\.?"
+CURRENCY = (
+    r"[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₱₦฿₫]|(?:Rs|Rp|[Kk]r)\.?|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|"
+    r"NOK|DKK|PLN|CZK|HUF|RUB|TRY|BRL|MXN|ZAR|AED|SAR|SGD|HKD|KRW|IDR|MYR|THB|PKR|NGN|KES"
+)
 
 _LONGEST = 64
 _BOOLEANS = {"true": 1, "false": 0}
@@ -22,11 +25,12 @@ def _written_number(decimal: str, thousands: str) -> re.Pattern[str]:
     separator = rf"[{thousands}\s'\u2019]"
     grouped = rf"[1-9]\d{{0,2}}(?:{separator}\d{{2,3}})*{separator}\d{{3}}"
     return re.compile(
-        rf"(?P<bound>[<>≤≥~]=?\s?)?(?P<bracket>\()?(?P<sign>[-+−])?"
-        rf"(?:(?P<currency>{CURRENCY})\s?(?P<late_sign>-)?)?"
+        rf"(?P<bound>[<>≤≥~]=?\s?)?(?P<bracket>\()?(?:\+|(?P<minus>[-−]))?"
+        rf"(?:(?P<currency>{CURRENCY})\s?(?P<late_minus>-)?)?"
         rf"(?=[{decimal}]?\d)(?P<whole>{grouped}|\d*)(?:[{decimal}](?P<fraction>\d+))?"
-        r"(?P<exponent>[eE][-+]?\d+)?(?P<plus>\+)?"
-        r"\s?(?P<unit>(?:[^\W\d_]|[%‰°$€£¥₹₩₽])[^\d()]{0,11}[23]?)?(?(bracket)\))"
+        r"(?P<exponent>[eE][-+]?\d+)?(?:(?P<plus>\+)|(?<=[.,]\d\d)(?P<last_minus>-)$)?"
+        r"\s?(?P<unit>(?:[^\W\d_]|[%‰°$€£¥₹₩₽]|/(?!\d))(?:[^\d()]|(?<=/)100){0,24}[23]?)?"
+        r"(?(bracket)\))"
     )
 
 
@@ -71,7 +75,7 @@ def parse_quantity(text: str, decimal: str) -> Quantity | None:
     if found := _WRITTEN[decimal].fullmatch(text):
         whole = re.sub(r"\D", "", found["whole"])
         value = float(f"0{whole}.{found['fraction'] or 0}{found['exponent'] or ''}")
-        is_negative = found["bracket"] or found["late_sign"] or found["sign"] in ("-", "−")
+        is_negative = any(found.group("bracket", "minus", "late_minus", "last_minus"))
         unit = (found["currency"] or "") + _singular(found["unit"] or "")
         return Quantity(
             -value if is_negative else value, unit, bool(found["bound"] or found["plus"])

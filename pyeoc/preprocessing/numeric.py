@@ -23,6 +23,8 @@ from pyeoc.preprocessing.number_text import (
 from pyeoc.preprocessing.tables import Column
 
 _MAX_LEVELS_OF_A_SCALE = 20
+# One number with a separator, amid other text.
+_AMOUNT = re.compile(r"\D*\d+(?:[.,_]\d+)+\D*")
 _MULTIPLIERS = {"k", "m", "b", "bn"}
 _MEASURES = _MULTIPLIERS | {
     *("", "%", "mg", "g", "kg", "t", "oz", "lb", "mm", "cm", "km", "in", "ft", "mi", "mile"),
@@ -87,7 +89,12 @@ def learn_numbers(column: Column) -> tuple[NumberEncoding | None, str]:
         return NumberEncoding(unit=TIME), ""
     cells = [cell for cell in column.values if cell is not None and not is_placeholder(cell)]
     sample = spread_sample(cells)
-    if 2 * sum(map(_is_number_somehow, sample)) <= len(sample) or _are_padded_codes(cells):
+    if 2 * sum(map(_is_number_somehow, sample)) <= len(sample):
+        holds_amounts = 2 * sum(bool(_AMOUNT.fullmatch(str(cell))) for cell in sample) > len(sample)
+        if holds_amounts and len(cells) > _MAX_LEVELS_OF_A_SCALE:
+            return None, f"is read as a category: {quoted(sample[:1])} is no known kind of number"
+        return None, ""
+    if _are_padded_codes(cells):
         return None, ""
     decimal, quantities = _read_with_best_decimal_mark(cells)
     units = Counter(quantity.unit for quantity in quantities if quantity)

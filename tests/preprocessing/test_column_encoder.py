@@ -144,6 +144,10 @@ def test_a_categorical_of_integers_is_a_category_unless_it_is_ordered():
         (["1.234,5", "0,25", "2.000"], [1234.5, 0.25, 2000]),
         (["1 200", "1'300", "12,34,567"], [1200, 1300, 1234567]),
         (["$1,200", "-$3.50", "($40)", "7"], [1200, -3.5, -40, 7]),
+        (["SEK 12.50", "SEK 3.25-"], [12.5, -3.25]),
+        (["$1,200/month", "$950/month"], [1200, 950]),
+        (["6.5 l/100km", "11 l/100km"], [6.5, 11]),
+        (["85 square metres", "1 square metre"], [85, 1]),
         (["12 %", "7.5%"], [12, 7.5]),
         (["70 kg", "81.5kg", "64 KG"], [70, 81.5, 64]),
         (["1 day", "2 days", "0 days 06:00:00", dt.timedelta(3)], [1, 2, 0.25, 3]),
@@ -172,6 +176,11 @@ def test_written_numbers_are_numbers(cells, numbers):
 )
 def test_scales_and_codes_are_categories(levels):
     assert ColumnEncoder().fit(column(levels * 3)).n_levels_.tolist() == [len(levels)]
+
+
+def test_numbers_in_an_unknown_notation_do_not_become_categories_quietly():
+    (note,) = ColumnEncoder().fit(column([f"about {i}.5" for i in range(40)] * 3)).notes_
+    assert "is no known kind of number" in note
 
 
 @pytest.mark.parametrize(
