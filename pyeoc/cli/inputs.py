@@ -61,7 +61,7 @@ def add_column_options(parser: Any) -> None:
     add_columns(group, "--drop", "leave these out")
     add_columns(group, "--keep", "use these, although they look like identifiers")
     add("--missing", metavar="ACTION", help="error, drop-rows, drop-unlabelled or impute")
-    add("--one-hot", action="store_true", help="use text as categories in a pool that you chose")
+    add("--one-hot", action="store_true", help="for fit with a chosen pool: text as categories")
     add_file_options(parser)
 
 

@@ -70,6 +70,9 @@ def run(arguments: Arguments) -> None:
     from pyeoc.study import run_study
 
     _check(arguments)
+    # Text and gaps go through a TableEncoder, which the study fits on its training rows.
+    if arguments.file and not arguments.votes:
+        arguments.one_hot, arguments.missing = True, arguments.missing or "impute"
     data = inputs.load_dataset(arguments) if arguments.file else _digits()
     encoder = TableEncoder(arguments.scale) if arguments.scale or data.needs_encoding else None
     pool = "precomputed"

@@ -23,6 +23,17 @@ def predictions(output):
     return pd.read_csv(io.StringIO(output))["prediction"].astype(str).str.lstrip("'").tolist()
 
 
+def test_study_takes_text_and_gaps_without_options(run):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"soil": rng.choice(["clay", "sand", ""], 300), "width": rng.random(300)})
+    table = table.astype(str).assign(kind=np.where(table["soil"] == "clay", "oak", "fir"))
+    table.loc[:9, "width"] = ["", "#DIV/0!"] * 5
+    table.to_csv("trees.csv", index=False)
+    _, messages = run(f"study trees.csv --target kind {QUICK} --members 9 --csv table.csv")
+    assert "300 rows" in messages and "'#DIV/0!' as missing" in messages
+    assert pd.read_csv("table.csv")["accuracy"].max() == 1
+
+
 def test_study_of_the_bundled_digits(run):
     output, messages = run(f"study {QUICK} --members 9 --csv table.csv")
     assert "1,797 rows, 64 features" in messages
@@ -175,7 +186,10 @@ def test_code(run):
         ("study absent.csv", "absent.csv: No such file"),
         ("study wine.csv", "wine.csv: Say which column"),
         ("study wine.csv --target 99", "Give --target a name"),
-        ("study wine.csv --target 1", "Pass --one-hot to use them as categories, --drop to"),
+        (
+            "fit wine.csv --target 1 --members 5",
+            "Pass --one-hot to use them as categories, --drop to",
+        ),
         ("study --target grape", "need a FILE"),
         ("study wine.csv --target grape --csv wine.csv", "already an input"),
         ("study --csv absent/table.csv", "folder is missing"),
