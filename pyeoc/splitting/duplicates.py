@@ -11,8 +11,8 @@ from pyeoc.splitting.cells import as_numeric_matrix, count_columns, read_columns
 Hashes = NDArray[np.uint64]
 
 _VALUES_PER_BATCH = 1 << 16
-# Of the new rows that chance would leave unmatched, the part that may match all the same.
-_TOLERATED_OVERLAP = 0.25
+# The part of the new rows that may match beyond what chance explains.
+_TOLERATED_OVERLAP = 0.05
 _STANDARD_ERRORS = 4
 _MIN_ROWS_FOR_EQUAL_SETS = 20
 
@@ -42,30 +42,35 @@ def hash_rows(X: Any, precision: DTypeLike = np.float64) -> Hashes:
     return _mix(hashes)
 
 
-def refuse_repeated_rows(X: Any, X_new: Any, names: tuple[str, str] = ("X", "X_val")) -> None:
-    """Raise a ValueError if `X_new` repeats the rows of `X`, whole or in good part, in any order.
+def count_repeated(old: Hashes, new: Hashes) -> int:
+    """How many `new` rows are among the `old`, or 0 if chance explains them.
 
     New rows may match old ones as often as the old ones match each other.
     """
-    old, new = hash_rows(X, np.float32), hash_rows(X_new, np.float32)
     if not len(old) or not len(new):
-        return
+        return 0
     distinct, counts = np.unique(old, return_counts=True)
     matched = np.isin(new, distinct)
     # Good and Turing's estimate of how often a new row equals none of the old.
     novel = np.count_nonzero(counts == 1) / len(old)
     error = np.sqrt(novel * (1 - novel) * (1 / len(new) + 2 / len(old)))
     lacking = novel - (1 - matched.mean())
-    overlaps = lacking > max(_TOLERATED_OVERLAP * novel, _STANDARD_ERRORS * error)
+    overlaps = lacking > _STANDARD_ERRORS * error + max(_TOLERATED_OVERLAP, 2 / len(new))
     # Two samples of a few distinct rows can be equal by chance.
     is_same = len(distinct) >= _MIN_ROWS_FOR_EQUAL_SETS and np.array_equal(
         np.sort(old), np.sort(new)
     )
     in_order = len(distinct) > 1 and len(old) >= _MIN_ROWS_FOR_EQUAL_SETS
-    if overlaps or is_same or (in_order and np.array_equal(old, new)):
+    is_repeated = overlaps or is_same or (in_order and np.array_equal(old, new))
+    return int(matched.sum()) if is_repeated else 0
+
+
+def refuse_repeated_rows(X: Any, X_val: Any) -> None:
+    """Raise a ValueError if `X_val` repeats the rows of `X`, whole or in part, in any order."""
+    if n_repeated := count_repeated(hash_rows(X, np.float32), hash_rows(X_val, np.float32)):
         raise ValueError(
-            f"{names[1]} repeats {names[0]}: {matched.sum():,} of its {len(new):,} rows are also "
-            f"there. Scores on such rows are too high, so pass rows that are not in {names[0]}."
+            f"X_val repeats X: {n_repeated:,} of its {count_rows(X_val):,} rows are also there. "
+            "Scores on such rows are too high, so pass rows that are not in X."
         )
 
 

@@ -75,3 +75,9 @@ def test_a_part_of_the_rows_is_refused_through_single_precision():
     X, new = np.random.default_rng(0).normal(size=(2, 300, 4))
     with pytest.raises(ValueError, match="50 of its 100 rows"):
         refuse_repeated_rows(X, np.r_[X[:50], new[:50]].astype(np.float32))
+
+
+def test_a_tenth_of_old_rows_is_refused():
+    X, new = np.random.default_rng(0).normal(size=(2, 300, 4))
+    with pytest.raises(ValueError, match="30 of its 330 rows"):
+        refuse_repeated_rows(X, np.r_[X[:30], new])
