@@ -5,13 +5,15 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from pyeoc import _core
+from pyeoc._classifier_mixin import ClassifierMixin
 from pyeoc._features import copy_input_description
 from pyeoc._saved import require, saved_as
+from pyeoc.outputs import align_rows
 from pyeoc.preprocessing.categories import GAP, CategoryEncoding
 from pyeoc.preprocessing.column_encoder import ColumnEncoder
 
@@ -250,6 +252,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self : TableClassifier
             The fitted classifier.
         """
+        X, y, weights, _ = align_rows(X, y, fit_params.get("sample_weight"))
+        if weights is not None:
+            fit_params["sample_weight"] = weights
         encoder = TableEncoder(self.scale).fit(X)
         if fit_params.get("X_val") is not None:
             fit_params["X_val"] = _as_frame(encoder, fit_params["X_val"])

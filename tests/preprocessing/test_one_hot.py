@@ -47,3 +47,10 @@ def test_validation_rows_are_encoded_too():
     X, X_val = pd.DataFrame({"soil": ["sand", "clay"]}), pd.DataFrame({"soil": ["sand"]})
     model = TableClassifier(Recorder(1)).fit(X, [0, 1], X_val=X_val)
     assert model.estimator_.X_val_.to_numpy().tolist() == [[0, 1]]
+
+
+def test_labels_are_matched_with_the_rows_by_their_ids():
+    X = pd.DataFrame({"soil": ["sand", "clay", "peat"]}, index=["a", "b", "c"])
+    y = pd.Series({"c": "damp", "a": "dry", "b": "wet"})
+    model = TableClassifier(KNeighborsClassifier(1)).fit(X, y)
+    assert model.predict(X).tolist() == ["dry", "wet", "damp"] and model.score(X, y) == 1
