@@ -12,7 +12,7 @@ target_link_libraries(_core PRIVATE eoc::eoc eoc_options)
 target_compile_options(_core PRIVATE -O1)
 if(EOC_SHARE_HEADERS)
   # Each translation unit compiles pybind11's own functions again, which outweighs the bindings.
-  # Files are joined eight at a time, so their private names must differ.
+  # Files are joined eight at a time, and private names must differ within each eight.
   set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 endif()
 if(APPLE)

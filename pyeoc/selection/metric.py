@@ -67,9 +67,17 @@ class Metric:
 
     def bind(self, rows: LabelledOutputs) -> BoundObjective:
         """The objective on these rows."""
-        score = score_from_function(
-            self.function, rows.outputs.classes, self.needs_probabilities, self.greater_is_better
+        make_score = partial(
+            score_from_function, self.function, rows.outputs.classes, self.needs_probabilities
         )
+        try:
+            score = make_score(self.greater_is_better)
+        except (ValueError, IndexError):
+            # The direction is inferred on made-up rows, which a function that holds a value for
+            # each real row cannot take. Any other error comes up again on the real rows.
+            if not abs(gain := _gain_of_right_answers(make_score(True), rows)) > 0:
+                raise
+            score = make_score(gain > 0)
 
         def compiled() -> _core.Objective | None:
             objective = find_core_objective(self.function, score, rows)
@@ -127,6 +135,14 @@ class CostMatrix:
 def bind_score(score: Score, rows: LabelledOutputs) -> BoundObjective:
     compiled = partial(_on_confusion, lambda: score.from_confusion, score, rows)
     return BoundObjective(partial(_value, score, rows), score.greater_is_better, True, compiled)
+
+
+def _gain_of_right_answers(score: Score, rows: LabelledOutputs) -> float:
+    n_classes = rows.outputs.n_classes
+    answers = 0.9 * np.eye(n_classes) + 0.1 / n_classes
+    half_wrong = (rows.target + np.arange(len(rows.target)) % 2) % n_classes
+    right, wrong = (score(rows.target, answers[c], rows.weights) for c in (rows.target, half_wrong))
+    return right - wrong
 
 
 def _value(score: Score, rows: LabelledOutputs, member_weight: Floats) -> float:

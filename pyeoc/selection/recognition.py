@@ -52,9 +52,8 @@ def find_core_objective(
     if entry is None:
         return None
     name, reads_probabilities, harmless = entry
-    changed = [
-        key for key in keywords.keys() - harmless if keywords[key] != _CORE_SETTINGS.get(key)
-    ]
+    settings = {key: value for key, value in keywords.items() if key not in harmless}
+    changed = any(not np.array_equal(v, _CORE_SETTINGS.get(key)) for key, v in settings.items())
     if changed or reads_probabilities != score.needs_probabilities:
         return None
     probabilities, (target, n_classes, weights) = rows.outputs.probabilities, rows.truth

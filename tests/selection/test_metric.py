@@ -154,7 +154,7 @@ def test_functions_that_only_resemble_a_formula_are_left_to_python():
     votes, y = random_votes(200, 4, 3)
     amounts = np.random.default_rng(0).random(200)
     for function in [
-        lambda y, p: amounts @ (y != p) if len(y) == 200 else np.sum(y != p),
+        lambda y, p: amounts @ (y != p),
         lambda y, p: np.mean(y != p) + (np.mean(y != p) > 0.6),
         lambda y, p: np.mean(y != p) ** 1.001,
     ]:
@@ -164,6 +164,19 @@ def test_functions_that_only_resemble_a_formula_are_left_to_python():
     assert compiled(Metric(metrics.roc_auc_score, needs_probabilities=False), X, y)[0].value(
         np.ones(4)
     ) == pytest.approx(metrics.roc_auc_score(y, X.mean(axis=1).argmax(axis=1)))
+
+
+def test_functions_that_hold_a_value_for_each_row():
+    X, y = random_probabilities(90, 5, 2, 0.55)
+    amounts = np.random.default_rng(0).random(90) ** 4
+    for function, name in [
+        (lambda y, p: amounts @ (y != p), "error"),
+        (partial(metrics.roc_auc_score, sample_weight=amounts), "roc_auc"),
+    ]:
+        assert_array_equal(
+            ExhaustiveSelector(function).fit(X, y).support_,
+            ExhaustiveSelector(name).fit(X, y, amounts).support_,
+        )
 
 
 def test_a_cost_matrix():
