@@ -145,23 +145,15 @@ def fold(
         splits.move_to_codes(feature, probe.feature(feature)[[0, 0]])
 
     gaps = probe.at_gaps(list(features_by_column))
+    unseen = probe.at_unseen_levels(list(features_by_column))
     encodings: dict[int, Any] = {}
-    categories = []
     for column, features in features_by_column.items():
-        if not _fold_numbers(splits, probe, features, _as_numbers(table, column), gaps.get(column)):
-            categories.append(column)
+        probed = gaps.get(column), unseen.get(column)
+        if not _fold_numbers(splits, probe, features, _as_numbers(table, column), *probed):
+            levels = _levels_of(table, column)
+            encodings[column] = _fold_category(splits, probe, features, levels, *probed)
         elif not table.is_numeric[column]:
             encodings[column] = NumberEncoding(allows_strays=True)
-    unseen = probe.at_unseen_levels(categories)
-    for column in categories:
-        encodings[column] = _fold_category(
-            splits,
-            probe,
-            features_by_column[column],
-            _levels_of(table, column),
-            gaps.get(column),
-            unseen.get(column),
-        )
 
     unused = [i for i in np.flatnonzero(~table.is_numeric).tolist() if i not in encodings]
     encoder = encoder_of(table, encodings, unused)
@@ -188,7 +180,12 @@ def _as_numbers(table: Table, column: int) -> Floats | None:
 
 
 def _fold_numbers(
-    splits: Splits, probe: Probe, features: list[int], numbers: Floats | None, at_gap: Floats | None
+    splits: Splits,
+    probe: Probe,
+    features: list[int],
+    numbers: Floats | None,
+    at_gap: Floats | None,
+    at_unseen: Floats | None,
 ) -> bool:
     """Rewrites the splits if each of the column's features increases with it, and says so."""
     if numbers is None or any(map(splits.is_categorical, features)):
@@ -201,7 +198,9 @@ def _fold_numbers(
         rising = np.maximum.accumulate(values[~is_gap])
         if np.isnan(rising).any():
             raise UnfoldableError("it reads some numbers of X as missing.")
-        if not np.allclose(rising, values[~is_gap], _ROUNDING, 0):
+        # The unseen number is the largest, so an encoder of levels gives itself away there.
+        probed = np.append(values[~is_gap], [] if at_unseen is None else at_unseen[feature])
+        if not np.allclose(np.maximum.accumulate(probed), probed, _ROUNDING, 0):
             return False
         # A gap that the model would have refused is read as a middling value.
         new_gap = values[len(values) // 2] if at_gap is None else at_gap[feature]

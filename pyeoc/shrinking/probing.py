@@ -98,8 +98,9 @@ class Probe:
             with warnings.catch_warnings(action="ignore"):
                 row = self._transform(_replaced(self._frame.iloc[:1], cells))
         except (TypeError, ValueError):
-            alone = [self._at({i: cell}) for i, cell in cells.items()] if len(cells) > 1 else []
-            return {i: features for found in alone for i, features in found.items()}
+            if len(items := list(cells.items())) < 2:
+                return {}
+            return self._at(dict(items[::2])) | self._at(dict(items[1::2]))
         return dict.fromkeys(cells, (row.toarray() if sparse.issparse(row) else row)[0])
 
     def _transform(self, frame: pd.DataFrame) -> Any:

@@ -149,3 +149,14 @@ def test_steps_that_cannot_be_folded_are_kept():
         teacher, predict = imported(model.fit(rows, y), rows)
         assert teacher.transformers == [model[0]]
         np.testing.assert_allclose(predict(rows), model.predict_proba(rows)[:, 1], atol=1e-6)
+
+
+@pytest.mark.parametrize("dtype", [int, str])
+@pytest.mark.parametrize("encoder", [models.one_hot, models.ordinal])
+def test_an_encoded_column_of_digits_is_a_category(encoder, dtype):
+    X = pd.DataFrame({"zone": np.arange(60) % 3}).astype(dtype)
+    model = make_pipeline(encoder(), models.xgboost()).fit(X, np.arange(60) % 3 == 2)
+    new = pd.DataFrame({"zone": [0, 1, 2, 7]}).astype(dtype)
+    np.testing.assert_allclose(
+        imported(model, X)[1](new), model.predict_proba(new)[:, 1], atol=1e-5
+    )
