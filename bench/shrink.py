@@ -53,7 +53,7 @@ def forest() -> RandomForestClassifier:
 MODELS: dict[str, Callable[[], Pipeline]] = {
     "forest": lambda: behind(ordinal(), forest()),
     "one-hot-forest": lambda: behind(OneHotEncoder(handle_unknown="ignore"), forest()),
-    "lightgbm": lambda: make_pipeline(LGBMClassifier(n_estimators=ROUNDS, verbose=-1)),
+    "lightgbm": lambda: make_pipeline(LGBMClassifier(n_estimators=ROUNDS, n_jobs=1, verbose=-1)),
     "xgboost": lambda: make_pipeline(XGBClassifier(n_estimators=ROUNDS, enable_categorical=True)),
     "histogram": lambda: behind(ordinal(), HistGradientBoostingClassifier(max_iter=ROUNDS)),
     "gradient": lambda: behind(

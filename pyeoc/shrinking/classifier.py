@@ -5,10 +5,11 @@ from typing import Any, ClassVar, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from pyeoc._classifier_mixin import ClassifierMixin
 from pyeoc._log_odds import softmax, with_first_class
 from pyeoc._rows import row_batches
 from pyeoc._saved import require, saved_as

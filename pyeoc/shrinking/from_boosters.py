@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.base import clone
 
 from pyeoc.shrinking.imported import ImportedModel, Rows, as_matrix
 from pyeoc.trees import AdditiveTrees
@@ -24,7 +25,8 @@ def import_lightgbm(model: Any, X: Rows) -> ImportedModel:
         trees = replace(trees, values=trees.values * float(steepness[1]))
     predict_proba = getattr(model, "predict_proba", model.predict)
     read = partial(_with_codes, booster.pandas_categorical or _categories_of(X))
-    return ImportedModel(trees, _classes_of(model, trees), predict_proba, True, read)
+    unfitted = None if booster is model or booster.best_iteration > 0 else _copy(model, quiet=-1)
+    return ImportedModel(trees, _classes_of(model, trees), predict_proba, True, read, unfitted)
 
 
 def import_xgboost(model: Any, X: Rows) -> ImportedModel:
@@ -33,7 +35,8 @@ def import_xgboost(model: Any, X: Rows) -> ImportedModel:
     is_plain = isinstance(model, xgboost.Booster)
     booster = model if is_plain else model.get_booster()
     # The classifier predicts with the rounds up to the best one, and the plain booster with all.
-    if not is_plain and hasattr(booster, "best_iteration"):
+    stopped_early = hasattr(booster, "best_iteration")
+    if stopped_early and not is_plain:
         booster = booster[: booster.best_iteration + 1]
     trees = _xgboost_trees(json.loads(booster.save_raw("json"))["learner"])
     missing = np.nan if is_plain else model.missing
@@ -48,7 +51,18 @@ def import_xgboost(model: Any, X: Rows) -> ImportedModel:
 
     predict_proba = predict_plain if is_plain else model.predict_proba
     read = partial(_with_codes, _categories_of(X))
-    return ImportedModel(trees, _classes_of(model, trees), predict_proba, True, read)
+    unfitted = None if is_plain or stopped_early else _copy(model, quiet=0)
+    return ImportedModel(trees, _classes_of(model, trees), predict_proba, True, read, unfitted)
+
+
+def _copy(model: Any, quiet: int) -> Any:
+    """An unfitted copy that prints nothing, unless the model weights its classes."""
+    given = model.get_params()
+    if given.get("class_weight") or given.get("is_unbalance"):
+        return None
+    if given.get("scale_pos_weight") not in (None, 1):
+        return None
+    return clone(model).set_params(verbosity=quiet)
 
 
 def _classes_of(model: Any, trees: AdditiveTrees) -> NDArray[Any]:

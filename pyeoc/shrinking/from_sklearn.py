@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import clone
 from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier
 from sklearn.tree import BaseDecisionTree, DecisionTreeClassifier
 
@@ -47,7 +48,8 @@ def import_gradient_boosting(model: GradientBoostingClassifier, X: Rows) -> Impo
         for output, tree in enumerate(stage)
     ]
     joined = join_trees(trees, model.n_features_in_, model.estimators_.shape[1])
-    return ImportedModel(joined, model.classes_, model.predict_proba, is_booster=True)
+    unfitted = None if model.n_iter_no_change else clone(model).set_params(verbose=0)
+    return ImportedModel(joined, model.classes_, model.predict_proba, True, unfitted=unfitted)
 
 
 def import_histogram_boosting(model: HistGradientBoostingClassifier, X: Rows) -> ImportedModel:
@@ -63,7 +65,9 @@ def import_histogram_boosting(model: HistGradientBoostingClassifier, X: Rows) ->
         raise ValueError("this version of scikit-learn stores its trees in a new way.") from error
     joined = join_trees(trees, model.n_features_in_, model.n_trees_per_iteration_)
     read = as_matrix if encoder is None else encoder.transform
-    return ImportedModel(joined, model.classes_, model.predict_proba, is_booster=True, read=read)
+    is_plain = not model.do_early_stopping_ and model.class_weight is None
+    unfitted = clone(model).set_params(verbose=0) if is_plain else None
+    return ImportedModel(joined, model.classes_, model.predict_proba, True, read, unfitted)
 
 
 def _nodes_of(

@@ -31,7 +31,9 @@ class ImportedModel:
 
     A forest's trees add up to probabilities, and a booster's to log odds. Two classes may have one
     output, that of the second. `read` gives the matrix that the trees split, from the model's
-    input, and `predict_proba` is the model's own.
+    input, and `predict_proba` is the model's own. `unfitted` is an estimator that would train the
+    booster again. There is none for a booster that stopped early, and so has been validated, or
+    that weights its classes, and so does not aim at the labels' log loss.
     """
 
     trees: AdditiveTrees
@@ -39,6 +41,7 @@ class ImportedModel:
     predict_proba: Callable[[Rows], NDArray[np.floating]]
     is_booster: bool
     read: Callable[[Rows], NDArray[np.float64] | sparse.csr_array] = as_matrix
+    unfitted: Any = None
 
     def probabilities(self, raw_scores: NDArray[np.float64]) -> NDArray[np.floating]:
         """The probabilities for the trees' sums. Two classes get one column."""

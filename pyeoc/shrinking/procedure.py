@@ -15,13 +15,15 @@ from pyeoc._errors import ParameterError, prefixed
 from pyeoc._estimators import peel
 from pyeoc._features import check_target
 from pyeoc._rows import as_indexable, count_rows
+from pyeoc.outputs import Codes, align_rows
 from pyeoc.shrinking.budget import Budget, tree_sizes
 from pyeoc.shrinking.classifier import ShrunkClassifier
 from pyeoc.shrinking.imported import Rows
 from pyeoc.shrinking.importing import find_importer
 from pyeoc.shrinking.matching import Floats, Leaves, choose_trees, fit_leaves, probabilities_of
+from pyeoc.shrinking.rounds import reweighted
 from pyeoc.shrinking.synthetic import mixed_rows
-from pyeoc.shrinking.teacher import Teacher, make_teacher
+from pyeoc.shrinking.teacher import Teacher, make_teacher, transformed
 from pyeoc.splitting import sample_rows
 from pyeoc.trees import AdditiveTrees
 
@@ -33,9 +35,8 @@ _MIN_ROWS = 4000
 _WORK = 15_000_000
 # Rows times trees, which its memory follows.
 _MAX_PATHS = 40_000_000
-# The ridge on the leaves. A booster's is stronger, which smooths over rows that it has memorised.
-_FOREST_PENALTY = 3.0
-_BOOSTER_PENALTY = 15.0
+# The ridge on the leaves.
+_PENALTY = 3.0
 # What `pyeoc.save` needs beyond a pickle's size: its archive's entries, and text in place of bytes.
 _FILE_BYTES = 5000
 _FILE_FACTOR = 1.3
@@ -66,8 +67,10 @@ def shrink(
     X : DataFrame, array or sparse matrix of shape (n_samples, n_features)
         The training rows, as the model takes them. A level that they lack counts as unseen.
     y : array of shape (n_samples,), default=None
-        The training labels. They are checked against the model's classes, and keep rare classes
-        in the sample that is drawn from a very large X.
+        The training labels. With them, copies of a booster are cross-validated on the training
+        rows, and the rounds that overfit get less weight. That takes up to five times as long as
+        the booster took to train, and about once as long from 20,000 rows. Without them, a booster
+        is imitated as it is. They also keep rare classes in the sample from a very large X.
     max_members : int, default=None
         The most trees to keep. A booster has one tree for each round and class (one in all for
         two classes), but every kept tree serves all the classes.
@@ -115,30 +118,37 @@ def shrink(
     steps, ensemble = peel(model)
     try:
         importer = find_importer(ensemble)
+        X, y, _, _ = align_rows(X, y)
         X = as_indexable(X)
-        sample = _training_sample(X, y, getattr(ensemble, "classes_", None), rng)
+        codes = _codes_of(y, count_rows(X), getattr(ensemble, "classes_", None))
+        sample = _training_sample(X, codes, rng)
         teacher = make_teacher(steps, ensemble, importer, X, sample)
     except NotFittedError:
         raise
     except ValueError as error:
         raise prefixed(f"Cannot shrink this {type(ensemble).__name__}: ", error) from error
 
-    members = _choose_members(teacher, _budget(teacher, max_trees, room), rng)
+    budget, whole = _budget(teacher, max_trees, room), teacher
+    if y is not None and whole.imported.unfitted is not None:
+        given = transformed(steps, X)
+        trees = reweighted(whole.trees, whole.imported, given, codes, len(sample), rng)
+        teacher = replace(whole, trees=trees)
+    members = _choose_members(teacher, budget, rng)
     kept = _refitted(teacher, teacher.trees.take(members), rng)
-    return _assemble(teacher, kept, members, _agreement(teacher, kept, rng))
+    return _assemble(teacher, kept, members, _agreement(whole, kept, rng))
 
 
-def _training_sample(
-    X: Rows, y: ArrayLike | None, classes: ArrayLike | None, rng: np.random.RandomState
-) -> NDArray[np.intp]:
-    n_rows = count_rows(X)
+def _codes_of(y: ArrayLike | None, n_rows: int, classes: ArrayLike | None) -> Codes:
     if n_rows < 2:
         raise ValueError(f"X must hold its training rows; got {n_rows}.")
-    codes = np.zeros(n_rows, np.intp) if y is None else check_target(y, n_rows, classes)[0]
+    return np.zeros(n_rows, np.uint16) if y is None else check_target(y, n_rows, classes)[0]
+
+
+def _training_sample(X: Rows, codes: Codes, rng: np.random.RandomState) -> NDArray[np.intp]:
     width = np.prod(getattr(X, "shape", ())[1:], dtype=int)
     max_rows = int(np.clip(_MAX_TRAINING_CELLS // max(width, 1), _MIN_ROWS, _MAX_TRAINING_ROWS))
     rows, _ = sample_rows(codes, max_rows, rng)
-    return rng.permutation(np.arange(n_rows) if rows is None else rows)
+    return rng.permutation(np.arange(len(codes)) if rows is None else rows)
 
 
 def _budget(teacher: Teacher, max_trees: int, max_bytes: float) -> Budget:
@@ -172,8 +182,7 @@ def _refitted(teacher: Teacher, kept: AdditiveTrees, rng: np.random.RandomState)
     real = teacher.rows[: n_rows // 2]
     synthetic = mixed_rows(teacher.rows, teacher.trees, n_rows - len(real), rng)
     leaves, targets = _labelled(teacher, kept, chain([real], synthetic))
-    penalty = _BOOSTER_PENALTY if teacher.imported.is_booster else _FOREST_PENALTY
-    base, values = fit_leaves(leaves, len(kept.values), targets, penalty)
+    base, values = fit_leaves(leaves, len(kept.values), targets, _PENALTY)
     return replace(kept, base=base, values=values, tree_outputs=np.zeros_like(kept.tree_outputs))
 
 

@@ -45,7 +45,7 @@ def make_teacher(
     `sample` has the rows of X from which to learn, in random order.
     """
     checked = sample[:_MAX_CHECKED_ROWS]
-    model_input = take_rows(_as_pandas(transform(steps, X)), checked)
+    model_input = take_rows(transformed(steps, X), checked)
     imported = importer(model, model_input)
     expected = own_probabilities(imported, model_input)
     first_foldable = max(
@@ -54,7 +54,7 @@ def make_teacher(
     # Folding fails if a step tells apart what the encoder does not, such as None and NaN. The
     # steps are then kept.
     for n_kept in sorted({first_foldable, len(steps)}):
-        given = _as_pandas(transform(steps[:n_kept], X))
+        given = transformed(steps[:n_kept], X)
         try:
             encoder, trees = _on_columns(imported, steps[n_kept:], given)
         except UnfoldableError:
@@ -91,7 +91,7 @@ def _on_columns(
     table = as_table(X)
     if not steps and not len(trees.levels) and table.is_numeric.all() and _reads_as_is(imported, X):
         return encoder_of(table, {}, []), trees
-    return fold(trees, lambda rows: imported.read(_as_pandas(transform(steps, rows))), X)
+    return fold(trees, lambda rows: imported.read(transformed(steps, rows)), X)
 
 
 def _reads_as_is(imported: ImportedModel, X: Rows) -> bool:
@@ -100,8 +100,9 @@ def _reads_as_is(imported: ImportedModel, X: Rows) -> bool:
     return np.array_equal(imported.read(few), as_matrix(few), equal_nan=True)
 
 
-def _as_pandas(X: Rows) -> Rows:
-    """Another library's frame as one of pandas, a sparse matrix by rows, and a list as an array."""
+def transformed(steps: list[Any], X: Rows) -> Rows:
+    """The steps' output, as a pandas frame, a sparse matrix by rows or an array."""
+    X = transform(steps, X)
     if isinstance(X, pd.DataFrame):
         return X
     if hasattr(X, "to_pandas"):

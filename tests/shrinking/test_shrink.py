@@ -55,7 +55,8 @@ def test_twelve_trees_score_as_the_forest_does():
 def test_a_quarter_of_a_booster_scores_as_the_whole_does():
     X, y = mixed_table(4000, 3)
     X = models.as_categories(X)
-    booster = LGBMClassifier(n_estimators=40, num_leaves=6, verbose=-1).fit(X[:1000], y[:1000])
+    booster = LGBMClassifier(n_estimators=40, num_leaves=6, n_jobs=1, verbose=-1)
+    booster.fit(X[:1000], y[:1000])
     small = shrink(booster, X[:1000], y[:1000], max_members=30, random_state=0)
     whole = log_loss(y[1000:], booster.predict_proba(X[1000:]))
     cut = log_loss(y[1000:], booster.predict_proba(X[1000:], num_iteration=10))
