@@ -10,10 +10,11 @@ from typing import Any
 
 import joblib
 import numpy as np
+from numpy.typing import NDArray
 
 from pyeoc._atomic import StrPath, write_text
-from pyeoc._estimators import clone_model, seeds_from, set_seeds
-from pyeoc._rows import take_rows
+from pyeoc._estimators import clone_model, is_pairwise, seeds_from, set_seeds
+from pyeoc._rows import take_columns, take_rows
 from pyeoc.comparison.scorers import Scorer
 from pyeoc.comparison.splits import Dataset, Split
 
@@ -45,7 +46,7 @@ def run_trial(trial: Trial) -> Outcome:
     except Exception as error:
         return Outcome({}, dict.fromkeys(trial.scorers, _describe(error)), perf_counter() - start)
     outcome = Outcome({}, {}, perf_counter() - start)
-    X, y = take_rows(data.X, test), data.classes[data.codes[test]]
+    X, y = _features(trial, test), data.classes[data.codes[test]]
     for name, scorer in trial.scorers.items():
         try:
             outcome.scores[name] = float(scorer.function(model, X, y))
@@ -60,8 +61,14 @@ def _fit(trial: Trial) -> Any:
     model = set_seeds(clone_model(trial.estimator), seeds_from(rng))
     takes_groups = data.groups is not None and "groups" in signature(model.fit).parameters
     extra = {"groups": np.asarray(data.groups)[split.train]} if takes_groups else {}
-    model.fit(take_rows(data.X, split.train), data.classes[data.codes[split.train]], **extra)
+    model.fit(_features(trial, split.train), data.classes[data.codes[split.train]], **extra)
     return model
+
+
+def _features(trial: Trial, rows: NDArray[np.intp]) -> Any:
+    """A precomputed kernel keeps only the columns of the training rows."""
+    columns = trial.split.train if is_pairwise(trial.estimator) else None
+    return take_columns(take_rows(trial.data.X, rows), columns)
 
 
 def _describe(error: Exception) -> str:

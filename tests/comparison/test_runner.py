@@ -6,7 +6,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import log_loss, make_scorer, matthews_corrcoef, zero_one_loss
 from sklearn.model_selection import GroupKFold, KFold, RepeatedStratifiedKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from pyeoc.comparison import compare
@@ -74,6 +74,14 @@ def test_scores_are_scikit_learns(scoring, reference, sign):
         [1, 0],
         [1, 1],
     ]
+
+
+def test_a_precomputed_kernel_is_cut_both_ways():
+    X, y = DATA["one"]
+    kernel, cv = X.to_numpy() @ X.to_numpy().T, KFold(3)
+    result = compare({"svm": SVC(kernel="precomputed")}, {"kernel": (kernel, y)}, cv=cv)
+    expected = cross_val_score(SVC(kernel="linear"), X, y, cv=cv)
+    np.testing.assert_allclose(result.frame["score"], expected)
 
 
 def test_a_decision_function_serves_for_ranking_but_not_for_log_loss():
