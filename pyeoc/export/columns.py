@@ -73,7 +73,8 @@ def _require_seconds(graph: Graph, column: str) -> None:
     if not graph.times_as_seconds:
         raise ParameterError(
             f"the column {column!r} holds dates or times, which ONNX has no type for.",
-            "Pass {times_as_seconds} to feed them as seconds, or fit without the column.",
+            "Pass {times_as_seconds} to make it an input of float64 seconds, counted from 1970 for "
+            "a date, or fit without the column.",
             times_as_seconds=True,
         )
 

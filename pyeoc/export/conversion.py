@@ -7,6 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from pyeoc._checks import check_flag
 from pyeoc._errors import prefixed
+from pyeoc._estimators import peel
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -27,6 +28,7 @@ def to_onnx(model: BaseEstimator, *, times_as_seconds: bool = False) -> "ModelPr
     ----------
     model : ShrunkClassifier or EnsembleClassifier
         The result of `pyeoc.shrink`, or an ensemble that was fitted with ``compact=True``.
+        It may be the best model of a search.
     times_as_seconds : bool, default=False
         Whether a column of dates becomes a float64 input: the seconds since 1970 on the clock of
         the column's time zone. Times of day and durations become seconds too. Otherwise such a
@@ -59,11 +61,17 @@ def to_onnx(model: BaseEstimator, *, times_as_seconds: bool = False) -> "ModelPr
     from pyeoc.export.graph import Graph
     from pyeoc.export.models import MODELS
 
+    steps, model = peel(model)
     name = type(model).__name__
     if type(model) not in MODELS:
         raise ValueError(
             f"Cannot export a {name}. Fit EnsembleClassifier(compact=True), or pass a forest or "
             "a booster through pyeoc.shrink first."
+        )
+    if steps:
+        raise ValueError(
+            f"Cannot export the step {type(steps[0]).__name__} of this Pipeline. Fit its {name} "
+            "on the table itself, which may have text and gaps, or on features computed beforehand."
         )
     check_is_fitted(model)
     graph = Graph(check_flag("times_as_seconds", times_as_seconds))

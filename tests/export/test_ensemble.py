@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
+from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import pyeoc
 from pyeoc import EnsembleClassifier
@@ -62,6 +65,12 @@ def test_a_class_of_no_weight():
     assert_runs_alike(model.fit(X, y, sample_weight=y != 1), X)
 
 
+def test_a_search_exports_its_best_model():
+    X, y = mixed_table(100)
+    grid = {"class_weight": [None, "balanced"]}
+    assert_runs_alike(GridSearchCV(EnsembleClassifier(boosting("leafy")), grid, cv=2).fit(X, y), X)
+
+
 def test_values_at_a_split():
     X, y = mixed_table(200)
     X = models.as_numbers(X)
@@ -80,6 +89,7 @@ def test_refusals_name_the_member_and_the_way_out():
         (EnsembleClassifier(EstimatorPool({"bayes": GaussianNB()})), "member 'bayes'"),
         (EnsembleClassifier(boosting("leafy"), None, MajorityVote()), "MajorityVote.*Fit with"),
         (EnsembleClassifier(boosting("leafy"), None, FixedRule("median")), "'median'.*Fit with"),
+        (make_pipeline(StandardScaler(), EnsembleClassifier(boosting("leafy"))), "StandardScaler"),
     ]:
         with pytest.raises(ValueError, match=message):
             to_onnx(model.fit(X, y))
