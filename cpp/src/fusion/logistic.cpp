@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "eoc/buffer.hpp"
 #include "eoc/checks.hpp"
@@ -169,18 +170,22 @@ class LogisticLoss {
 
   // Turns probabilities into the loss's gradient by the scores, adds them up, and returns the loss.
   double to_residuals(Index first, MatrixView<double> block, double* __restrict sums) const {
-    double loss = 0;
+    // A run of rows of equal weight shares one logarithm, until its product nears underflow.
+    double loss = 0, product = 1;
     for (Index r = 0; r < block.rows; ++r) {
-      const double fraction = weight(first + r) / total_weight_;
       double& own = block(r, problem_.target[first + r]);
-      loss -= fraction * std::log(std::max(own, 1e-300));
+      product *= std::max(own, 1e-290);
       own -= 1;
+      if (product < 1e-16 || r + 1 == block.rows || weight(first + r + 1) != weight(first + r)) {
+        loss -= weight(first + r) * std::log(std::exchange(product, 1));
+      }
     }
+    const double scale = 1 / total_weight_;
     for (Index r = 0; r < block.rows; ++r) {
-      const double fraction = weight(first + r) / total_weight_;
+      const double fraction = weight(first + r) * scale;
       for (Index c = 0; c < width_; ++c) sums[c] += block(r, c) *= fraction;
     }
-    return loss;
+    return loss * scale;
   }
 
   const LogisticProblem& problem_;
