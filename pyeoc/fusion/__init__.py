@@ -14,7 +14,6 @@ from pyeoc.fusion.rank_blend import RankAverage
 from pyeoc.fusion.stacking import Stacking
 from pyeoc.fusion.summaries import ClassSums, Reduction
 from pyeoc.fusion.templates import DecisionTemplates
-from pyeoc.outputs import member_mean
 
 __all__ = [
     "BehaviorKnowledgeSpace",
@@ -35,5 +34,4 @@ __all__ = [
     "Wernecke",
     "capability",
     "fit_rule",
-    "member_mean",
 ]

@@ -6,14 +6,15 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from pyeoc._checks import check_weights
+from pyeoc._classifier_mixin import ClassifierMixin
 from pyeoc._saved import require, saved_as
-from pyeoc.outputs import Kind, LabelledOutputs, Outputs, align_rows, decode_labels, encode_fitted
+from pyeoc.outputs import Kind, LabelledOutputs, Outputs, decode_labels, encode_fitted
 from pyeoc.outputs.labelled import encode_labelled
 from pyeoc.outputs.labels import check_classes
 
@@ -209,22 +210,6 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
         [[0.25, 0.75]]
         """
         return self._decide(self._encode(X), True)
-
-    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The accuracy of `predict`, with rows matched by their ids as in `fit`.
-
-        Parameters
-        ----------
-        X : array-like, DataFrame, dict, list or Outputs
-        y : array-like of shape (n_samples,)
-        sample_weight : array-like of shape (n_samples,), default=None
-
-        Returns
-        -------
-        float
-        """
-        X, y, sample_weight, _ = align_rows(X, y, sample_weight)
-        return super().score(X, y, sample_weight)
 
     def _encode(self, X: Any) -> Outputs:
         if not hasattr(self, "classes_"):
