@@ -8,8 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pyeoc.preprocessing.number_text import parse_quantity
+
 # A text becomes a whole number below this, which single precision holds exactly.
 _TEXT_CODES = 2**24
+_SAMPLED_LEVELS, _MAX_LEVELS_OF_A_SCALE = 32, 20
 
 
 class Column(NamedTuple):
@@ -38,14 +41,17 @@ def as_numeric_matrix(X: Any) -> NDArray[Any] | None:
     return values if values.dtype.kind in "biuf" else None
 
 
-def read_columns(X: Any) -> Iterator[Column]:
-    """The columns of a frame, an array or a list, one at a time."""
+def read_columns(X: Any, parse: bool = False) -> Iterator[Column]:
+    """The columns of a frame, an array or a list, one at a time.
+
+    With `parse`, a column of many written numbers, such as "1,200 kg", gives their values.
+    """
     if isinstance(X, pd.DataFrame):
-        return (_read(column) for _, column in X.items())
+        return (_read(column, parse) for _, column in X.items())
     if hasattr(X, "columns"):
         names = getattr(X, "column_names", X.columns)
-        return (_read(pd.Series(np.asarray(X[name]))) for name in names)
-    return (_read(pd.Series(column)) for column in _as_array(X).T)
+        return (_read(pd.Series(np.asarray(X[name])), parse) for name in names)
+    return (_read(pd.Series(column), parse) for column in _as_array(X).T)
 
 
 def _as_array(X: Any) -> NDArray[Any]:
@@ -54,16 +60,30 @@ def _as_array(X: Any) -> NDArray[Any]:
     return values.reshape(len(values), int(np.prod(values.shape[1:])))
 
 
-def _read(column: pd.Series) -> Column:
+def _read(column: pd.Series, parse: bool) -> Column:
     if column.dtype.kind in "biuf":
         return Column(column.to_numpy(np.float64, na_value=np.nan))
     try:
         codes, levels = pd.factorize(column)
     except TypeError:
         codes, levels = pd.factorize(column.map(str, na_action="ignore"))
-    values, hashes = _read_levels(pd.Index(levels).to_numpy())
+    levels = pd.Index(levels).to_numpy()
+    values, hashes = _read_levels(levels)
+    if parse and hashes.any() and _are_written_numbers(levels):
+        values[hashes != 0] = [_as_number(level) for level in levels[hashes != 0]]
+        hashes[:] = 0
     values = np.append(values, np.nan)[codes]
     return Column(values, np.append(hashes, np.uint64(0))[codes] if hashes.any() else None)
+
+
+def _are_written_numbers(levels: NDArray[Any]) -> bool:
+    sample = [_as_number(level) for level in levels[:: 1 + len(levels) // _SAMPLED_LEVELS]]
+    return len(levels) > _MAX_LEVELS_OF_A_SCALE and bool(np.isnan(sample).mean() < 0.5)
+
+
+def _as_number(level: Any) -> float:
+    quantity = parse_quantity(str(level), ".") or parse_quantity(str(level), ",")
+    return np.nan if quantity is None else quantity.value
 
 
 def _read_levels(levels: NDArray[Any]) -> tuple[NDArray[np.float64], NDArray[np.uint64]]:

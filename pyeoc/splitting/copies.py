@@ -39,6 +39,7 @@ _MIN_OVERSAMPLED, _MIN_OVERSAMPLED_RATE = 8, 0.35
 _MIN_POINTS_TO_SEE_REPETITION = 20
 _MIN_DIMENSIONS_TO_TRIM = 6
 _MIN_DRAWS = 8
+_MIN_LOOSE_RATE = 0.65
 # How often chance may give a set that is taken for tight, and one that is taken for loose.
 _RARELY, _SELDOM = 0.002, 0.3
 
@@ -184,7 +185,7 @@ def _leaking(table: DistinctRows, sets: TightSets) -> Mask:
     hits = (sets.sizes > 0) & is_jittered
     disputed = (table.codes[sets.neighbors[:, 0]] != own)[hits].sum()
     differing = (table.codes[sets.member(sets.sizes + 1)] != own)[hits].sum()
-    if hits.mean() < 0.5 or differing < max(_SIGNS[-1].min_hits, 4 * disputed):
+    if hits.mean() < _MIN_LOOSE_RATE or differing < max(_SIGNS[-1].min_hits, 4 * disputed):
         return np.zeros_like(hits)
     hits &= _is_unlikely(table, _surprise(table, sets.rows, last))
     return hits & (hits.mean() >= 0.5)

@@ -55,7 +55,7 @@ def table_columns(X: Any) -> Iterator[Column]:
         return (Column(table[:, [j]].toarray().ravel().astype(np.float64)) for j in fullest)
     if not hasattr(X, "columns") and (matrix := as_numeric_matrix(X)) is not None:
         return (Column(column.astype(np.float64)) for column in matrix.T)
-    return read_columns(X)
+    return read_columns(X, parse=True)
 
 
 def as_points(X: Any) -> Points:
@@ -102,7 +102,7 @@ def _folded(X: Any, width: int) -> NDArray[np.float64]:
     matrix: Any = X.tocsr() if hasattr(X, "tocsr") else as_numeric_matrix(X)
     folded = np.zeros((MAX_DIMENSIONS, count_rows(X)))
     if matrix is None:
-        for j, (values, _) in enumerate(read_columns(X)):
+        for j, (values, _) in enumerate(read_columns(X, parse=True)):
             folded[targets[j]] += factors[j] * _finite(values)
         return folded
     fold = sparse.csr_matrix((factors, (targets, np.arange(width))), (MAX_DIMENSIONS, width))

@@ -146,6 +146,15 @@ def test_every_form_of_a_table_gives_the_same_groups():
         assert_array_equal(find_dependence(form, y).groups, expected)
 
 
+@pytest.mark.parametrize("form", ["{:.4f}", "{:,.4f} kg"])
+def test_numbers_written_as_text_do_not_hide_near_copies(form):
+    X, y, rng = noisy_rows(200)
+    X, y = np.r_[X, X + rng.normal(0, 0.02, X.shape)], np.r_[y, y]
+    frame = pd.DataFrame(1000 * X).map(form.format)
+    frame.iloc[[0, 200], :2] = "#DIV/0!"
+    assert partition(find_dependence(frame, y).groups) == 2 * list(range(200))
+
+
 def test_copies_of_sparse_rows_and_of_documents():
     rng = np.random.default_rng(0)
     source, y = rng.integers(150, size=300), rng.integers(2, size=150)
