@@ -13,7 +13,7 @@ from pyeoc.splitting import sample_rows
 Floats = NDArray[np.float64]
 
 # Shared among the classes and added before the logarithm, so that a member's 0 is no veto.
-FLOOR = 1e-4
+FLOOR = 2e-3
 _INTERCEPT_PENALTY = 0.5
 _MAX_VALUES = 10_000_000
 

@@ -18,7 +18,7 @@ class LogOddsAverage(FusionRule):
     """The softmax of the members' weighted mean log probabilities, times a slope, plus intercepts.
 
     This is the logarithmic opinion pool. The slope and the intercepts minimise the log loss. Each
-    probability first gains 0.0001 / classes, so that no member can veto a class. `LogOddsSelector`
+    probability first gains 0.002 / classes, so that no member can veto a class. `LogOddsSelector`
     learns members' weights that suit this rule.
 
     Parameters

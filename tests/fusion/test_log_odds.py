@@ -11,7 +11,7 @@ from tests.support import random_probabilities
 def test_the_rule_is_a_softmax_of_weighted_logs():
     X, y = random_probabilities(300, 4, 3)
     rule = LogOddsAverage().fit(X, y, member_weight=[3, 0, 1, 4])
-    logs = np.einsum("smc,m->sc", np.log(X + 1e-4 / 3), np.array([3, 0, 1, 4]) / 8)
+    logs = np.einsum("smc,m->sc", np.log(X + 2e-3 / 3), np.array([3, 0, 1, 4]) / 8)
     assert_allclose(rule.predict_proba(X), softmax(rule.slope_ * logs + rule.intercepts_, axis=1))
 
 
