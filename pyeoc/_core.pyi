@@ -5,6 +5,25 @@ from typing import ClassVar, SupportsIndex
 import numpy
 from numpy.typing import ArrayLike, NDArray
 
+class NeighborSearch:
+    def __init__(self, rows: numpy.ndarray, n_neighbors: SupportsIndex) -> None: ...
+    def find(
+        self, queries: numpy.ndarray, groups: tuple[ArrayLike, ArrayLike] | None
+    ) -> tuple[NDArray[numpy.float64], NDArray[numpy.int64]]: ...
+    def last_engine(self) -> str: ...
+    @property
+    def n_neighbors(self) -> int: ...
+
+class VoteSearch:
+    MAX_MEMBERS: ClassVar[int] = 65534
+    def __init__(self, votes: ArrayLike) -> None: ...
+    def find(
+        self,
+        queries: ArrayLike,
+        n_neighbors: SupportsIndex,
+        groups: tuple[ArrayLike, ArrayLike] | None,
+    ) -> tuple[NDArray[numpy.float64], NDArray[numpy.int64]]: ...
+
 class NeighborPool:
     def __init__(
         self,
@@ -16,6 +35,7 @@ class NeighborPool:
         n_neighbors: Sequence[SupportsIndex],
         distance_weighted: Sequence[bool],
     ) -> None: ...
+    def last_engines(self) -> list[str]: ...
     def mean_probabilities(
         self,
         queries: numpy.ndarray,
@@ -96,10 +116,54 @@ class TreePool:
     def outputs(self, rows: ArrayLike, probabilities: bool) -> numpy.ndarray: ...
     def summed(self, rows: ArrayLike, member_weights: ArrayLike) -> NDArray[numpy.float64]: ...
 
+class AdditiveTrees:
+    def __init__(
+        self,
+        n_features: SupportsIndex,
+        base: ArrayLike,
+        split_counts: ArrayLike,
+        tree_outputs: ArrayLike,
+        features: ArrayLike,
+        thresholds: ArrayLike,
+        children: ArrayLike,
+        missing_left: ArrayLike,
+        zero_missing: ArrayLike,
+        level_counts: ArrayLike,
+        levels: ArrayLike,
+        values: ArrayLike,
+    ) -> None: ...
+    def leaves(self, rows: numpy.ndarray) -> NDArray[numpy.int32]: ...
+    def raw_scores(self, rows: numpy.ndarray) -> NDArray[numpy.float64]: ...
+
 class Objective:
     @staticmethod
-    def custom(
-        n_members: SupportsIndex, maximized: bool, scorer: Callable[[list[float]], float]
+    def from_confusion(
+        function: Callable,
+        probabilities: numpy.ndarray,
+        truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None],
+        maximized: bool,
+    ) -> Objective: ...
+    @staticmethod
+    def from_function(
+        function: Callable,
+        n_members: SupportsIndex,
+        maximized: bool,
+        weighted: bool,
+        min_size: SupportsIndex,
+    ) -> Objective: ...
+    @staticmethod
+    def from_pairs(
+        pair_values: ArrayLike,
+        votes: ArrayLike,
+        truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None],
+        compound: bool,
+        maximized: bool,
+    ) -> Objective: ...
+    @staticmethod
+    def log_loss(
+        probabilities: numpy.ndarray,
+        truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None],
+        floor: float,
     ) -> Objective: ...
     def __init__(
         self,
@@ -108,6 +172,12 @@ class Objective:
         truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None],
     ) -> None: ...
     def value(self, member_weights: ArrayLike) -> float: ...
+    @property
+    def maximized(self) -> bool: ...
+    @property
+    def n_members(self) -> int: ...
+    @property
+    def runs_python(self) -> bool: ...
 
 class FixedRule:
     __members__: ClassVar[dict[str, FixedRule]]
@@ -147,34 +217,28 @@ class BehaviorSpace:
         labels: ArrayLike,
         weights: ArrayLike,
         n_classes: SupportsIndex,
-        reliability: ArrayLike | None,
+        cautious: bool,
     ) -> None: ...
-    def predict(self, votes: ArrayLike, proba: bool) -> numpy.ndarray: ...
+    def overrule(self, votes: ArrayLike, answers: numpy.ndarray) -> numpy.ndarray: ...
 
 class LinearModel:
     def __init__(self, coefficients: ArrayLike, intercepts: ArrayLike) -> None: ...
-    def predict(
-        self, features: numpy.ndarray, proba: bool, unchecked: bool = False
-    ) -> numpy.ndarray: ...
+    def predict(self, features: numpy.ndarray, proba: bool) -> numpy.ndarray: ...
 
-class GroupVotes:
+class TupleVotes:
     def __init__(
         self,
         votes: ArrayLike,
-        target: ArrayLike,
-        weights: ArrayLike | None,
-        n_classes: SupportsIndex,
+        truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None],
         order: SupportsIndex,
     ) -> None: ...
     def transform(self, votes: ArrayLike) -> NDArray[numpy.uint16]: ...
 
-class GroupProbabilities:
+class TupleProbabilities:
     def __init__(
         self,
         votes: ArrayLike,
-        target: ArrayLike,
-        weights: ArrayLike | None,
-        n_classes: SupportsIndex,
+        truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None],
         order: SupportsIndex,
     ) -> None: ...
     def apply_extreme(self, rule: FixedRule, votes: ArrayLike, proba: bool) -> numpy.ndarray: ...
@@ -215,25 +279,21 @@ class Decoder:
 def active_isa() -> str: ...
 def all_finite(rows: numpy.ndarray) -> bool: ...
 def apply_fixed_rule(
-    rule: FixedRule,
-    probabilities: numpy.ndarray,
-    member_weights: ArrayLike | None,
-    proba: bool,
-    unchecked: bool,
+    rule: FixedRule, probabilities: numpy.ndarray, member_weights: ArrayLike | None, proba: bool
 ) -> numpy.ndarray: ...
 def compound_diversity(
     votes: ArrayLike, truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None], measure: str
 ) -> float: ...
 def count_behaviors(
-    votes: ArrayLike, target: ArrayLike, weights: ArrayLike | None, n_classes: SupportsIndex
+    votes: ArrayLike, truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None]
 ) -> tuple[
     NDArray[numpy.int64], NDArray[numpy.int64], NDArray[numpy.uint16], NDArray[numpy.float64]
 ]: ...
 def count_confusions(
-    votes: ArrayLike, target: ArrayLike, weights: ArrayLike | None, n_classes: SupportsIndex
+    votes: ArrayLike, truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None]
 ) -> tuple[NDArray[numpy.int64], NDArray[numpy.float64]]: ...
-def cross_fit_groups(
-    folds: Sequence[tuple[ArrayLike, ArrayLike, ArrayLike | None, SupportsIndex]],
+def cross_fit_tuples(
+    folds: Sequence[tuple[ArrayLike, tuple[ArrayLike, SupportsIndex, ArrayLike | None]]],
     order: SupportsIndex,
     on_votes: bool,
 ) -> tuple[NDArray[numpy.int64], NDArray[numpy.float64], float]: ...
@@ -286,17 +346,11 @@ def fit_logistic(
     period: SupportsIndex,
 ) -> tuple[NDArray[numpy.float64], NDArray[numpy.float64], int, bool]: ...
 def fold_product(
-    votes: ArrayLike,
-    target: ArrayLike,
-    weights: ArrayLike | None,
-    n_classes: SupportsIndex,
-    order: SupportsIndex,
+    votes: ArrayLike, truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None], order: SupportsIndex
 ) -> VoteTable: ...
 def fold_rule(
     votes: ArrayLike,
-    target: ArrayLike,
-    weights: ArrayLike | None,
-    n_classes: SupportsIndex,
+    truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None],
     order: SupportsIndex,
     on_votes: bool,
     rule: VoteTable | LinearModel,
@@ -337,7 +391,7 @@ def grow_forests(
     n_classes: SupportsIndex,
     n_teams: SupportsIndex,
     split_features: Sequence[SupportsIndex],
-    most_rows: SupportsIndex,
+    max_rows: SupportsIndex,
     seed: SupportsIndex,
     asked: ArrayLike,
 ) -> tuple[
@@ -345,23 +399,42 @@ def grow_forests(
     list[NDArray[numpy.float64]],
     NDArray[numpy.float32],
 ]: ...
+def hash_samples(
+    outputs: numpy.ndarray, truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None]
+) -> NDArray[numpy.uint64]: ...
 def interpolate(
     rows: numpy.ndarray, knots: ArrayLike, values: ArrayLike
 ) -> NDArray[numpy.float32]: ...
-def look_up_combinations(
-    votes: ArrayLike, n_classes: SupportsIndex, answers: ArrayLike
-) -> NDArray[numpy.uint8]: ...
+def laplace_feature_sums(
+    metric: tuple[ArrayLike, SupportsIndex, bool],
+    queries: ArrayLike,
+    panels: ArrayLike,
+    factors: ArrayLike,
+) -> NDArray[numpy.float64]: ...
+def laplace_matrix(
+    metric: tuple[ArrayLike, SupportsIndex, bool],
+    queries: ArrayLike,
+    panels: ArrayLike,
+    n_rows: SupportsIndex,
+) -> NDArray[numpy.float32]: ...
+def laplace_sums(
+    metric: tuple[ArrayLike, SupportsIndex, bool],
+    queries: ArrayLike,
+    panels: ArrayLike,
+    coefficients: ArrayLike,
+) -> NDArray[numpy.float64]: ...
 def majority_vote(
     votes: ArrayLike, member_weights: ArrayLike | None, n_classes: SupportsIndex, proba: bool
 ) -> numpy.ndarray: ...
 def max_threads() -> int: ...
 def mean_outputs(
-    probabilities: numpy.ndarray, target: ArrayLike, weights: ArrayLike | None, unchecked: bool
+    probabilities: numpy.ndarray, target: ArrayLike, weights: ArrayLike | None
 ) -> tuple[NDArray[numpy.float64], NDArray[numpy.float64], float]: ...
 def member_accuracies(
     votes: ArrayLike, truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None]
 ) -> NDArray[numpy.float64]: ...
 def most_probable_classes(probabilities: numpy.ndarray) -> NDArray[numpy.uint16]: ...
+def most_reliable_vote(votes: ArrayLike, reliability: ArrayLike, proba: bool) -> numpy.ndarray: ...
 def multiply(left: numpy.ndarray, right: ArrayLike) -> NDArray[numpy.float32]: ...
 def naive_bayes(
     positions: ArrayLike, weights: ArrayLike, n_members: SupportsIndex, n_classes: SupportsIndex
@@ -376,35 +449,27 @@ def oracle_accuracy(
 ) -> float: ...
 def pairwise_confusion(
     votes: ArrayLike,
-    target: ArrayLike,
-    weights: ArrayLike | None,
-    n_classes: SupportsIndex,
-    rule: PairRule,
+    truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None],
     order: SupportsIndex,
+    rule: PairRule,
 ) -> VoteTable: ...
 def pairwise_diversity(
     votes: ArrayLike, truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None], measure: str
 ) -> NDArray[numpy.float64]: ...
+def pairwise_kappa(
+    votes: ArrayLike, truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None]
+) -> NDArray[numpy.float64]: ...
 def probability_templates(
     templates: ArrayLike, class_weights: ArrayLike, mean_square: float
 ) -> LinearModel: ...
-def require_groups(n_members: SupportsIndex, order: SupportsIndex) -> None: ...
 def require_memory(n_bytes: float, what: str) -> None: ...
+def require_tuples(n_members: SupportsIndex, order: SupportsIndex) -> None: ...
 def summarize_diversity(
     votes: ArrayLike, truth: tuple[ArrayLike, SupportsIndex, ArrayLike | None]
 ) -> tuple[list[float], float, list[float], list[int]]: ...
 def supported_isas() -> list[str]: ...
-def tabulate_combinations(
-    votes: ArrayLike, target: ArrayLike, weights: ArrayLike | None, n_classes: SupportsIndex
-) -> NDArray[numpy.float64]: ...
 def use_isa(name: str) -> None: ...
-def vote_on_labels(
-    labels: numpy.ndarray, classes: numpy.ndarray, proba: bool
-) -> numpy.ndarray | None:
-    """
-    The unweighted vote; None unless all labels are in `classes`, byte for byte.
-    """
-
+def use_neighbor_engine(name: str) -> None: ...
 def vote_reliability(
     combinations: ArrayLike,
     starts: ArrayLike,
@@ -417,8 +482,8 @@ def vote_templates(
 ) -> VoteTable: ...
 def whitening(covariance: ArrayLike) -> NDArray[numpy.float64]: ...
 
+LAPLACE_PANEL_ROWS: int = 16
 MAX_CLASSES: int = 65535
-MAX_COMBINATIONS: int = 65536
 MEASURES: tuple = (
     "disagreement",
     "double_fault",
@@ -431,7 +496,16 @@ MEASURES: tuple = (
     "generalized",
     "coincident_failure",
 )
-PROBABILITY_OBJECTIVES: tuple = ("error", "balanced_error", "log_loss", "brier", "roc_auc")
+PROBABILITY_OBJECTIVES: tuple = (
+    "error",
+    "balanced_error",
+    "log_loss",
+    "brier",
+    "roc_auc",
+    "accuracy",
+    "balanced_accuracy",
+    "average_precision",
+)
 SUM_TOLERANCE: float = 0.05
 TREES_PER_TEAM: int = 3
 VOTE_OBJECTIVES: tuple = (

@@ -11,7 +11,7 @@ from typing import Any
 @contextmanager
 def deslib_process(python: Path) -> Iterator[Callable[..., Any]]:
     """Yields a function that calls a method of deslib_worker.Worker by name."""
-    command = [python, "-m", "bench.peers.deslib_worker"]
+    command = [str(python), "-m", "bench.peers.deslib_worker"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
 
         def call(name: str, *arguments: Any) -> Any:

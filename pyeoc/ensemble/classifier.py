@@ -211,8 +211,8 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         fitted = run_plan(plan, rows, self.scoring, self.class_weight, X_val, y_val)
         # Nothing is set until everything has worked, so a fit that fails leaves the last one whole.
         for name in self._saved.values():
-            vars(self).pop(name, None)
-        vars(self).update(fitted)
+            self.__dict__.pop(name, None)
+        self.__dict__.update(fitted)
         copy_input_description(self.pool_, self)
         return self
 
@@ -325,7 +325,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
     def feature_importances_(self) -> NDArray[np.float64]:
         """Each column's share in what the predictions depend on, by permutation.
 
-        It is computed when it is first read, which takes about a second.
+        It is computed when it is first read or the model is saved, usually within a second.
         """
         if getattr(self, "_probes", None) is None:
             raise AttributeError("Importances need a model that was fitted on a dense table.")

@@ -49,7 +49,8 @@ def evaluate(
     proba = reweighted(proba, class_factors)
     used = slice(None) if rows.weights is None else rows.weights > 0
     target, answers = rows.target[used], proba[used]
-    weights, groups = (None if v is None else v[used] for v in (rows.weights, rows.groups))
+    weights = None if rows.weights is None else rows.weights[used]
+    groups = None if rows.groups is None else rows.groups[used]
     # Thresholds that ignored the class weights would undo them.
     costs = weights
     if class_factors is not None:

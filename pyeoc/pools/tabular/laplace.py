@@ -42,7 +42,7 @@ class LaplaceKernel:
         sample = rows[:: 1 + len(rows) // 64]
         unit = cls(weights.astype(np.float32), n_numbers, euclidean)
         typical = weights @ unit.feature_sums(sample, np.ones((len(sample),) * 2, np.float32))
-        scale = max(typical / len(sample) ** 2, 0.1) * (4 if euclidean else 1)
+        scale = max(float(typical) / len(sample) ** 2, 0.1) * (4 if euclidean else 1)
         return replace(unit, weights=(weights / scale).astype(np.float32))
 
     def matrix(self, queries: Floats32, rows: Floats32) -> Floats32:

@@ -131,7 +131,7 @@ class NetworkPool(FoldPool):
 
     def _probabilities(self, X: Floats) -> Floats:
         inputs = self.basis_.transform(X)
-        total = np.sum([_scores(inputs, layers) for layers in self.networks_], 0, np.float64)
+        total = np.array([_scores(inputs, layers) for layers in self.networks_], float).sum(axis=0)
         return softmax(total / len(self.networks_))[:, None]
 
 

@@ -49,7 +49,7 @@ class Scaling:
         knots = np.nan_to_num(np.take_along_axis(ordered, at, axis=1))
         medians = knots[:, len(_LEVELS) // 2].copy()
         values = _standardized(_standardized(_ranks(knots)) + _standardized(_compressed(knots)))
-        gapped = numbers[np.isnan(X).any(axis=0)[numbers]]
+        gapped = np.intersect1d(numbers, np.flatnonzero(np.isnan(X).any(axis=0)))
         return cls(numbers, np.flatnonzero(n_levels), gapped, medians, knots, values)
 
     def scaled_numbers(self, X: Floats) -> NDArray[np.float32]:

@@ -126,7 +126,7 @@ def _factorize(keys: Floats) -> tuple[Floats, Positions]:
     return np.flatnonzero(present[:-1]).astype(np.float64), (present.cumsum() - 1)[whole]
 
 
-def _smoothed(sums: Floats) -> Floats:
+def _smoothed(sums: NDArray[Any]) -> Floats:
     """Each class's excess over the prior, from its summed excess and, last, the summed weight."""
     return sums[:-1] / (sums[-1] + _PRIOR_ROWS)
 
