@@ -92,7 +92,7 @@ def _kernel(distance: str, task: Task) -> FoldPool:
     part_rows = task.by_effort(2048, 4096 if task.n_classes > 5 else 2048, 4096)
     return KernelPool(
         distance,
-        n_steps=task.by_effort(10, 14, 32),
+        n_steps=task.by_effort(10, 14 if task.n_rows <= 8000 else 32, 32),
         part_rows=part_rows,
         cv=task.by_effort(2, 2, 4),
         max_columns=task.max_columns,

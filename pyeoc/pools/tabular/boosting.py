@@ -1,6 +1,6 @@
 """Boosted trees, trained by LightGBM and kept as plain arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import lightgbm
@@ -138,13 +138,12 @@ class BoostingPool(FoldPool):
         encoded = n_levels * style.target_means
         self.target_means_ = TargetMeans.plan(X, encoded, class_sizes, style.n_pairs)
 
-    def _fit_fold(
-        self, fold: Fold, table: TrainingTable
-    ) -> tuple[list[float], AdditiveTrees, TargetMeans]:
+    def _fit_fold(self, fold: Fold, table: TrainingTable) -> tuple[list[float], AdditiveTrees]:
         options = self._options(table, fold)
         training, means = self._training_set(fold, table, options)
         watched, weights = table.sample(fold.test, _MAX_WATCHED_ROWS, fold.seed)
-        features = self._features(fold.read(table, watched), means)
+        X = fold.read(table, watched)
+        features = self._features(X, means.transform(X))
         booster = lightgbm.Booster(options, training)
         testing = training.create_valid(features, table.target[watched], weights, params=options)
         booster.add_valid(testing, "test")
@@ -163,14 +162,14 @@ class BoostingPool(FoldPool):
                 best = len(losses) - 1
             if len(losses) - best > _MIN_PATIENCE / self.pace + best / 8 or table.context.expired:
                 break
-        return losses, AdditiveTrees.from_lightgbm(booster), means
+        return losses, AdditiveTrees.from_lightgbm(booster)
 
     def _training_set(
         self, fold: Fold, table: TrainingTable, options: dict[str, Any]
     ) -> tuple[lightgbm.Dataset, TargetMeans]:
         X = fold.read(table, fold.train)
         means, cross_fitted = self.target_means_.learn(X, table, fold.train, fold.seed)
-        X = np.hstack([X, self.ratios_.transform(X), cross_fitted])
+        X = self._features(X, cross_fitted)
         split = self._own_columns(table.n_levels) * _STYLES[self.style].splits_levels
         training = lightgbm.Dataset(
             X,
@@ -205,24 +204,39 @@ class BoostingPool(FoldPool):
         }
 
     def _combine(self, table: TrainingTable, folds: list[Fold], results: list[Any]) -> NDArray[Any]:
-        stop = common_stop([losses for losses, _, _ in results])
+        stop = common_stop([losses for losses, _ in results])
         self.n_rounds_ = min((stop + 1) * _ROUNDS_PER_CHECK, self.max_rounds)
+        # New rows get the frequencies of all the training rows. Test rows should get nearly as
+        # many, or this member would look worse than it is beside those that leave out one row.
+        self.target_means_, cross_fitted = self.target_means_.learn(
+            self._own_columns(table.X), table, np.arange(table.n_rows), folds[0].seed
+        )
         models, scores = [], []
-        for fold, (_, trees, means) in zip(folds, results, strict=True):
+        for fold, (_, trees) in zip(folds, results, strict=True):
             models.append(trees.take(np.arange(trees.n_trees)[: self.n_rounds_ * trees.n_outputs]))
-            scores.append(models[-1].raw_scores(self._features(fold.read(table, fold.test), means)))
-        self.trees_ = AdditiveTrees.mean(models)
-        # New rows get the frequencies of all the training rows, which are the more exact.
-        every = np.arange(table.n_rows)
-        self.target_means_ = self.target_means_.learn(self._own_columns(table.X), table, every)[0]
+            features = self._features(fold.read(table, fold.test), cross_fitted[fold.test])
+            scores.append(models[-1].raw_scores(features))
+        self.trees_ = self._route_new_gaps(AdditiveTrees.mean(models), table)
         self.member_names_ = [f"boosting_{self.style}"]
         return softmax(with_first_class(in_row_order(folds, scores)))[:, None]
 
-    def _features(self, X: Floats, means: TargetMeans) -> Floats:
-        if not (means.width or len(self.ratios_.numerators)):
-            return X
-        return np.concatenate([X, self.ratios_.transform(X), means.transform(X)], axis=1)
+    def _route_new_gaps(self, trees: AdditiveTrees, table: TrainingTable) -> AdditiveTrees:
+        """Send a new gap the way of the median, and an unseen level the way of the rarest.
+
+        Where training had no gaps, LightGBM reads one as 0, which may be an extreme value.
+        """
+        X = self._own_columns(table.X[:: 1 + table.n_rows // _ROWS_OF_BASE_SIZE])
+        n_levels = self._own_columns(table.n_levels)
+        stand_ins = np.median(self._features(X, self.target_means_.transform(X)), axis=0)
+        stand_ins[np.flatnonzero(n_levels)] = n_levels[n_levels > 0]
+        values = stand_ins[trees.features]
+        learnt = np.isnan(values) | (trees.level_counts > 0)
+        goes_left = np.where(learnt, trees.missing_left, values <= trees.thresholds)
+        return replace(trees, missing_left=goes_left)
+
+    def _features(self, X: Floats, means: NDArray[np.float32]) -> Floats:
+        return np.concatenate([X, self.ratios_.transform(X), means], axis=1)
 
     def _probabilities(self, X: Floats) -> Floats:
-        scores = self.trees_.raw_scores(self._features(X, self.target_means_))
+        scores = self.trees_.raw_scores(self._features(X, self.target_means_.transform(X)))
         return softmax(with_first_class(scores))[:, None]

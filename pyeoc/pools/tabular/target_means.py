@@ -77,11 +77,11 @@ class TargetMeans:
         return self._as_features(self.values.take(found, axis=0))
 
     def learn(
-        self, X: Floats, table: TrainingTable, rows: Positions, seed: int | None = None
+        self, X: Floats, table: TrainingTable, rows: Positions, seed: int
     ) -> tuple[Self, NDArray[np.float32]]:
         """The means of `X`, which holds these rows of the table.
 
-        With a seed, also those rows' own features. Each comes from the other inner folds, so that
+        Also those rows' own features. Each comes from the other inner folds, so that
         no row's label, nor its group's, is in its features.
         """
         weights = table.weights[rows]
@@ -89,7 +89,7 @@ class TargetMeans:
         parts = np.vstack([(shares - np.average(shares, 1, weights)[:, None]) * weights, weights])
         by_group = np.random.RandomState(seed).randint(_INNER_FOLDS, size=table.n_rows)
         inner = by_group[table.groups[rows]]
-        own = np.zeros((len(self.first), len(parts), 0 if seed is None else len(X)), np.float32)
+        own = np.zeros((len(self.first), len(parts), len(X)), np.float32)
         columns = {column: X[:, column].copy() for column in {*self.first, *self.second}}
         keys, values = [np.empty(0)], []
         for term, (first, second) in enumerate(zip(self.first, self.second, strict=True)):
@@ -98,13 +98,12 @@ class TargetMeans:
             totals = np.array([np.bincount(levels, part, len(seen) + 1) for part in known])
             keys.append(self.offsets[term] + seen)
             values.append(np.vstack([_smoothed(totals), totals[-1]]).T[:-1])
-            if seed is not None:
-                cells = levels * _INNER_FOLDS + inner
-                whole = totals.take(levels, axis=1)
-                others = whole - [np.bincount(cells, part)[cells] for part in known]
-                own[term, :-1] = _smoothed(others)
-                # A new row finds the whole count, so a training row must find all but itself.
-                own[term, -1] = whole[-1] - known[-1]
+            cells = levels * _INNER_FOLDS + inner
+            whole = totals.take(levels, axis=1)
+            others = whole - [np.bincount(cells, part)[cells] for part in known]
+            own[term, :-1] = _smoothed(others)
+            # A new row finds the whole count, so a training row must find all but itself.
+            own[term, -1] = whole[-1] - known[-1]
         stacked = np.concatenate([*values, self.values[-1:]], dtype=np.float32)
         learnt = replace(self, keys=np.concatenate(keys), values=stacked)
         return learnt, self._as_features(own.transpose(2, 0, 1))

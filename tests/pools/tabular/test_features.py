@@ -16,7 +16,7 @@ def categories(seed=0, n_rows=300):
     return X, rng.integers(2, size=n_rows), rng.uniform(0.5, 1.5, n_rows)
 
 
-def learn(X, y, weights, groups=None, seed=None):
+def learn(X, y, weights, groups=None, seed=0):
     table = training_table(X, LEVELS, y, weights, groups)
     planned = TargetMeans.plan(X, LEVELS, np.bincount(y), n_pairs=1)
     return planned.learn(X, table, np.arange(len(y)), seed)

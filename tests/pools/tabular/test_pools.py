@@ -1,13 +1,20 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
-from pyeoc.pools import BoostingPool, KernelPool, LogisticPool, NeighborsPool, NetworkPool
-from pyeoc.pools.tabular.gaussians import GaussianPool
+from pyeoc.pools import (
+    BoostingPool,
+    GaussianPool,
+    KernelPool,
+    LogisticPool,
+    NeighborsPool,
+    NetworkPool,
+)
 from pyeoc.pools.tabular.logistic import _solve
 from pyeoc.pools.tabular.network import _Trainer
 from tests.pools.tabular.tables import customers, training_table
@@ -64,6 +71,15 @@ def test_weights_count(pool):
     y = (X[:, 0] > 0) == heavy
     X_new = np.random.default_rng(1).normal(size=(200, 2))
     assert pool.fit(X, y, np.where(heavy, 1, 0.01)).score(X_new, X_new[:, 0] > 0) > 0.65
+
+
+def test_a_booster_reads_a_new_gap_as_the_median_and_a_new_level_as_a_rare_one():
+    rng = np.random.default_rng(0)
+    shops = np.where(rng.random(600) < 0.6, 0, rng.integers(1, 60, 600))
+    X = pd.DataFrame({"age": rng.uniform(20, 80, 600), "shop": [f"s{i}" for i in shops]})
+    pool = BoostingPool("leafy", random_state=0).fit(X, (X["age"] > 30) & (shops > 0))
+    new = pd.DataFrame({"age": [np.nan, 50, 22, 50], "shop": ["s7", "new", "new", "s0"]})
+    assert pool.predict(new).tolist() == [True, True, False, False]
 
 
 def test_a_subset_keeps_its_members_answers():
