@@ -5,12 +5,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_count, check_flag, draw_numpy_generator
+from pyeoc._classifier_mixin import ClassifierMixin
 from pyeoc._estimators import seeds_from, with_inputs_of
 from pyeoc._features import check_target, copy_input_description
 from pyeoc._rows import as_indexable, count_rows, take_rows

@@ -5,12 +5,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import ClassifierMixin, MetaEstimatorMixin
+from sklearn.base import MetaEstimatorMixin
 from sklearn.utils import Tags, get_tags, indexable
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pyeoc import diversity
 from pyeoc._checks import check_choice, check_count, check_number, check_weights, draw_seed
+from pyeoc._classifier_mixin import ClassifierMixin
 from pyeoc._estimators import check_square, clone_model, clone_with, is_pairwise, weight_keyword
 from pyeoc._features import check_input_description
 from pyeoc._jobs import run_jobs

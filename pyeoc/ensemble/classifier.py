@@ -6,10 +6,11 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
+from pyeoc._classifier_mixin import ClassifierMixin
 from pyeoc._features import copy_input_description
 from pyeoc._rows import row_batches
 from pyeoc._saved import require, saved_as
@@ -22,7 +23,6 @@ from pyeoc.ensemble.plan import make_plan, stand_in_pool
 from pyeoc.ensemble.thresholds import decide
 from pyeoc.ensemble.training_rows import prepare_rows
 from pyeoc.fusion import Rule, capability
-from pyeoc.outputs import align_rows
 from pyeoc.pools import PoolLike
 from pyeoc.preprocessing import ColumnEncoder
 from pyeoc.selection import Selector
@@ -203,8 +203,8 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         --------
         >>> from pyeoc import EnsembleClassifier
         >>> out_of_fold = {"good": [0.2, 0.9] * 20, "reversed": [0.6, 0.4] * 20}
-        >>> EnsembleClassifier("precomputed").fit(out_of_fold, [0, 1] * 20).weights_.tolist()
-        [1.0, 0.0]
+        >>> EnsembleClassifier("precomputed").fit(out_of_fold, [0, 1] * 20).estimated_accuracy_
+        1.0
         """
         plan = make_plan(self.get_params(deep=False))
         rows = prepare_rows(plan, X, y, sample_weight, groups, self.classes, self.dependence)
@@ -271,21 +271,6 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         """
         winners = decide(self.predict_proba(X), self.thresholds_)
         return self.classes_[winners]
-
-    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Measure the accuracy of `predict`, whatever `scoring` is.
-
-        Parameters
-        ----------
-        X, y, sample_weight
-            As in `fit`.
-
-        Returns
-        -------
-        float
-            The share of the rows that get their label.
-        """
-        return super().score(*align_rows(X, y, sample_weight)[:3])
 
     def describe(self) -> str:
         """Say what was found, what was chosen and how good it is.

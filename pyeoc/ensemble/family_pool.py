@@ -58,7 +58,9 @@ class FamilyPool(TablePool):
         context, self.deadline = FitContext(self.deadline, self.progress), np.inf
         work = table.X.size * max(1, table.n_classes // 2)
         hurried = work > _CELLS_PER_SECOND * context.seconds_left
-        task = Task(table.n_rows, table.X.shape[1], n_categories, table.n_classes, self.effort, hurried)
+        task = Task(
+            table.n_rows, table.X.shape[1], n_categories, table.n_classes, self.effort, hurried
+        )
         families = families_for(task, self.compact)
         # A family's seed must not depend on which others are in the pool.
         draws = draw_numpy_generator(self.random_state).randint(2**31 - 1, size=len(FAMILIES))

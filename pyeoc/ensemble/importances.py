@@ -3,7 +3,7 @@
 Shuffling a column of new rows raises a calibrated model's log loss, on average, by the divergence
 between its answers before and after. That needs no labels. Training rows would not do, since
 members that remember them react to any change. So the probes are rows that never occurred: training
-rows with some cells taken from another row of their class.
+rows with some cells taken from other rows of their class.
 """
 
 from collections.abc import Callable
@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
+from pyeoc._cells import draw_swaps, gather_cells
 from pyeoc._rows import take_rows
 from pyeoc._scores import Floats, Integers
 from pyeoc.splitting import sample_rows
@@ -24,7 +24,6 @@ _MAX_PROBES, _MIN_PROBES = 600, 12
 _MAX_PREDICTED_ROWS = 16_000
 _MAX_PREDICTED_CELLS = 40_000_000
 _CELLS_PER_BATCH = 4_000_000
-_SWAPPED_SHARE = 0.3
 _FLOOR = 1e-3
 # A wider table is searched in blocks of columns, of which the weightiest are split again.
 _MAX_SINGLE_COLUMNS = 400
@@ -58,16 +57,14 @@ class Probes:
         n_rows, width = self.X.shape
         shares = np.full(n_rows, 1.0) if self.weights is None else self.weights
         shares = shares / shares.sum()
-        own = np.arange(n_rows)[:, None]
-        swapped = rng.random_sample((n_rows, width)) < _SWAPPED_SHARE
-        sources = np.where(swapped, _partners(self.target, rng)[:, None], own).astype(np.int16)
-        before = predict_proba(_gather(self.X, sources)) + _FLOOR
+        sources = draw_swaps(self.target, width, rng)
+        before = predict_proba(gather_cells(self.X, sources)) + _FLOOR
 
         def divergences(blocks: list[Positions]) -> Floats:
             shuffled = np.tile(sources, (len(blocks), 1, 1))
             for copy, block in zip(shuffled, blocks, strict=True):
                 copy[:, block] = rng.choice(n_rows, n_rows, p=shares)[:, None]
-            after = predict_proba(_gather(self.X, shuffled.reshape(-1, width))) + _FLOOR
+            after = predict_proba(gather_cells(self.X, shuffled.reshape(-1, width))) + _FLOOR
             return (before * np.log(before / after.reshape(-1, *before.shape))).sum(axis=2) @ shares
 
         values = np.zeros(width)
@@ -84,23 +81,3 @@ class Probes:
             heavy = [blocks[i] for i in np.argsort(-found)[:_BLOCKS_SPLIT] if len(blocks[i]) > 1]
             blocks = [part for b in heavy for part in np.array_split(b, min(_PARTS, len(b)))]
         return values / values.sum() if values.sum() > 1e-12 else np.zeros(width)
-
-
-def _partners(target: Integers, rng: np.random.RandomState) -> Positions:
-    """For each row, the next one in a shuffled order by class."""
-    order = np.lexsort([rng.permutation(len(target)), target])
-    partners = np.empty(len(target), np.intp)
-    partners[order] = np.roll(order, 1)
-    return partners
-
-
-def _gather(X: Any, sources: NDArray[Any]) -> Any:
-    """A table like X, whose cell (i, j) is X's cell (sources[i, j], j)."""
-    if not hasattr(X, "columns"):
-        return np.take_along_axis(X, sources, axis=0)
-    if not hasattr(X, "iloc"):
-        return type(X)([X[name][sources[:, j]] for j, name in enumerate(X.columns)])
-    if X.dtypes.nunique() == 1 and X.dtypes.iloc[0] in (np.float64, np.float32, np.int64):
-        return pd.DataFrame(_gather(X.to_numpy(), sources), columns=X.columns)
-    columns = [X.iloc[rows, j].reset_index(drop=True) for j, rows in enumerate(sources.T)]
-    return pd.concat(columns, axis=1)

@@ -6,11 +6,12 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from pyeoc import _core
 from pyeoc._checks import check_weights
+from pyeoc._classifier_mixin import ClassifierMixin
 from pyeoc._features import check_input_description
 from pyeoc._rows import row_batches
 from pyeoc._saved import require, saved_as

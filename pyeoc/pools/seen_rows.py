@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import pdtr
 
+from pyeoc._cells import draw_swaps, gather_cells
 from pyeoc._rows import take_rows
 from pyeoc.outputs import Codes, Outputs, member_mean
 from pyeoc.pools.base import Pool
@@ -16,7 +17,7 @@ from pyeoc.pools.knn import RandomSubspaceKNN
 from pyeoc.pools.qdc import RandomSubspaceQDC
 from pyeoc.pools.transformed import TransformedPool
 from pyeoc.preprocessing import ColumnEncoder
-from pyeoc.splitting.duplicates import hash_rows
+from pyeoc.splitting.duplicates import count_repeated, hash_rows
 from pyeoc.views import DiscriminantView, ScaledView
 
 _ADVICE = (
@@ -29,7 +30,6 @@ _MAX_ROWS = 2000
 _EXTRAPOLATED_STEPS = 3
 _MAX_GAUSSIAN_FEATURES = 100
 _SIGNIFICANCE = 1e-4
-_SWAPPED_FRACTION = 0.3
 _MIN_STANDARD_ERRORS = 4
 
 
@@ -58,12 +58,9 @@ def refuse(evidence: str) -> NoReturn:
 
 def refuse_known(X: Any, training_hashes: NDArray[np.uint64]) -> None:
     """Refuse more training rows than the repeats within the training set would explain."""
-    seen = np.isin(fingerprints(X), training_hashes)
-    singles = (np.unique(training_hashes, return_counts=True)[1] == 1).sum()
-    repeat_rate = 1 - singles / len(training_hashes)
-    noise = np.sqrt(repeat_rate * (1 - repeat_rate) * (1 / len(seen) + 2 / len(training_hashes)))
-    if seen.mean() > repeat_rate + 4 * noise + max(0.02, 2 / len(seen)):
-        refuse(f"{seen.sum():,} of these {len(seen):,} rows are in X_train.")
+    hashes = fingerprints(X)
+    if n_seen := count_repeated(training_hashes, hashes):
+        refuse(f"{n_seen:,} of these {len(hashes):,} rows are in X_train.")
 
 
 def check_scores(outputs: Outputs, codes: Codes, X: Any, run: Callable[[Any], Outputs]) -> None:
@@ -93,16 +90,18 @@ def check_scores(outputs: Outputs, codes: Codes, X: Any, run: Callable[[Any], Ou
     if error * len(target) < -np.log(_SIGNIFICANCE):
         return None
     if suspects.any():
-        own, altered = (_confidence(run(part)) for part in (rows, _swap_cells(rows, target, rng)))
-        suspects &= _is_surely_positive(own - altered)
+        swapped = gather_cells(rows, draw_swaps(target, rows.shape[1], rng))
+        own, altered = (_confidence(run(part)) for part in (rows, swapped))
+        # A member that is always certain, as one neighbour is, can show only a flawless score.
+        flawless = (own.min(axis=0) == 1) & (n_wrong <= len(target) // 500)
+        suspects &= _is_surely_positive(own - altered) | flawless
     if not suspects.any():
         return _warn(perfect)
     worst = np.where(suspects, n_wrong, len(target)).argmin()
     who = [*(f"Member {name}" for name in outputs.member_names), "The members' mean"][worst]
     refuse(
         f"{who} is right on {1 - n_wrong[worst] / len(target):.1%} of these rows, where a forest's "
-        f"out-of-bag accuracy is {1 - error:.1%}, and is surer of them than of rows like them. It "
-        "has seen them in training."
+        f"out-of-bag accuracy is {1 - error:.1%}. It has seen them in training."
     )
 
 
@@ -143,25 +142,6 @@ def _learning_curve(pool: Pool, X: NDArray[np.float32], codes: Codes) -> tuple[f
     quarter_error = float(np.mean(pool.fit(X[:n], codes[:n]).predict(X[n:]) != codes[n:]))
     gain = error / quarter_error if error < quarter_error else 1
     return error, error * gain**_EXTRAPOLATED_STEPS
-
-
-def _swap_cells(X: Any, codes: Codes, rng: np.random.RandomState) -> Any:
-    """`X` with some of each column's values exchanged among the rows of a class."""
-    sources = np.tile(np.arange(len(codes))[:, None], X.shape[1])
-    for source in sources.T:
-        moved = np.flatnonzero(rng.random_sample(len(codes)) < _SWAPPED_FRACTION)
-        moved = moved[np.argsort(codes[moved], kind="stable")]
-        source[moved] = moved[np.lexsort((rng.random_sample(len(moved)), codes[moved]))]
-    if hasattr(X, "iloc"):
-        swapped = X.copy()
-        for column, source in enumerate(sources.T):
-            swapped.isetitem(column, X.iloc[:, column].array.take(source))
-        return swapped
-    if hasattr(X, "with_columns"):
-        return X.with_columns(
-            X[name].gather(s) for name, s in zip(X.columns, sources.T, strict=True)
-        )
-    return np.take_along_axis(np.asarray(X), sources, axis=0)
 
 
 def _is_surely_positive(values: NDArray[np.floating]) -> NDArray[np.bool_]:

@@ -106,6 +106,12 @@ def test_members_that_are_far_better_than_a_forest_pass(shape):
 def test_a_perfect_score_without_other_signs_draws_a_warning():
     pool = EstimatorPool.from_fitted([DecisionTreeClassifier().fit(X, y)])
     with pytest.warns(SeenRowsWarning, match="right on 150 of 150"):
+        pool.fit_predict_members_proba(sparse.csr_array(X[50:200]), y[50:200])
+
+
+def test_a_flawless_member_that_is_always_certain_is_refused():
+    pool = EstimatorPool.from_fitted([DecisionTreeClassifier().fit(X, y)])
+    with pytest.raises(ValueError, match=r"right on 100\.0% of these rows"):
         pool.fit_predict_members_proba(X[50:200], y[50:200])
 
 
