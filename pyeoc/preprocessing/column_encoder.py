@@ -17,6 +17,7 @@ from pyeoc.preprocessing.numeric import NumberEncoding
 from pyeoc.preprocessing.survey import (
     Encoding,
     choose_left_out,
+    find_text,
     naming_column,
     survey_table,
     write_notes,
@@ -61,6 +62,8 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         column in use that is not plain numbers. A file reader should hand these over as text.
     left_out_ : dict
         By column position, the reason: "empty", "constant", "integer key" or "unique text".
+    text_columns_ : list of int
+        The positions of the categories and left-out columns that held text in training.
     notes_ : list of str
         Sentences about the columns that were left out or repaired.
     keeps_infinity_ : bool
@@ -89,6 +92,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         "n_levels_",
         "encodings_",
         "left_out_",
+        "text_columns_",
         "notes_",
         "keeps_infinity_",
         "column_names_",
@@ -134,6 +138,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         kept = set(range(width)) if keeps_all else positions_of("keep", self.keep, names)
         left_out = choose_left_out(survey, kept, names)
         self._adopt(width, table.labels, survey.encodings, left_out, keeps_infinity=False)
+        self.text_columns_ = find_text(table, survey.encodings, left_out)
         self.notes_ = write_notes(survey, left_out, names)
         return self
 
@@ -145,6 +150,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         encodings: Mapping[int, Encoding],
         left_out: Mapping[int, str],
         *,
+        text_columns: Sequence[int] = (),
         keeps_infinity: bool = False,
     ) -> Self:
         """A fitted encoder that reads columns as you say, for a model that was trained elsewhere.
@@ -159,6 +165,8 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
             By position, the encoding of each column that is not plain numbers.
         left_out : dict
             By position, the reason for each column that is not used.
+        text_columns : list of int, default=()
+            The positions of the categories and left-out columns that hold text.
         keeps_infinity : bool, default=False
             Whether infinite numbers pass through, rather than become NaN.
 
@@ -169,6 +177,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         """
         encoder = cls()
         encoder._adopt(n_features, labels, encodings, left_out, keeps_infinity)
+        encoder.text_columns_ = list(text_columns)
         encoder._check_state()
         return encoder
 

@@ -125,6 +125,17 @@ def choose_left_out(survey: Survey, kept: set[int], names: list[str]) -> dict[in
     return left_out
 
 
+def find_text(table: Table, encodings: dict[int, Encoding], left_out: Collection[int]) -> list[int]:
+    """The categories and left-out columns in which some cell is neither a number nor a gap."""
+    categories = [i for i, encoding in encodings.items() if isinstance(encoding, CategoryEncoding)]
+    return [
+        i
+        for i in sorted({*categories, *left_out})
+        if not table.is_numeric[i]
+        and not all(isinstance(cell, int | float | None) for cell in table.column(i).values)
+    ]
+
+
 def write_notes(survey: Survey, left_out: dict[int, str], names: list[str]) -> list[str]:
     notes = []
     for reason, why in _WHY_LEFT_OUT.items():

@@ -338,3 +338,8 @@ def test_a_saved_encoder_reads_the_same(tmp_path):
     encoder = ColumnEncoder().fit(X)
     pyeoc.save(encoder, tmp_path / "encoder")
     assert_array_equal(pyeoc.load(tmp_path / "encoder").transform(X), encoder.transform(X))
+
+
+def test_the_columns_that_held_text_are_recorded():
+    X = pd.DataFrame({"code": ["0", "1", "3+"], "flat": 1.5, "word": "a", "size": [1, 2, 3]})
+    assert ColumnEncoder().fit(X).text_columns_ == [0, 2]
