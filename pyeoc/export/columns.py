@@ -10,9 +10,8 @@ from pyeoc._errors import ParameterError
 from pyeoc.export.dates import encoded_times
 from pyeoc.export.graph import Graph, Tensor
 from pyeoc.preprocessing import CategoryEncoding, ColumnEncoder, DateEncoding
-from pyeoc.preprocessing.categories import GAP, spell
-from pyeoc.preprocessing.number_text import TIME, plain_number
-from pyeoc.preprocessing.screening import CONSTANT, EMPTY, KEY
+from pyeoc.preprocessing.categories import GAP
+from pyeoc.preprocessing.number_text import TIME
 from pyeoc.preprocessing.tables import as_table
 
 # What a gap becomes when a program turns a column into text.
@@ -31,7 +30,7 @@ def encoded_table(graph: Graph, encoder: ColumnEncoder, source: Tensor | None = 
         if isinstance(encoding, DateEncoding) or encoding.unit == TIME:
             _require_seconds(graph, column)
             times[position] = encoding
-    texts = {i for i, encoding in categories.items() if not _are_numbers(encoding)}
+    texts = set(encoder.text_columns_)
     read = partial(graph.columns, source) if source else _declare_inputs(graph, encoder, texts)
 
     plain = [i for i in encoder.sources_.tolist() if i not in categories and i not in times]
@@ -53,18 +52,13 @@ def _declare_inputs(
 ) -> Callable[[list[int]], Tensor]:
     """Returns a function that gives a column of text, or any columns of numbers, by position."""
     if encoder.column_names_:
-        strings = texts | {i for i, reason in encoder.left_out_.items() if reason != KEY}
-        cells = [graph.input(name, i in strings, 1) for i, name in enumerate(encoder.column_names_)]
+        cells = [graph.input(name, i in texts, 1) for i, name in enumerate(encoder.column_names_)]
         return lambda positions: graph.concat([cells[i] for i in positions])
-    # Text that was left out makes an array one of strings too.
-    has_text = bool(texts) or any(
-        reason not in (KEY, CONSTANT, EMPTY) for reason in encoder.left_out_.values()
-    )
-    table = graph.input("X", has_text, encoder.n_features_in_)
+    table = graph.input("X", bool(texts), encoder.n_features_in_)
 
     def read(positions: list[int]) -> Tensor:
         block = graph.columns(table, positions)
-        return _parsed(graph, block) if has_text and positions[0] not in texts else block
+        return _parsed(graph, block) if texts and positions[0] not in texts else block
 
     return read
 
@@ -77,11 +71,6 @@ def _require_seconds(graph: Graph, column: str) -> None:
             "a date, or fit without the column.",
             times_as_seconds=True,
         )
-
-
-def _are_numbers(encoding: CategoryEncoding) -> bool:
-    """Whether the levels are spelled as numbers are, unlike "007" or "3+"."""
-    return all(level == GAP or spell(plain_number(level)) == level for level in encoding.levels)
 
 
 def _parsed(graph: Graph, text: Tensor) -> Tensor:
@@ -102,9 +91,10 @@ def _text_codes(graph: Graph, encoding: CategoryEncoding, text: Tensor) -> Tenso
 
 
 def _number_codes(graph: Graph, encoding: CategoryEncoding, numbers: Tensor) -> Tensor:
-    known = {float(level): code for code, level in enumerate(encoding.levels) if level != GAP}
+    levels = [{"False": "0", "True": "1"}.get(level, level) for level in encoding.levels]
+    known = {float(level): code for code, level in enumerate(levels) if level != GAP}
     # The operator needs a key, even for a category that has none but the gap.
-    keys, values = np.array([*known.items(), (np.inf, np.nan)]).T
+    keys, values = np.array(list(({np.inf: np.nan} | known).items())).T
     codes = graph.look_up(numbers, keys, values, np.nan)
     gap_code = encoding.levels.index(GAP) if GAP in encoding.levels else np.nan
     return graph.op("Where", graph.op("IsNaN", numbers), float(gap_code), codes)

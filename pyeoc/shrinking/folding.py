@@ -15,6 +15,7 @@ from pyeoc import _core
 from pyeoc.preprocessing import CategoryEncoding, ColumnEncoder, NumberEncoding
 from pyeoc.preprocessing.categories import GAP, count_levels
 from pyeoc.preprocessing.number_text import plain_number
+from pyeoc.preprocessing.survey import find_text
 from pyeoc.preprocessing.tables import Table, as_table
 from pyeoc.shrinking.imported import Rows
 from pyeoc.shrinking.probing import Probe
@@ -164,8 +165,9 @@ def fold(
 def encoder_of(table: Table, encodings: dict[int, Any], unused: list[int]) -> ColumnEncoder:
     """The encoder that reads the table's other columns as plain numbers."""
     left_out = dict.fromkeys(unused, "unused")
+    texts = find_text(table, encodings, left_out)
     return ColumnEncoder.from_encodings(
-        table.shape[1], table.labels, encodings, left_out, keeps_infinity=True
+        table.shape[1], table.labels, encodings, left_out, text_columns=texts, keeps_infinity=True
     )
 
 

@@ -53,3 +53,22 @@ def test_times_need_consent(column):
     encoder = ColumnEncoder().fit(messy_table(100, 0)[["ratio", column]])
     with pytest.raises(ValueError, match=f"'{column}' holds dates.*times_as_seconds=True"):
         exported_encoder(encoder)
+
+
+def test_inputs_have_the_types_of_training():
+    cycle = np.arange(30) % 3
+    X = pd.DataFrame(
+        {
+            "same number": 1.5,
+            "empty": np.nan,
+            "shop": pd.Categorical(cycle),
+            "member": cycle == 0,
+            "same text": "yes",
+            "zone": pd.Categorical(cycle.astype(str)),
+        }
+    )
+    encoder = ColumnEncoder(categorical=["member"]).fit(X)
+    inputs = {
+        name: X[[name]].to_numpy(object if name in ("same text", "zone") else float) for name in X
+    }
+    np.testing.assert_array_equal(run(exported_encoder(encoder), inputs)[1], encoder.transform(X))
