@@ -39,6 +39,7 @@ _MIN_OVERSAMPLED, _MIN_OVERSAMPLED_RATE = 8, 0.35
 _MIN_POINTS_TO_SEE_REPETITION = 20
 _MIN_DIMENSIONS_TO_TRIM = 6
 _MIN_DRAWS = 8
+_MAX_CLUSTERS, _MIN_CLUSTER_SIZE, _MIN_CLUSTER_RATIO = 80, 14, 0.1
 _MIN_LOOSE_RATE = 0.65
 # How often chance may give a set that is taken for tight, and one that is taken for loose.
 _RARELY, _SELDOM = 0.002, 0.3
@@ -75,6 +76,8 @@ def find_copies(
         max_ratios = (_SELDOM / sizes**2) ** (growth / sizes)
         sets = _tight_sets(table, table.probes, max_ratios)
         hits = _leaking(table, sets)
+    if not assumed and _are_clusters(sets.sizes[hits] + 1, sets.ratios[hits], n_points):
+        hits[:] = False
     # If every row occurs twice, say, the table was repeated, however coarse its values are.
     repetitions = np.gcd.reduce(table.counts) if n_points >= _MIN_POINTS_TO_SEE_REPETITION else 1
     if not (assumed or hits.any() or repetitions > 1):
@@ -122,6 +125,13 @@ def _distances(table: DistinctRows, batch: Neighborhoods) -> Floats:
 def _are_drawn(counts: NDArray[np.intp]) -> bool:
     """Whether the rows are random draws from a few, such as products, as new rows will be."""
     return bool(counts.mean() >= _MIN_DRAWS and counts.mean() / 2 < counts.var())
+
+
+def _are_clusters(sizes: NDArray[np.intp], ratios: Floats, n_points: int) -> bool:
+    """Whether the sets are few, large and of some width, so that new rows will fall into them."""
+    min_size = max(_MIN_CLUSTER_SIZE, n_points / _MAX_CLUSTERS)
+    is_cluster = (sizes >= min_size) & (ratios > _MIN_CLUSTER_RATIO)
+    return 2 * np.count_nonzero(is_cluster) > len(sizes)
 
 
 def _growth(table: DistinctRows) -> float:
@@ -182,7 +192,7 @@ def _leaking(table: DistinctRows, sets: TightSets) -> Mask:
     """
     own, last = table.codes[sets.rows], sets.member(sets.sizes)
     is_jittered = (table.points[last] != table.points[sets.rows]).mean(axis=1) >= 2 / 3
-    hits = (sets.sizes > 0) & is_jittered
+    hits = (sets.sizes > 0) & (sets.ratios <= _MAX_RATIO) & is_jittered
     disputed = (table.codes[sets.neighbors[:, 0]] != own)[hits].sum()
     differing = (table.codes[sets.member(sets.sizes + 1)] != own)[hits].sum()
     if hits.mean() < _MIN_LOOSE_RATE or differing < max(_SIGNS[-1].min_hits, 4 * disputed):

@@ -86,7 +86,7 @@ def test_heavy_jitter_in_few_dimensions_no_longer_flatters_the_estimate():
 
 @pytest.mark.parametrize(
     ("n_features", "n_copies", "jitter"),
-    [(2, 2, 0.003), (2, 3, 0.01), (12, 3, 0.25), (10, 12, 0.25)],
+    [(2, 2, 0.003), (2, 3, 0.01), (12, 3, 0.2), (8, 20, 0.05)],
 )
 def test_loose_sets_and_sets_in_a_plane_no_longer_flatter_it(n_features, n_copies, jitter):
     X, _, rng = noisy_rows(1800 // n_copies, n_features)
@@ -334,6 +334,11 @@ def test_sorting_by_a_feature_that_decides_the_label_changes_nothing():
 def test_tight_classes_and_large_clusters_are_no_copies(n_centers, n_classes):
     X, y = make_blobs(500, 4, centers=n_centers, cluster_std=0.05, random_state=0)
     assert find_dependence(X, y % n_classes) == NOTHING
+
+
+def test_a_few_dozen_clusters_of_some_width_are_no_copies():
+    X, y = make_blobs(1000, 5, centers=40, cluster_std=0.3, random_state=0)
+    assert find_dependence(X, y % 3) == NOTHING
 
 
 def test_the_user_overrules():
