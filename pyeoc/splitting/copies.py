@@ -175,7 +175,8 @@ def _convincing(table: DistinctRows, sets: TightSets, codes: NDArray[Any]) -> Ma
     disputed = np.bincount(table.of_row, codes != table.codes[table.of_row])[sets.rows] > 0
     disputed |= table.codes[last] != own
     convincing = _oversampled(table, (table.counts[sets.rows] > 1) & _is_unlikely(table, inner))
-    for sign in _SIGNS:
+    # In a single column, a value's frequency is the row's, so chance explains any repeat.
+    for sign in _SIGNS if table.points.any(axis=0).sum() > 1 else ():
         hits = (sets.ratios <= sign.max_ratio) & (evidence > sign.min_evidence)
         if disputed[hits].sum() > sign.max_disputed * (table.codes[following] != own)[hits].sum():
             hits &= evidence > _CERTAIN

@@ -26,7 +26,7 @@ _MIN_LEAK, _STANDARD_ERRORS = 0.04, 2.5
 _MIN_RUN_LENGTH = 5
 # Files that are sorted by class list its clusters and curves in turn too, which is no time order.
 # They count only if, in more dimensions than a drawn curve has, neighbours are lines apart.
-_MAX_RUNS_PER_CLASS, _MAX_DRAWN_DIMENSIONS = 4, 3
+_MAX_RUNS_PER_CLASS, _MAX_DRAWN_DIMENSIONS = 6, 3
 _SORTED_WINDOWS, _MIN_SORTED_EXCESS = 4, 0.5
 
 

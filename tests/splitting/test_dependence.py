@@ -103,6 +103,11 @@ def test_some_exact_copies_among_ratings_are_found():
     assert partition(found.groups) == partition(source)
 
 
+def test_repeats_in_one_rounded_column_are_data():
+    X = np.random.default_rng(0).lognormal(0, 2, (1200, 1)).round(1)
+    assert find_dependence(X, np.digitize(X[:, 0], 2.0 ** np.arange(-2, 5))) == NOTHING
+
+
 def test_many_draws_from_a_few_products_are_data():
     X, y, rng = noisy_rows(80, 4)
     source = rng.integers(80, size=1500)
