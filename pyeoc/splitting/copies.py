@@ -131,7 +131,7 @@ def _are_clusters(sizes: NDArray[np.intp], ratios: Floats, n_points: int) -> boo
     """Whether the sets are few, large and of some width, so that new rows will fall into them."""
     min_size = max(_MIN_CLUSTER_SIZE, n_points / _MAX_CLUSTERS)
     is_cluster = (sizes >= min_size) & (ratios > _MIN_CLUSTER_RATIO)
-    return 2 * np.count_nonzero(is_cluster) > len(sizes)
+    return bool(2 * is_cluster.sum() > len(sizes))
 
 
 def _growth(table: DistinctRows) -> float:
@@ -163,6 +163,9 @@ def _tight_sets(table: DistinctRows, batch: Neighborhoods, max_ratios: Floats) -
 def _convincing(table: DistinctRows, sets: TightSets, codes: NDArray[Any]) -> Mask:
     """The probes that show copies. None does unless there are enough of them."""
     is_set = np.isfinite(sets.ratios)
+    # In a single column, a value's frequency is the row's, so chance explains any repeat.
+    if table.points.any(axis=0).sum() < 2:
+        return np.zeros_like(is_set)
     last, following = sets.member(sets.sizes), sets.member(sets.sizes + 1)
     inner, outer = np.zeros((2, len(is_set)))
     pairs = np.tile(sets.rows[is_set], 2), np.r_[last[is_set], following[is_set]]
@@ -175,8 +178,7 @@ def _convincing(table: DistinctRows, sets: TightSets, codes: NDArray[Any]) -> Ma
     disputed = np.bincount(table.of_row, codes != table.codes[table.of_row])[sets.rows] > 0
     disputed |= table.codes[last] != own
     convincing = _oversampled(table, (table.counts[sets.rows] > 1) & _is_unlikely(table, inner))
-    # In a single column, a value's frequency is the row's, so chance explains any repeat.
-    for sign in _SIGNS if table.points.any(axis=0).sum() > 1 else ():
+    for sign in _SIGNS:
         hits = (sets.ratios <= sign.max_ratio) & (evidence > sign.min_evidence)
         if disputed[hits].sum() > sign.max_disputed * (table.codes[following] != own)[hits].sum():
             hits &= evidence > _CERTAIN
