@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
+from bench.default_model import mixed_table
 from bench.harness import best_time, show_seconds
 from pyeoc import EnsembleClassifier
 from pyeoc.pools import RandomSubspaceKNN
@@ -28,27 +29,29 @@ MODELS: dict[str, Callable[[], Any]] = {
     "KNN pool of 10": lambda: RandomSubspaceKNN(10, random_state=0),
     "KNN pool of 100": lambda: RandomSubspaceKNN(100, random_state=0),
 }
-# Model, training rows, features and classes.
-JOBS = [
-    *((model, 2000, 50, 10) for model in ("defaults", "forest")),
+# Model, training rows, features and classes. "mixed" is a table with text, gaps and a date.
+JOBS: list[tuple[Any, ...]] = [
+    *(("defaults", n_rows, "mixed", 2) for n_rows in (10_000, 100_000, 1_000_000)),
     *((model, 20_000, 50, 10) for model in ("defaults", "forest")),
-    ("defaults", 200_000, 50, 10),
-    ("defaults", 20_000, 50, 100),
     ("defaults", 200_000, 50, 100),
-    ("defaults", 20_000, 500, 10),
-    ("KNN pool of 10", 20_000, 50, 10),
     ("KNN pool of 10", 200_000, 50, 10),
-    ("KNN pool of 10", 20_000, 50, 100),
     ("KNN pool of 100", 20_000, 50, 10),
 ]
 QUERIES = 5000
 
 
-def run_job(name: str, n_rows: int, n_features: int, n_classes: int) -> list[str]:
+def draw(n_rows: int, n_features: Any, n_classes: int) -> tuple[Any, Any]:
+    if n_features == "mixed":
+        return mixed_table(n_rows)
     rng = np.random.default_rng(0)
-    y = rng.integers(n_classes, size=n_rows + QUERIES)
-    X = rng.standard_normal((len(y), n_features))
+    y = rng.integers(n_classes, size=n_rows)
+    X = rng.standard_normal((n_rows, n_features))
     X += rng.standard_normal((n_classes, n_features))[y] * 3 / np.sqrt(n_features)
+    return X, y
+
+
+def run_job(name: str, n_rows: int, n_features: Any, n_classes: int) -> list[str]:
+    X, y = draw(n_rows + QUERIES, n_features, n_classes)
     start = perf_counter()
     model = MODELS[name]().fit(X[:n_rows], y[:n_rows])
     fitted = perf_counter()
@@ -73,7 +76,12 @@ def main() -> None:
         # A process's peak never falls, so each job gets its own.
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             figures = process.submit(run_job, name, *shape).result()
-        print("|", " | ".join([name, *(f"{size:,}" for size in shape), *figures]), "|", flush=True)
+        print(
+            "|",
+            " | ".join([name, f"{shape[0]:,}", *map(str, shape[1:]), *figures]),
+            "|",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

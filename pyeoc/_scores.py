@@ -55,7 +55,10 @@ class Score:
 
 
 def get_score(scoring: Any, classes: NDArray[Any]) -> Score:
-    """The score of this name, or of this function `f(y_true, y_pred)` of the user's labels."""
+    """The score of a name, of a function `f(y_true, y_pred)` of labels, or of a `Metric`."""
+    if hasattr(scoring, "function"):
+        hints = scoring.needs_probabilities, scoring.greater_is_better
+        return score_from_function(scoring.function, classes, *hints)
     if callable(scoring):
         return score_from_function(scoring, classes)
     return SCORES[check_choice("scoring", scoring, SCORES)]

@@ -5,6 +5,7 @@ import pytest
 from sklearn import metrics
 
 from pyeoc._scores import all_scores, get_score, majority_baseline
+from pyeoc.selection import Metric
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
@@ -36,6 +37,11 @@ def test_a_function_gets_the_users_labels_and_the_column_of_its_positive_class()
     assert score.greater_is_better
     assert score(np.array([0, 1, 1]), np.array([[0.9, 0.1], [0.2, 0.8], [0.3, 0.7]])) == 1
     assert not get_score(metrics.hamming_loss, np.array(["a", "b", "c"])).greater_is_better
+
+
+def test_a_metric_overrules_what_would_be_inferred():
+    metric = Metric(metrics.accuracy_score, greater_is_better=False)
+    assert not get_score(metric, np.arange(2)).greater_is_better
 
 
 def test_the_baseline_counts_weights():

@@ -50,8 +50,8 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         clearly better by `scoring`.
     scoring : str or callable, default="log_loss"
         What "auto" optimises and reports: "log_loss", "roc_auc", "brier", "average_precision",
-        "accuracy", "balanced_accuracy", "f1", or a metric function `f(y_true, y_pred)`. For a score
-        on labels, `predict` uses thresholds that were tuned out of sample.
+        "accuracy", "balanced_accuracy", "f1", or a function `f(y_true, y_pred)` or `Metric`. For a
+        score on labels, `predict` uses thresholds that were tuned out of sample.
     effort : {"fast", "default", "best"}, default="default"
         How many families of members the "auto" pool trains, and how thoroughly.
     time_limit : float, default=None
