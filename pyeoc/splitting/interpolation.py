@@ -28,12 +28,14 @@ _MIN_APPENDED, _MIN_SHARE_NEARER, _STANDARD_ERRORS = 20, 0.65, 4
 
 def find_interpolated(table: DistinctRows, codes: NDArray[Any], units: Coordinates) -> Mask | None:
     """Which rows were made from others of their class, or None if few were."""
-    made = _appended(table, codes)
+    steps = np.array([_step(column) for column in table.points.T])
+    exact, rounded = ((units > 0) & (steps <= max_step) for max_step in _MAX_STEPS)
+    made, appended = _in_line(table, units, steps, exact), _appended(table, codes)
+    # Rows in line are proof, and a run at the end is only a sign: it may be the real rows.
+    if 2 * (made & appended).sum() >= made.sum():
+        made |= appended
     if not made.any():
-        steps = np.array([_step(column) for column in table.points.T])
-        for max_step in _MAX_STEPS:
-            if (made := _in_line(table, units, steps, (units > 0) & (steps <= max_step))).any():
-                break
+        made = _in_line(table, units, steps, rounded)
     return made if made.sum() >= _MIN_HITS else None
 
 
