@@ -32,8 +32,8 @@ def _pool_usage(pool: Any, weights: Floats) -> Floats | None:
     if not hasattr(pool, "n_features_in_") or any(features is None for features in subspaces):
         return None
     shares = [np.full(len(own), w / len(own)) for own, w in zip(subspaces, weights, strict=True)]
-    usage = np.bincount(np.concatenate(subspaces), np.concatenate(shares), pool.n_features_in_)
-    return usage.astype(np.float64)
+    totals = np.bincount(np.concatenate(subspaces), np.concatenate(shares), pool.n_features_in_)
+    return totals.astype(np.float64)
 
 
 def _view_usage(view: Any, usage: Floats) -> Floats | None:

@@ -34,7 +34,12 @@ _CORE_OBJECTIVES: dict[Any, tuple[str, bool, set[str]]] = {
     metrics.roc_auc_score: ("roc_auc", True, {"labels"}),
     metrics.average_precision_score: ("average_precision", True, {"pos_label"}),
 }
-_CORE_SETTINGS = {"average": "macro", "multi_class": "ovr", "normalize": True, "adjusted": False}
+_CORE_SETTINGS: dict[str, Any] = {
+    "average": "macro",
+    "multi_class": "ovr",
+    "normalize": True,
+    "adjusted": False,
+}
 
 # What a function of the user's most often wraps.
 _USUAL_METRICS: list[tuple[Any, dict[str, Any]]] = [
