@@ -58,7 +58,8 @@ def find_core_objective(
         return None
     name, reads_probabilities, harmless = entry
     settings = {key: value for key, value in keywords.items() if key not in harmless}
-    changed = any(not np.array_equal(v, _CORE_SETTINGS.get(key)) for key, v in settings.items())
+    expected: dict[str, Any] = dict.fromkeys(settings) | _CORE_SETTINGS
+    changed = any(not np.array_equal(value, expected[key]) for key, value in settings.items())
     if changed or reads_probabilities != score.needs_probabilities:
         return None
     probabilities, (target, n_classes, weights) = rows.outputs.probabilities, rows.truth
