@@ -45,7 +45,9 @@ def one_row(_: Path | None) -> Contest:
 
 
 def wide_fit(_: Path | None) -> Contest:
-    X, y = make_classification(400, 20_000, n_informative=10, n_redundant=20, class_sep=2, random_state=0)
+    X, y = make_classification(
+        400, 20_000, n_informative=10, n_redundant=20, class_sep=2, random_state=0
+    )
     ours, forest = EnsembleClassifier(random_state=0), RandomForestClassifier(n_jobs=-1)
     return Contest(
         lambda: ours.fit(X[:100], y[:100]),

@@ -11,7 +11,7 @@ try:
     import onnx
     from onnx import helper, numpy_helper
 except ImportError as error:
-    raise ImportError("Exporting needs the onnx package: pip install 'pyeoc[onnx]'.") from error
+    raise ImportError("Exporting needs the onnx package: pip install onnx.") from error
 
 import pyeoc
 

@@ -13,7 +13,7 @@ def read_parquet(content: bytes, dialect: Dialect) -> Table:
     try:
         from pyarrow import ArrowException
     except ImportError:
-        raise ImportError("Parquet needs pyarrow; run `pip install pyeoc[parquet]`.") from None
+        raise ImportError("Parquet needs pyarrow; run `pip install pyarrow`.") from None
     try:
         frame = _read(content)
     except (ArrowException, OSError) as error:

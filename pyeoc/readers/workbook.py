@@ -36,7 +36,7 @@ def _read_sheets(content: bytes, wanted: str | None) -> dict[str, Rows]:
     try:
         from openpyxl import load_workbook
     except ImportError:
-        raise ImportError("Workbooks need openpyxl; run `pip install pyeoc[excel]`.") from None
+        raise ImportError("Workbooks need openpyxl; run `pip install openpyxl`.") from None
     try:
         # Its warnings are about styles and other parts that hold no data.
         with warnings.catch_warnings(action="ignore", category=UserWarning):

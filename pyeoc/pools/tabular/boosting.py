@@ -1,9 +1,8 @@
 """Boosted trees, trained by LightGBM and kept as plain arrays."""
 
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
-import lightgbm
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,6 +14,10 @@ from pyeoc.pools.tabular.ratios import Ratios
 from pyeoc.pools.tabular.table import Floats, Fold, Positions, TrainingTable
 from pyeoc.pools.tabular.target_means import TargetMeans
 from pyeoc.trees import AdditiveTrees
+
+# LightGBM imports Dask and Arrow if it finds them, which only training should wait for.
+if TYPE_CHECKING:
+    import lightgbm
 
 _ROUNDS_PER_CHECK = 5
 _MIN_PATIENCE = 3
@@ -139,6 +142,8 @@ class BoostingPool(FoldPool):
         self.target_means_ = TargetMeans.plan(X, encoded, class_sizes, style.n_pairs)
 
     def _fit_fold(self, fold: Fold, table: TrainingTable) -> tuple[list[float], AdditiveTrees]:
+        import lightgbm
+
         options = self._options(table, fold)
         training, means = self._training_set(fold, table, options)
         watched, weights = table.sample(fold.test, _MAX_WATCHED_ROWS, fold.seed)
@@ -166,7 +171,9 @@ class BoostingPool(FoldPool):
 
     def _training_set(
         self, fold: Fold, table: TrainingTable, options: dict[str, Any]
-    ) -> tuple[lightgbm.Dataset, TargetMeans]:
+    ) -> tuple["lightgbm.Dataset", TargetMeans]:
+        import lightgbm
+
         X = fold.read(table, fold.train)
         means, cross_fitted = self.target_means_.learn(X, table, fold.train, fold.seed)
         X = self._features(X, cross_fitted)
