@@ -10,6 +10,7 @@ import sklearn
 from sklearn.exceptions import SkipTestWarning
 from sklearn.utils.estimator_checks import check_estimator
 
+SKLEARN_VERSION = tuple(map(int, sklearn.__version__.split(".")[:2]))
 LABEL_KINDS = {
     "from_one": lambda codes: codes + 1,
     "gaps": lambda codes: codes * 8 + 3,
@@ -23,7 +24,7 @@ OLDER_VOTE_CHECKS = {
     "check_dtype_object": "its X votes for classes that its y lacks",
     "check_sample_weight_equivalence_on_sparse_data": "it ignores that sparse X is not claimed",
 }
-if tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 9):
+if SKLEARN_VERSION >= (1, 9):
     OLDER_VOTE_CHECKS = {}
 
 

@@ -178,7 +178,9 @@ def _holds_probabilities(values: NDArray[Any]) -> bool:
 
 def _all_certain(values: NDArray[Any], classes: NDArray[Any]) -> bool:
     """Whether a table without fractions still reads as the positive class's probability."""
-    return values.dtype.kind == "f" and len(classes) == 2 and bool(np.isin(values, (0, 1)).all())
+    # Older pandas hands nullable floats over as objects.
+    floats = values.dtype.kind == "f" or isinstance(values.flat[0], float)
+    return floats and len(classes) == 2 and bool(np.isin(values, (0, 1)).all())
 
 
 def _check_strangers(votes: Codes, labels: list[Any], known: NDArray[Any]) -> None:

@@ -109,7 +109,7 @@ def test_composites_accept_what_their_parts_accept():
         return get_tags(pool).input_tags.allow_nan, get_tags(pool).input_tags.sparse
 
     trees = EstimatorPool(DecisionTreeClassifier())
-    assert accepts(trees + trees) == (True, True)
+    assert accepts(trees + trees) == (True, accepts(DecisionTreeClassifier())[1])
     assert accepts(TransformedPool(StandardScaler(with_mean=False), trees))[0]
     assert accepts(TransformedPool(SimpleImputer(), knn())) == (True, False)
     assert (

@@ -22,6 +22,7 @@ from pyeoc.shrinking.teacher import make_teacher
 from pyeoc.trees.nodes import float32_thresholds
 from tests.shrinking import models
 from tests.shrinking.models import MODELS, mixed_table, with_surprises
+from tests.support import SKLEARN_VERSION
 
 
 def imported(model, X):
@@ -93,6 +94,7 @@ def test_sparse_rows(make):
     np.testing.assert_allclose(imported(model, X)[1](X), model.predict_proba(X)[:, 1], atol=1e-6)
 
 
+@pytest.mark.skipif(SKLEARN_VERSION < (1, 7), reason="its ColumnTransformer cannot read polars")
 def test_polars_frames_and_arrays_of_objects():
     X, y = mixed_table(300)
     frame = pl.from_pandas(X.dropna(subset="colour"))
