@@ -95,7 +95,9 @@ def _xgboost_trees(learner: dict[str, Any]) -> AdditiveTrees:
     if int(shape.get("num_target", 1)) > 1:
         raise ValueError("it predicts several labels for each row.")
     forest = booster.get("gbtree", booster)["model"]
-    weights = booster.get("weight_drop") or [1.0] * len(forest["trees"])
+    # XGBoost's versions keep the weights of dropout in different places.
+    dropout = booster.get("weight_drop") or forest.get("weight_drop")
+    weights = dropout or [1.0] * len(forest["trees"])
     trees = [
         _xgboost_nodes(tree, output, weight)
         for tree, output, weight in zip(forest["trees"], forest["tree_info"], weights, strict=True)

@@ -95,7 +95,8 @@ def test_the_logistic_solver_finds_scikit_learns_model():
     target = (inputs[:, :3] + rng.normal(size=(300, 3))).argmax(axis=1)
     context = training_table(inputs, [0] * 5, target).context
     found = _solve(inputs, target, np.ones(300, np.float32), 4.0, np.zeros((3, 6)), context)
-    assert_allclose(found[:, :-1], LogisticRegression(C=0.25).fit(inputs, target).coef_, atol=0.02)
+    expected = LogisticRegression().fit(inputs, target, np.full(300, 1 / 4)).coef_
+    assert_allclose(found[:, :-1], expected, atol=0.02)
 
 
 def test_the_networks_gradient_matches_finite_differences():
