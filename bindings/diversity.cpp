@@ -41,6 +41,10 @@ void register_diversity(py::module_& module) {
       },
       "votes"_a, "truth"_a);
   module.def(
+      "mean_kappa",
+      [](Votes votes, const TruthArrays& truth) { return call(mean_kappa, votes, truth); },
+      "votes"_a, "truth"_a);
+  module.def(
       "ensemble_diversity",
       [](Votes votes, const TruthArrays& truth, std::string_view measure) {
         return call(ensemble_diversity, votes, truth, measure_named(measure));

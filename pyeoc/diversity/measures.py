@@ -92,8 +92,10 @@ class Kappa(PairMeasure):
     """Cohen's kappa of two members' labels, as in Margineantu and Dietterich's diagrams."""
 
     def pairwise(self, rows: LabelledOutputs) -> Floats:
-        require_pairs(rows)
         return _core.pairwise_kappa(rows.outputs.votes, rows.truth)
+
+    def score(self, rows: LabelledOutputs) -> float:
+        return _core.mean_kappa(rows.outputs.votes, rows.truth)
 
     def is_higher_more_diverse(self) -> bool:
         return False

@@ -1,17 +1,10 @@
 #include "eoc/diversity/failures.hpp"
 
-#include <algorithm>
-#include <mutex>
-
+#include "diversity/pair_blocks.hpp"
 #include "eoc/parallel.hpp"
-#include "kernels/failures.hpp"
 
 namespace eoc {
 namespace {
-
-constexpr Index kBlockCols = 64;
-// Two blocks of members then stay in the second-level cache.
-constexpr Index kBlockWords = 256;
 
 FixedWeights checked_weights(VoteView votes, const Truth& truth) {
   truth.check(votes.rows, votes.cols);
@@ -45,28 +38,11 @@ void Failures::for_each_block(
   const auto& kernel = kernels<FailureKernels>();
   // With weights, more rows share the tables that the kernel builds.
   const Index height = fixed_weights_.data() ? kPairBlockRows : kPairBlockRows / 2;
-  // The longest rows go first, which evens out the threads' work.
-  parallel_ranges(n_members(), height, [&](Index begin, Index end, int) {
-    const IndexRange rows{n_members() - end, n_members() - begin};
-    for (Index first = 0; first + 1 < rows.end; first += kBlockCols) {
-      const IndexRange cols{first, std::min(rows.end, first + kBlockCols)};
-      std::int64_t sums[kPairBlockRows * kBlockCols];
-      const MatrixView<std::int64_t> block{sums, rows.end - rows.begin, cols.end - cols.begin};
-      std::fill_n(sums, block.size(), 0);
-      std::mutex mutex;
-      // Few members make a single task, and then the threads share out the samples instead.
-      parallel_ranges(n_words_, kBlockWords, [&](Index word, Index end_word, int) {
-        std::int64_t part[kPairBlockRows * kBlockCols];
-        std::fill_n(part, block.size(), 0);
-        kernel.add_double_faults({bits(), fixed_weights_.data(), {word, end_word}}, rows, cols,
-                                 {part, block.rows, block.cols});
-        const std::lock_guard lock(mutex);
-        std::transform(part, part + block.size(), sums, sums, std::plus{});
-      });
-      if (first > 0) poll_interrupt();
-      visit(rows.begin, first, block);
-    }
-  });
+  const auto add = [&](IndexRange words, IndexRange rows, IndexRange cols,
+                       MatrixView<std::int64_t> out) {
+    kernel.add_double_faults({bits(), fixed_weights_.data(), words}, rows, cols, out);
+  };
+  for_each_pair_block(n_members(), n_words_, height, add, visit);
 }
 
 }  // namespace eoc

@@ -1,77 +1,93 @@
 // Cohen's kappa of two members' labels: their agreement beyond what their own class frequencies
 // would give by chance. Unlike the other measures, it tells one wrong label from another.
+//
+// Each binary digit of the labels is packed as the failures are. Two members disagree where any of
+// their digits differ.
+#include <bit>
+#include <numeric>
+
+#include "diversity/pair_blocks.hpp"
 #include "eoc/checks.hpp"
 #include "eoc/diversity/ensemble.hpp"
 #include "eoc/parallel.hpp"
-#include "kernels/failures.hpp"
 
 namespace eoc {
 namespace {
 
-// This many members' votes on this many samples stay in the first-level cache.
-constexpr Index kBlockMembers = 8, kBlockSamples = 2048;
+// The weight of the samples that each member (a column) gives to each class (a row).
+std::vector<double> class_weights(VoteView votes, Index n_classes, const FixedWeights& weights) {
+  std::vector<double> totals(n_classes * votes.cols);
+  parallel_ranges(votes.cols, 256, [&](Index begin, Index end, int) {
+    for (Index sample = 0; sample < votes.rows; ++sample) {
+      if (sample % (1 << 16) == 0) poll_interrupt();
+      const auto weight = static_cast<double>(weights[sample]);
+      for (Index member = begin; member < end; ++member)
+        totals[votes(sample, member) * votes.cols + member] += weight;
+    }
+  });
+  return totals;
+}
 
-// For each member from `begin` to `end`, the weight of the samples on which each earlier member
-// gives the same label. `columns` has a row for each member.
-std::vector<std::int64_t> agreements(VoteView columns, Index n_samples,
-                                     const std::int64_t* fixed_weights, Index begin, Index end) {
-  const auto agreeing_weight = kernels<FailureKernels>().agreeing_weight;
-  std::vector<std::int64_t> totals((end - begin) * end);
-  for (Index first = 0; first < n_samples; first += kBlockSamples) {
-    poll_interrupt();
-    const Index n = std::min(kBlockSamples, n_samples - first);
-    const std::int64_t* weights = fixed_weights ? fixed_weights + first : nullptr;
-    for (Index j = 0; j < end; ++j) {
-      for (Index i = std::max(begin, j + 1); i < end; ++i) {
-        totals[(i - begin) * end + j] +=
-            agreeing_weight(&columns(i, first), &columns(j, first), n, weights);
+// Calls visit(i, j, kappa) for each j below i. Calls for different i may run at once.
+template <class Visit>
+void for_each_kappa(VoteView votes, const Truth& truth, Visit visit) {
+  truth.check(votes.rows, votes.cols);
+  require(votes.cols >= 2, "Diversity needs at least 2 members; got ", votes.cols, ".");
+  require_codes(votes, truth.n_classes);
+  const Index n_members = votes.cols, n_classes = truth.n_classes;
+  const Index n_digits = std::bit_width(std::uint64_t(n_classes - 1) | 1);
+  const Index n_words = ceil_div(votes.rows, 512) * 8, stride = n_words | 8;
+  require_memory(8.0 * double(n_members) * double(n_digits * stride + n_classes), "Cohen's kappa");
+  const auto& kernel = kernels<FailureKernels>();
+  Buffer<std::uint64_t> digits(n_digits * n_members * stride);
+  parallel_ranges(votes.rows, 512, [&](Index begin, Index end, int) {
+    for (Index d = 0; d < n_digits; ++d)
+      kernel.pack_digit(votes, d, {begin, end},
+                        {&digits[d * n_members * stride], n_members, stride});
+  });
+
+  const FixedWeights weights(truth);
+  const std::vector<double> by_class = class_weights(votes, n_classes, weights);
+  const auto total = static_cast<double>(weights.total());
+  const auto add = [&](IndexRange words, IndexRange rows, IndexRange cols,
+                       MatrixView<std::int64_t> out) {
+    const FailureWords first_digit{{digits.data(), n_members, stride}, weights.data(), words};
+    kernel.add_disagreements({first_digit, n_digits}, rows, cols, out);
+  };
+  // Both kinds of disagreement are in units of the total weight squared.
+  const auto conclude = [&](Index first_row, Index first_col,
+                            MatrixView<const std::int64_t> disagreeing) {
+    std::vector<double> by_chance;
+    for (Index i = first_row; i < first_row + disagreeing.rows; ++i) {
+      by_chance.assign(std::clamp<Index>(i - first_col, 0, disagreeing.cols), 0);
+      for (Index c = 0; c < n_classes; ++c) {
+        const double own = by_class[c * n_members + i],
+                     *others = &by_class[c * n_members + first_col];
+        for (Index j = 0; j < std::ssize(by_chance); ++j) by_chance[j] += own * (total - others[j]);
+      }
+      for (Index j = 0; j < std::ssize(by_chance); ++j) {
+        const double observed = double(disagreeing(i - first_row, j)) * total;
+        visit(i, first_col + j, by_chance[j] > 0 ? 1 - observed / by_chance[j] : 1);
       }
     }
-  }
-  return totals;
+  };
+  for_each_pair_block(n_members, n_words, kPairBlockRows / 2, add, conclude);
 }
 
 }  // namespace
 
 void pairwise_kappa(VoteView votes, const Truth& truth, MatrixView<double> out) {
-  truth.check(votes.rows, votes.cols);
-  require_codes(votes, truth.n_classes);
   require(out.rows == votes.cols && out.cols == votes.cols,
           "The result must be members x members.");
-  const Index n_samples = votes.rows, n_classes = truth.n_classes;
-  require_memory(double(votes.cols) * double(2 * n_samples + 8 * n_classes), "Cohen's kappa");
-  const FixedWeights fixed_weights(truth);
-  // Each member's votes start on a cache line.
-  const Index stride = round_up(n_samples, 32);
-  Buffer<ClassCode> columns(votes.cols * stride);
-  std::vector<double> storage(n_classes * votes.cols);
-  const MatrixView<double> class_weights{storage.data(), n_classes, votes.cols};
-  parallel_ranges(votes.cols, 32, [&](Index begin, Index end, int) {
-    for (Index sample = 0; sample < n_samples; ++sample) {
-      for (Index member = begin; member < end; ++member) {
-        const ClassCode vote = columns[member * stride + sample] = votes(sample, member);
-        class_weights(vote, member) += double(fixed_weights[sample]);
-      }
-    }
-  });
-  const auto total = static_cast<double>(fixed_weights.total());
-  parallel_ranges(votes.cols, kBlockMembers, [&](Index begin, Index end, int) {
-    const auto agreeing = agreements({columns.data(), votes.cols, stride}, n_samples,
-                                     fixed_weights.data(), begin, end);
-    for (Index i = begin; i < end; ++i) {
-      // Both kinds of disagreement are in units of the total weight squared.
-      std::vector<double> by_chance(i);
-      for (Index c = 0; c < n_classes; ++c) {
-        const double own = class_weights(c, i);
-        for (Index j = 0; j < i; ++j) by_chance[j] += own * (total - class_weights(c, j));
-      }
-      out(i, i) = 1;
-      for (Index j = 0; j < i; ++j) {
-        const double observed = (total - double(agreeing[(i - begin) * end + j])) * total;
-        out(i, j) = out(j, i) = by_chance[j] > 0 ? 1 - observed / by_chance[j] : 1;
-      }
-    }
-  });
+  for_each_kappa(votes, truth,
+                 [=](Index i, Index j, double kappa) { out(i, j) = out(j, i) = kappa; });
+  for (Index i = 0; i < votes.cols; ++i) out(i, i) = 1;
+}
+
+double mean_kappa(VoteView votes, const Truth& truth) {
+  std::vector<double> sums(votes.cols);
+  for_each_kappa(votes, truth, [&](Index i, Index, double kappa) { sums[i] += kappa; });
+  return std::accumulate(sums.begin(), sums.end(), 0.0) / double(votes.cols * (votes.cols - 1) / 2);
 }
 
 }  // namespace eoc

@@ -16,19 +16,21 @@ bool can_overread(VoteView votes, Index end) {
   return (end - 1) * votes.cols + round_up(votes.cols, kCodes) <= votes.size();
 }
 
-void pack(VoteView votes, const ClassCode* y, IndexRange samples, MatrixView<std::uint64_t> bits) {
+// Sets the bits where is_set(vote, sample) holds. That takes a vector of votes as well as one.
+template <class IsSet>
+void pack_where(VoteView votes, IsSet is_set, IndexRange samples, MatrixView<std::uint64_t> bits) {
   Index first = samples.begin;
   for (; first + 16 <= samples.end && can_overread(votes, first + 16); first += 16) {
     for (Index member = 0; member < votes.cols; member += kCodes) {
-      Codes wrong{};
+      Codes found{};
 #pragma GCC unroll 16
       for (int i = 0; i < 16; ++i) {
-        wrong = load(votes.row(first + i) + member) != y[first + i]
-                    ? wrong | splat(ClassCode(1 << i))
-                    : wrong;
+        found = is_set(load(votes.row(first + i) + member), first + i)
+                    ? found | splat(ClassCode(1 << i))
+                    : found;
       }
       ClassCode pieces[kCodes];
-      store(pieces, wrong);
+      store(pieces, found);
       auto* out = reinterpret_cast<std::byte*>(bits.row(member)) + first / 8;
       const Index n = min<Index>(kCodes, votes.cols - member);
       for (Index m = 0; m < n; ++m) store(out + m * bits.cols * 8, pieces[m]);
@@ -36,9 +38,19 @@ void pack(VoteView votes, const ClassCode* y, IndexRange samples, MatrixView<std
   }
   for (Index sample = first; sample < samples.end; ++sample) {
     for (Index member = 0; member < votes.cols; ++member) {
-      bits(member, sample / 64) |= std::uint64_t{votes(sample, member) != y[sample]} << sample % 64;
+      bits(member, sample / 64) |= std::uint64_t{is_set(votes(sample, member), sample)}
+                                   << sample % 64;
     }
   }
+}
+
+void pack(VoteView votes, const ClassCode* y, IndexRange samples, MatrixView<std::uint64_t> bits) {
+  pack_where(votes, [=](auto vote, Index sample) { return vote != y[sample]; }, samples, bits);
+}
+
+void pack_digit(VoteView votes, Index digit, IndexRange samples, MatrixView<std::uint64_t> bits) {
+  const auto mask = ClassCode(1 << digit);
+  pack_where(votes, [=](auto vote, Index) { return (vote & mask) != 0; }, samples, bits);
 }
 
 void add_to_histogram(VoteView votes, const ClassCode* y, const std::int64_t* fixed_weights,
@@ -81,21 +93,17 @@ std::int64_t weight(const std::uint64_t* bits, Index n_words, const std::int64_t
   return sum_lanes(sums);
 }
 
-template <int height, int width>
-void add_tiles(FailureWords part, IndexRange rows, IndexRange cols, MatrixView<std::int64_t> out) {
+// Calls add(left, right, word, sums) for each vector of words, on the rows of a tile of pairs.
+template <int height, int width, class Add>
+void add_tiles(FailureWords part, IndexRange rows, IndexRange cols, MatrixView<std::int64_t> out,
+               Add add) {
   for (Index i = rows.begin; i < rows.end; i += height) {
     for (Index j = cols.begin; j < min(cols.end, i + height); j += width) {
       const std::uint64_t *left[height], *right[width];
       for (int r = 0; r < height; ++r) left[r] = part.bits.row(min(i + r, rows.end - 1));
       for (int c = 0; c < width; ++c) right[c] = part.bits.row(min(j + c, cols.end - 1));
       Weights sums[height * width] = {};
-      for (Index w = part.words.begin; w < part.words.end; w += kWords) {
-#pragma GCC unroll 16
-        for (int k = 0; k < height * width; ++k) {
-          const Words both = load(left[k / width] + w) & load(right[k % width] + w);
-          sums[k] += Weights(popcount(both));
-        }
-      }
+      for (Index w = part.words.begin; w < part.words.end; w += kWords) add(left, right, w, sums);
 #pragma GCC unroll 16
       for (int k = 0; k < height * width; ++k) {
         if (i + k / width < rows.end && j + k % width < cols.end) {
@@ -145,17 +153,45 @@ void add_weighted(FailureWords part, IndexRange rows, IndexRange cols,
 void add_double_faults(FailureWords part, IndexRange rows, IndexRange cols,
                        MatrixView<std::int64_t> out) {
   constexpr int side = kVectorRegisters == 32 ? 4 : 2;
-  if (part.fixed_weights == nullptr) return add_tiles<side, side>(part, rows, cols, out);
-  (out.cols <= 2 * kWords ? add_weighted<2> : add_weighted<8>)(part, rows, cols, out);
+  if (part.fixed_weights != nullptr) {
+    return (out.cols <= 2 * kWords ? add_weighted<2> : add_weighted<8>)(part, rows, cols, out);
+  }
+  add_tiles<side, side>(part, rows, cols, out, [](auto& left, auto& right, Index w, auto& sums) {
+#pragma GCC unroll 16
+    for (int k = 0; k < side * side; ++k) {
+      sums[k] += Weights(popcount(load(left[k / side] + w) & load(right[k % side] + w)));
+    }
+  });
 }
 
+void add_disagreements(LabelWords part, IndexRange rows, IndexRange cols,
+                       MatrixView<std::int64_t> out) {
+  constexpr int height = kVectorRegisters / 8, n_pairs = 2 * height;
+  add_tiles<height, 2>(part, rows, cols, out, [=](auto& left, auto& right, Index w, auto& sums) {
+    Words differing[n_pairs] = {};
+    for (Index digit = 0, at = w; digit < part.n_digits; ++digit, at += part.bits.size()) {
+#pragma GCC unroll 8
+      for (int k = 0; k < n_pairs; ++k)
+        differing[k] |= load(left[k / 2] + at) ^ load(right[k % 2] + at);
+    }
+#pragma GCC unroll 8
+    for (int k = 0; k < n_pairs; ++k) sums[k] += weight_of(differing[k], part.fixed_weights, w);
+  });
+}
+
+// Each member's row is read `width` vectors at a time, and what is left with half as many.
+template <int width>
 std::int64_t any_failure(FailureWords part, const Index* members, Index n) {
   Weights sums{};
-  for (Index w = part.words.begin; w < part.words.end; w += kWords) {
-    Words any{};
-    for (Index i = 0; i < n; ++i) any |= load(part.bits.row(members[i]) + w);
-    sums += weight_of(any, part.fixed_weights, w);
+  for (Index& w = part.words.begin; w + width * kWords <= part.words.end; w += width * kWords) {
+    Words any[width] = {};
+    for (Index i = 0; i < n; ++i) {
+      const std::uint64_t* row = part.bits.row(members[i]) + w;
+      for (int v = 0; v < width; ++v) any[v] |= load(row + v * kWords);
+    }
+    for (int v = 0; v < width; ++v) sums += weight_of(any[v], part.fixed_weights, w + v * kWords);
   }
+  if constexpr (width > 1) return sum_lanes(sums) + any_failure<width / 2>(part, members, n);
   return sum_lanes(sums);
 }
 
@@ -196,31 +232,13 @@ std::int64_t sum_minority(FailureWords part, const Index* members, Index n) {
   return sum_lanes(sums);
 }
 
-std::int64_t agreeing_weight(const ClassCode* first, const ClassCode* second, Index n_samples,
-                             const std::int64_t* fixed_weights) {
-  if (fixed_weights == nullptr) {
-    constexpr int kVotes = kLanes<ClassCode>;
-    Vec<std::int16_t> counts{};
-    Index i = 0;
-#pragma GCC unroll 4
-    for (; i + kVotes <= n_samples; i += kVotes) counts -= load(first + i) == load(second + i);
-    std::int64_t count = sum_lanes(counts);
-    for (; i < n_samples; ++i) count += first[i] == second[i];
-    return count;
-  }
-  std::int64_t total = 0;
-  for (Index i = 0; i < n_samples; ++i)
-    total += fixed_weights[i] & -std::int64_t{first[i] == second[i]};
-  return total;
-}
-
 }  // namespace
 
 template <>
 const FailureKernels& compiled_kernels<FailureKernels, kTarget>() {
-  static constexpr FailureKernels table{
-      pack,        add_to_histogram, weight,         add_double_faults,
-      any_failure, sum_minority<2>,  agreeing_weight};
+  static constexpr FailureKernels table{pack,           pack_digit,        add_to_histogram,
+                                        weight,         add_double_faults, add_disagreements,
+                                        any_failure<4>, sum_minority<2>};
   return table;
 }
 

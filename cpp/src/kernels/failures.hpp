@@ -20,10 +20,18 @@ struct FailureWords {
   IndexRange words;
 };
 
+// The members' labels in binary: a matrix like FailureWords' for each digit, one after another.
+struct LabelWords : FailureWords {
+  Index n_digits;
+};
+
 struct FailureKernels {
   // Sets the bits of these samples, of which the first is a multiple of 16.
   void (*pack)(VoteView votes, const ClassCode* y, IndexRange samples,
                MatrixView<std::uint64_t> bits);
+  // The same for one binary digit of the votes, in place of the failures.
+  void (*pack_digit)(VoteView votes, Index digit, IndexRange samples,
+                     MatrixView<std::uint64_t> bits);
   void (*add_to_histogram)(VoteView votes, const ClassCode* y, const std::int64_t* fixed_weights,
                            IndexRange samples, std::int64_t* histogram);
   // The weight of the set bits. Without weights, `n_words` must be a multiple of 8.
@@ -32,13 +40,13 @@ struct FailureKernels {
   // `out` is rows x cols. Only the pairs below the diagonal are sure to be counted.
   void (*add_double_faults)(FailureWords part, IndexRange rows, IndexRange cols,
                             MatrixView<std::int64_t> out);
+  // The same for the samples to which two members give different labels.
+  void (*add_disagreements)(LabelWords part, IndexRange rows, IndexRange cols,
+                            MatrixView<std::int64_t> out);
   // With f failures among these n members: the sums of weight x (f > 0) and of weight x min(f, n -
   // f).
   std::int64_t (*any_failure)(FailureWords part, const Index* members, Index n);
   std::int64_t (*minority)(FailureWords part, const Index* members, Index n);
-  // The weight of the samples, fewer than 2^15, on which two members give the same label.
-  std::int64_t (*agreeing_weight)(const ClassCode* first, const ClassCode* second, Index n_samples,
-                                  const std::int64_t* fixed_weights);
 };
 
 }  // namespace eoc

@@ -13,6 +13,7 @@ void pairwise_diversity(VoteView votes, const Truth& truth, Measure measure,
                         MatrixView<double> out);
 // Cohen's kappa of the members' labels. It is 1 for two members that always give one same label.
 void pairwise_kappa(VoteView votes, const Truth& truth, MatrixView<double> out);
+double mean_kappa(VoteView votes, const Truth& truth);
 double ensemble_diversity(VoteView votes, const Truth& truth, Measure measure);
 double compound_diversity(VoteView votes, const Truth& truth, Measure measure);
 
