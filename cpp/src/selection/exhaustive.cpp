@@ -93,9 +93,9 @@ class ExhaustiveSearch {
     for (Index r = 0; r < batch.rows; ++r) {
       const Subset subset = subset_at(batch, r);
       const auto [size, cost] = pending_[r];
-      const bool margins = best_[size].subset.empty() || losses_[r] < best_[size].loss;
-      if (margins) best_[size] = {losses_[r], {subset.begin(), subset.end()}};
-      if (margins || !budget_.costs.empty()) front_.offer(subset, losses_[r], cost);
+      const bool is_best = best_[size].subset.empty() || losses_[r] < best_[size].loss;
+      if (is_best) best_[size] = {losses_[r], {subset.begin(), subset.end()}};
+      if (is_best || !budget_.costs.empty()) front_.offer(subset, losses_[r], cost);
     }
     batch_.clear();
     pending_.clear();

@@ -19,8 +19,8 @@ double largest_of(std::span<const double> terms) {
   return std::max(std::ranges::max(terms), -std::ranges::min(terms));
 }
 
-// Most subsets of a converged population differ from its centre in no more members than this.
-constexpr Index kUsualChanges = 8;
+// Nearly all subsets of a converged population differ from its centre in no more members.
+constexpr Index kUsualChanges = 16;
 
 }  // namespace
 
@@ -29,21 +29,20 @@ QuadraticForm::QuadraticForm(std::span<const double> member_terms, double pair_b
       member_unit_(unit_for(largest_of(member_terms), n_members_)),
       pair_unit_(unit_for(pair_bound, n_members_ * n_members_)),
       pair_scale_(1 / pair_unit_),
-      members_(n_members_ + 1),
-      pairs_(n_members_ + 1, round_up(n_members_, 64) + 1, "The table of all pairs of members"),
+      members_(n_members_),
+      pairs_(n_members_, round_up(n_members_, 64), "The table of all pairs of members"),
       reference_(subset_words(n_members_)),
-      pull_(n_members_ + 1),
-      signs_(n_members_ + 1),
-      changed_(n_members_ + kUsualChanges) {
+      pull_(n_members_),
+      signs_(n_members_, 1),
+      changed_(n_members_),
+      changed_signs_(n_members_) {
   const MatrixView<std::int64_t> pairs = pairs_.view();
   for (Index i = 0; i < n_members_; ++i) {
     members_[i] = static_cast<std::int64_t>(member_terms[i] / member_unit_);
     if (i % 256 == 255) poll_interrupt();
-    signs_[i] = 1;
     pairs(i, i) = 0;
     std::fill(pairs.row(i) + n_members_, pairs.row(i + 1), 0);
   }
-  std::fill_n(pairs.row(n_members_), pairs.cols, 0);
 }
 
 std::span<const QuadraticForm::Sums> QuadraticForm::sum(SubsetBatch batch) {
@@ -93,47 +92,36 @@ void QuadraticForm::move_reference(SubsetBatch batch) {
   }
 }
 
-// How many members differ cannot be predicted, so this and sum_changes work in fixed batches, and
-// pad them with the dummy member.
 inline Index QuadraticForm::list_changes(const std::uint64_t* subset, Index n_words) {
   Index* next = changed_.data();
   for (Index w = 0; w < n_words; ++w) {
-    std::uint64_t rest = subset[w] ^ reference_[w];
-    do {
-      for (int i = 0; i < 6; ++i) {
-        *next = w * 64 + std::countr_zero(rest | std::uint64_t{1} << 63);
-        next += rest != 0;
-        rest &= rest - 1;
-      }
-    } while (rest != 0);
+    const std::uint64_t differing = subset[w] ^ reference_[w];
+    for_each_member({&differing, 1}, [&](Index bit) { *next++ = w * 64 + bit; });
   }
-  std::fill_n(next, kUsualChanges, n_members_);
   return next - changed_.data();
 }
 
-inline QuadraticForm::Exact QuadraticForm::sum_changes(Index n_changes) const {
+inline QuadraticForm::Exact QuadraticForm::sum_changes(Index n_changes) {
   Exact sums = reference_sums_;
-  const Index* changed = changed_.data();
-  std::int64_t signs[kUsualChanges];
-  const auto add = [&](Index member, std::int64_t pull) {
-    sums.members += members_[member] * signs_[member];
-    sums.pairs += (pull_[member] + pull) * signs_[member];
-    sums.size += signs_[member];
+  const Index* __restrict changed = changed_.data();
+  std::int64_t* __restrict signs = changed_signs_.data();
+  const auto add = [&](Index i) __attribute__((always_inline)) {
+    const Index member = changed[i];
+    const std::int64_t* terms = row(member);
+    std::int64_t pull = pull_[member];
+    for (Index k = 0; k < i; ++k) pull += terms[changed[k]] * signs[k];
+    signs[i] = signs_[member];
+    sums.members += members_[member] * signs[i];
+    sums.pairs += pull * signs[i];
+    sums.size += signs[i];
   };
-#pragma GCC unroll 8
+  // Unrolling leaves one unpredictable branch for each subset, in place of one for each change.
+#pragma GCC unroll 16
   for (Index i = 0; i < kUsualChanges; ++i) {
-    std::int64_t pull = 0;
-#pragma GCC unroll 8
-    for (Index k = 0; k < i; ++k) pull += row(changed[i])[changed[k]] * signs[k];
-    signs[i] = signs_[changed[i]];
-    add(changed[i], pull);
+    if (i == n_changes) return sums;
+    add(i);
   }
-  for (Index i = kUsualChanges; i < n_changes; ++i) {
-    const std::int64_t* terms = row(changed[i]);
-    std::int64_t pull = 0;
-    for (Index k = 0; k < i; ++k) pull += terms[changed[k]] * signs_[changed[k]];
-    add(changed[i], pull);
-  }
+  for (Index i = kUsualChanges; i < n_changes; ++i) add(i);
   return sums;
 }
 

@@ -39,10 +39,9 @@ class QuadraticForm {
   void move_reference(SubsetBatch batch);
   // Lists the members in which the subset differs from the reference, and returns their number.
   Index list_changes(const std::uint64_t* subset, Index n_words);
-  Exact sum_changes(Index n_changes) const;
+  Exact sum_changes(Index n_changes);
   void sum_directly(SubsetBatch batch, std::span<const Index> rows);
 
-  // The arrays have one more: a dummy member, whose terms and sign are zero.
   Index n_members_;
   double member_unit_, pair_unit_, pair_scale_;
   std::vector<std::int64_t> members_;
@@ -56,6 +55,7 @@ class QuadraticForm {
   std::vector<std::int64_t> signs_;
 
   std::vector<Index> changed_, distant_;
+  std::vector<std::int64_t> changed_signs_;
   std::vector<Sums> sums_;
 };
 
