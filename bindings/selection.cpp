@@ -90,8 +90,37 @@ using BudgetValues = std::tuple<Index, Index, std::optional<Array<double>>, doub
 using ProblemValues = std::tuple<BoundObjective&, std::optional<BoundObjective*>, BudgetValues,
                                  std::optional<std::function<void(Index, Index)>>>;
 
+// Only the columns that the search has filled.
+py::dict history_table(const History& history) {
+  py::dict table;
+  const auto add = [&](const char* name, const auto& steps) {
+    if (!steps.empty()) table[name] = to_array(steps);
+  };
+  add("objective", history.objective);
+  add("validation", history.validation);
+  add("n_members", history.n_members);
+  add("member", history.members);
+  add("bag", history.bags);
+  return table;
+}
+
+py::object front_table(const Front& front, Index n_members) {
+  if (front.values.empty()) return py::none();
+  const SubsetBatch subsets{front.subsets.data(), std::ssize(front.values),
+                            subset_words(n_members)};
+  auto support = new_array<bool>(subsets.rows, n_members);
+  bool* next = support.mutable_data();
+  std::vector<Index> sizes;
+  for (Index row = 0; row < subsets.rows; ++row) {
+    sizes.push_back(size_of(subset_at(subsets, row)));
+    for (Index m = 0; m < n_members; ++m) *next++ = contains(subset_at(subsets, row), m);
+  }
+  return py::dict("objective"_a = to_array(front.values), "cost"_a = to_array(front.costs),
+                  "n_members"_a = to_array(sizes), "support"_a = support);
+}
+
 template <class Search>
-py::dict run(const ProblemValues& values, Search search) {
+py::tuple run(const ProblemValues& values, Search search) {
   const auto& [objective, validation, budget, progress] = values;
   const auto& [min_members, max_members, costs, max_cost] = budget;
   const Problem problem{*objective.objective,
@@ -99,14 +128,8 @@ py::dict run(const ProblemValues& values, Search search) {
                         {min_members, max_members, as_span(costs), max_cost},
                         progress.value_or(nullptr)};
   const auto [weights, value, history, front] = without_gil([&] { return search(problem); });
-  return py::dict("weights"_a = to_array(weights), "value"_a = value,
-                  "history"_a = py::dict("objective"_a = to_array(history.objective),
-                                         "validation"_a = to_array(history.validation),
-                                         "n_members"_a = to_array(history.n_members),
-                                         "member"_a = to_array(history.members),
-                                         "bag"_a = to_array(history.bags)),
-                  "front"_a = py::make_tuple(to_array(front.subsets), to_array(front.values),
-                                             to_array(front.costs)));
+  return py::make_tuple(to_array(weights), value, history_table(history),
+                        front_table(front, problem.n_members()));
 }
 
 }  // namespace
@@ -126,9 +149,6 @@ void register_selection(py::module_& module) {
       .def_property_readonly(
           "maximized",
           [](const BoundObjective& bound) { return bound.objective->traits().maximized; })
-      .def_property_readonly(
-          "n_members",
-          [](const BoundObjective& bound) { return bound.objective->traits().n_members; })
       .def_readonly("runs_python", &BoundObjective::runs_python)
       .def("value", &value_of, "member_weights"_a);
   module.def(

@@ -3,11 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from pyeoc.selection.base import BaseSelector as BaseSelector
 from pyeoc.selection.base import WeakEnsembleWarning
-from pyeoc.selection.base import fit_selector as fit_selector
 from pyeoc.selection.contract import BoundObjective, Objective, Selector
 from pyeoc.selection.exhaustive import ExhaustiveSelector
+from pyeoc.selection.fitting import fit_selector as fit_selector
 from pyeoc.selection.genetic import GeneticSelector
 from pyeoc.selection.greedy import GreedySelector
 from pyeoc.selection.log_odds import LogOddsSelector
@@ -16,7 +15,6 @@ from pyeoc.selection.objectives import OBJECTIVES, PAPER_OBJECTIVES, Diversity, 
 from pyeoc.selection.objectives import ObjectiveLike as ObjectiveLike
 from pyeoc.selection.objectives import as_objective as as_objective
 from pyeoc.selection.objectives import objective_name as objective_name
-from pyeoc.selection.objectives import objective_value as objective_value
 
 if TYPE_CHECKING:
     from pyeoc.study import Contender, Verdict, verdict

@@ -2,7 +2,8 @@
 
 import warnings
 from abc import ABCMeta, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,7 +16,6 @@ from pyeoc import _core
 from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Kind, LabelledOutputs, Outputs, encode_fitted
 from pyeoc.outputs.labelled import encode_labelled, encode_more
-from pyeoc.selection.contract import Selector
 from pyeoc.selection.fingerprint import Fingerprint
 from pyeoc.selection.objectives import (
     PAPER_OBJECTIVES,
@@ -24,7 +24,7 @@ from pyeoc.selection.objectives import (
     objective_name,
     objective_value,
 )
-from pyeoc.selection.problem import Budget, Costs, Problem, SearchResult
+from pyeoc.selection.problem import Budget, Problem, SearchResult
 from pyeoc.selection.progress import Progress, progress_callback
 
 
@@ -36,14 +36,11 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
     """A scikit-learn transformer that keeps some members' outputs. A subclass adds the search."""
 
     objective: ObjectiveLike
-    max_members: int | None
-    costs: Costs
-    max_cost: float | None
     classes: ArrayLike | None
 
     _saved: ClassVar[dict[str, str]] = {
         **saved_as("classes_", "n_features_in_", "feature_names_in_", "member_names_"),
-        **saved_as("weights_", "support_", "objective_value_", "history_"),
+        **saved_as("weights_", "support_", "objective_value_", "history_", "front_"),
         "fingerprints": "_fingerprints",
     }
 
@@ -89,7 +86,7 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         self
             The fitted selector.
         """
-        as_objective(self.objective)
+        as_objective(self.objective)  # A wrong name fails before the outputs are encoded.
         if (X_val is None) != (y_val is None) or (X_val is None and sample_weight_val is not None):
             raise ValueError("X_val and y_val go together, and sample_weight_val needs both.")
         rows = encode_labelled(X, y, sample_weight, self.classes)
@@ -121,9 +118,7 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         self
             The fitted selector.
         """
-        objective, outputs = as_objective(self.objective), rows.outputs
-        budget = Budget.checked(outputs, self.max_members, self.costs, self.max_cost)
-        fingerprints = [Fingerprint.of(rows, objective.input_kind)]
+        outputs, fingerprints = rows.outputs, [Fingerprint.of(rows, self.input_kind)]
         if validation is not None:
             fingerprints.append(Fingerprint.of(validation, fingerprints[0].kind))
             if fingerprints[0].is_repeated_by(validation):
@@ -131,28 +126,34 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
                     "X_val repeats the rows of X, so it cannot show whether the search overfits "
                     "them. Pass other rows, or leave it out."
                 )
-        compiled, runs_python = objective.bind(rows).compile(outputs.n_members)
-        chooser = None
-        if validation is not None:
-            chooser, _ = objective.bind(validation).compile(outputs.n_members)
-        label = f"Selecting by {objective_name(self.objective)}"
-        with progress_callback(progress, label, runs_python) as callback:
-            found = self._search(Problem(compiled, chooser, budget, callback), rows, validation)
+        found = self.search(rows, validation, progress)
 
+        for optional in ("feature_names_in_", "front_"):
+            vars(self).pop(optional, None)
         self.classes_ = outputs.classes
         self.n_features_in_ = outputs.n_members
         self.member_names_ = np.array(outputs.member_names, dtype=object)
-        self.__dict__.pop("feature_names_in_", None)
         if outputs.names is not None:
             self.feature_names_in_ = self.member_names_
         self.weights_ = found.weights
         self.support_ = found.weights > 0
-        self.objective_value_ = found.value
-        self.history_ = {key: steps for key, steps in found.history.items() if len(steps)}
+        self.objective_value_ = found.objective_value
+        self.history_ = found.history
+        if found.front is not None:
+            self.front_ = found.front
         self._fingerprints = fingerprints
         if isinstance(self.objective, str) and self.objective in PAPER_OBJECTIVES:
             self._warn_if_weak(validation or rows)
         return self
+
+    @abstractmethod
+    def search(
+        self, rows: LabelledOutputs, validation: LabelledOutputs | None, progress: Progress
+    ) -> SearchResult:
+        """The search of `fit_labelled` alone, which leaves the selector unfitted.
+
+        It neither compares the two sets of rows nor warns of a weak ensemble.
+        """
 
     def transform(self, X: Any) -> Any:
         """Keep the selected members' outputs.
@@ -225,11 +226,21 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         tags.input_tags.three_d_array = True
         return tags
 
-    @abstractmethod
-    def _search(
-        self, problem: Problem, rows: LabelledOutputs, validation: LabelledOutputs | None
-    ) -> SearchResult:
-        """Choose the weights. `problem` has the objective on these rows, as the core takes it."""
+    @contextmanager
+    def _problem(
+        self,
+        rows: LabelledOutputs,
+        validation: LabelledOutputs | None,
+        budget: Budget,
+        progress: Progress,
+    ) -> Iterator[Problem]:
+        """The objective on these rows, as a search of the core takes it."""
+        objective, n_members = as_objective(self.objective), rows.outputs.n_members
+        compiled = objective.bind(rows).compile(n_members)
+        validating = None if validation is None else objective.bind(validation).compile(n_members)
+        label = f"Selecting by {objective_name(self.objective)}"
+        with progress_callback(progress, label, compiled.runs_python) as callback:
+            yield Problem(compiled, validating, budget, callback)
 
     def _check_state(self) -> None:
         weights, shape = self.weights_, (self.n_features_in_,)
@@ -254,24 +265,3 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
                 WeakEnsembleWarning,
                 stacklevel=4,
             )
-
-
-def fit_selector(
-    selector: Selector,
-    rows: LabelledOutputs,
-    validation: LabelledOutputs | None = None,
-    progress: Progress = False,
-) -> Selector:
-    """Fit any selector in place on encoded outputs, and return it.
-
-    A `fit` of the user's own, in a subclass too, is called with the outputs and their labels.
-    """
-    if isinstance(selector, BaseSelector) and type(selector).fit is BaseSelector.fit:
-        return selector.fit_labelled(rows, validation, progress=progress)
-    options: dict[str, Any] = {} if rows.weights is None else {"sample_weight": rows.weights}
-    if validation is not None:
-        options |= {"X_val": validation.outputs, "y_val": validation.labels}
-        if validation.weights is not None:
-            options["sample_weight_val"] = validation.weights
-    selector.fit(rows.outputs, rows.labels, **options)
-    return selector

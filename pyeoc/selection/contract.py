@@ -77,14 +77,13 @@ class BoundObjective:
     uses_weights: bool = True
     compiled: Callable[[], _core.Objective | None] | None = None
 
-    def compile(self, n_members: int) -> tuple[_core.Objective, bool]:
-        """The objective as a search takes it, and whether it calls Python for every ensemble."""
+    def compile(self, n_members: int) -> _core.Objective:
+        """The objective as a search takes it."""
         if self.compiled is not None and (compiled := self.compiled()) is not None:
-            return compiled, compiled.runs_python
-        wrapped = _core.Objective.from_function(
+            return compiled
+        return _core.Objective.from_function(
             self.function, n_members, self.greater_is_better, self.uses_weights, min_size=1
         )
-        return wrapped, True
 
 
 @runtime_checkable

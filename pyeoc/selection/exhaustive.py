@@ -9,7 +9,8 @@ from pyeoc._saved import saved_as
 from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection.base import BaseSelector
 from pyeoc.selection.objectives import ObjectiveLike
-from pyeoc.selection.problem import Costs, Problem, SearchResult
+from pyeoc.selection.problem import Budget, Costs, SearchResult
+from pyeoc.selection.progress import Progress
 
 
 class ExhaustiveSelector(BaseSelector):
@@ -69,7 +70,7 @@ class ExhaustiveSelector(BaseSelector):
     ([1, 3], [0.25, 0.0])
     """
 
-    _saved: ClassVar[dict[str, str]] = saved_as("front_")
+    _saved: ClassVar[dict[str, str]] = saved_as()
 
     def __init__(
         self,
@@ -88,9 +89,11 @@ class ExhaustiveSelector(BaseSelector):
         self.max_cost = max_cost
         self.classes = classes
 
-    def _search(
-        self, problem: Problem, rows: LabelledOutputs, validation: LabelledOutputs | None
+    def search(
+        self, rows: LabelledOutputs, validation: LabelledOutputs | None, progress: Progress
     ) -> SearchResult:
-        result = SearchResult(**_core.exhaustive_search(problem.with_min_members(self.min_members)))
-        self.front_ = result.front_table()
-        return result
+        budget = Budget.checked(
+            rows.outputs, self.max_members, self.costs, self.max_cost, self.min_members
+        )
+        with self._problem(rows, validation, budget, progress) as problem:
+            return SearchResult(*_core.exhaustive_search(problem))

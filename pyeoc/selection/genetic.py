@@ -10,7 +10,8 @@ from pyeoc._saved import saved_as
 from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection.base import BaseSelector
 from pyeoc.selection.objectives import ObjectiveLike
-from pyeoc.selection.problem import Costs, Problem, SearchResult
+from pyeoc.selection.problem import Budget, Costs, SearchResult
+from pyeoc.selection.progress import Progress
 
 
 class GeneticSelector(BaseSelector):
@@ -87,7 +88,7 @@ class GeneticSelector(BaseSelector):
     ([0, 1, 2], 0.0)
     """
 
-    _saved: ClassVar[dict[str, str]] = saved_as("front_")
+    _saved: ClassVar[dict[str, str]] = saved_as()
 
     def __init__(
         self,
@@ -118,12 +119,14 @@ class GeneticSelector(BaseSelector):
         self.classes = classes
         self.random_state = random_state
 
-    def _search(
-        self, problem: Problem, rows: LabelledOutputs, validation: LabelledOutputs | None
+    def search(
+        self, rows: LabelledOutputs, validation: LabelledOutputs | None, progress: Progress
     ) -> SearchResult:
+        budget = Budget.checked(
+            rows.outputs, self.max_members, self.costs, self.max_cost, self.min_members
+        )
         mutation = self.mutation_probability
-        found = _core.genetic_search(
-            problem.with_min_members(self.min_members),
+        settings = (
             check_flag("pareto", self.pareto),
             check_count("population_size", self.population_size, 2),
             check_count("n_generations", self.n_generations),
@@ -131,8 +134,5 @@ class GeneticSelector(BaseSelector):
             None if mutation is None else check_number("mutation_probability", mutation, 0, 1),
             draw_seed(self.random_state),
         )
-        result = SearchResult(**found)
-        self.__dict__.pop("front_", None)
-        if self.pareto:
-            self.front_ = result.front_table()
-        return result
+        with self._problem(rows, validation, budget, progress) as problem:
+            return SearchResult(*_core.genetic_search(problem, *settings))

@@ -10,7 +10,8 @@ from pyeoc._saved import saved_as
 from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection.base import BaseSelector
 from pyeoc.selection.objectives import ObjectiveLike
-from pyeoc.selection.problem import Costs, Problem, SearchResult
+from pyeoc.selection.problem import Budget, Costs, SearchResult
+from pyeoc.selection.progress import Progress
 
 
 class GreedySelector(BaseSelector):
@@ -112,17 +113,17 @@ class GreedySelector(BaseSelector):
         self.classes = classes
         self.random_state = random_state
 
-    def _search(
-        self, problem: Problem, rows: LabelledOutputs, validation: LabelledOutputs | None
+    def search(
+        self, rows: LabelledOutputs, validation: LabelledOutputs | None, progress: Progress
     ) -> SearchResult:
-        n_bags = check_count("n_bags", self.n_bags)
-        found = _core.greedy_search(
-            problem,
+        budget = Budget.checked(rows.outputs, self.max_members, self.costs, self.max_cost)
+        settings = (
             check_count("n_rounds", self.n_rounds),
             check_flag("replace", self.replace),
             check_choice("strategy", self.strategy, ("forward", "ranking")) == "ranking",
-            n_bags,
+            check_count("n_bags", self.n_bags),
             check_number("bag_fraction", self.bag_fraction, 0, 1),
-            draw_seed(self.random_state) if n_bags > 1 else 0,
+            draw_seed(self.random_state) if self.n_bags > 1 else 0,
         )
-        return SearchResult(**found)
+        with self._problem(rows, validation, budget, progress) as problem:
+            return SearchResult(*_core.greedy_search(problem, *settings))

@@ -10,7 +10,8 @@ from pyeoc._log_odds import cross_entropy, fit_weights, floored_logs, limit_rows
 from pyeoc._saved import saved_as
 from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection.base import BaseSelector
-from pyeoc.selection.problem import Problem, SearchResult
+from pyeoc.selection.problem import Budget, SearchResult
+from pyeoc.selection.progress import Progress
 
 # A lighter member changes next to nothing, and would still have to be run.
 _MIN_FRACTION_OF_HEAVIEST = 0.03
@@ -53,8 +54,6 @@ class LogOddsSelector(BaseSelector):
 
     _saved: ClassVar[dict[str, str]] = saved_as()
     objective = "log_loss"
-    costs = None
-    max_cost = None
 
     def __init__(
         self,
@@ -67,23 +66,24 @@ class LogOddsSelector(BaseSelector):
         self.max_members = max_members
         self.classes = classes
 
-    def _search(
-        self, problem: Problem, rows: LabelledOutputs, validation: LabelledOutputs | None
+    def search(
+        self, rows: LabelledOutputs, validation: LabelledOutputs | None, progress: Progress
     ) -> SearchResult:
+        max_members = Budget.checked(rows.outputs, self.max_members).max_members
         shrinkage = check_number("shrinkage", self.shrinkage)
         rows = limit_rows(rows)
         logs = floored_logs(rows.outputs.probabilities)
         judged = rows if validation is None else limit_rows(validation)
         judged_logs = logs if validation is None else floored_logs(judged.outputs.probabilities)
         fits = [
-            _fit_sparse(logs, rows, factor * shrinkage, problem.budget.max_members)
+            _fit_sparse(logs, rows, factor * shrinkage, max_members)
             for factor in _SHRINKAGE_FACTORS[: 1 if validation is None else None]
         ]
         losses = [_log_loss(judged_logs, judged, *fit) for fit in fits]
         weights = fits[int(np.argmin(losses))][0]
         if not weights.any():
             # No member beats the class frequencies, and the rule will find so too.
-            weights = np.arange(len(weights)) < problem.budget.max_members
+            weights = np.arange(len(weights)) < max_members
         return SearchResult(weights / weights.sum(), min(losses), history={})
 
 

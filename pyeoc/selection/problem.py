@@ -22,12 +22,23 @@ class Budget(NamedTuple):
 
     @classmethod
     def checked(
-        cls, outputs: Outputs, max_members: int | None, costs: Costs, max_cost: float | None
+        cls,
+        outputs: Outputs,
+        max_members: int | None,
+        costs: Costs = None,
+        max_cost: float | None = None,
+        min_members: int = 1,
     ) -> "Budget":
+        pool_size, smallest = outputs.n_members, check_count("min_members", min_members)
+        largest = pool_size if max_members is None else check_count("max_members", max_members)
+        if largest < min(smallest, pool_size):
+            raise ParameterError(
+                f"max_members is {largest}, but min_members is {smallest}.", parameter="max_members"
+            )
         return cls(
-            1,
-            outputs.n_members if max_members is None else check_count("max_members", max_members),
-            check_weights("costs", outputs.in_member_order("costs", costs), outputs.n_members),
+            smallest,
+            largest,
+            check_weights("costs", outputs.in_member_order("costs", costs), pool_size),
             np.inf if max_cost in (None, np.inf) else check_number("max_cost", max_cost),
         )
 
@@ -38,31 +49,11 @@ class Problem(NamedTuple):
     budget: Budget
     progress: Callable[[int, int], None] | None
 
-    def with_min_members(self, min_members: int) -> "Problem":
-        budget = self.budget._replace(min_members=check_count("min_members", min_members))
-        if budget.max_members < min(min_members, self.objective.n_members):
-            raise ParameterError(
-                f"max_members is {budget.max_members}, but min_members is {min_members}.",
-                parameter="max_members",
-            )
-        return self._replace(budget=budget)
-
 
 class SearchResult(NamedTuple):
-    weights: NDArray[np.float64]
-    value: float
-    history: dict[str, NDArray[Any]]
-    # The front's subsets as bit masks, with their values and costs.
-    front: tuple[NDArray[np.uint64], NDArray[np.float64], NDArray[np.float64]] | None = None
+    """The fields are those of a fitted selector."""
 
-    def front_table(self) -> dict[str, NDArray[Any]]:
-        assert self.front is not None
-        subsets, values, costs = self.front
-        masks = subsets.astype("<u8").view(np.uint8).reshape(len(values), -1)
-        support = np.unpackbits(masks, axis=1, count=len(self.weights), bitorder="little")
-        return {
-            "objective": values,
-            "cost": costs,
-            "n_members": support.sum(axis=1, dtype=np.int64),
-            "support": support.astype(bool),
-        }
+    weights: NDArray[np.float64]
+    objective_value: float = np.nan
+    history: dict[str, NDArray[Any]] | None = None
+    front: dict[str, NDArray[Any]] | None = None

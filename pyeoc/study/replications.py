@@ -1,40 +1,27 @@
 """The searches, and the scoring of what they find, as jobs that may run elsewhere."""
 
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import clone
 
-from pyeoc._estimators import takes_keyword
 from pyeoc._jobs import run_jobs
 from pyeoc._progress import tracked
 from pyeoc._validation import Validation
 from pyeoc.fusion import Rule, fit_rule
 from pyeoc.outputs import LabelledOutputs
-from pyeoc.selection import ObjectiveLike, Selector, WeakEnsembleWarning, fit_selector
+from pyeoc.selection import ObjectiveLike, Selector
+from pyeoc.selection.fitting import search_with
+from pyeoc.selection.problem import SearchResult
 from pyeoc.study.catalogue import WHOLE_POOL
 from pyeoc.study.parts import Parts
 
 Weights = NDArray[np.float64]
-
-
-@dataclass(frozen=True)
-class Found:
-    """One search's ensemble. Only an objective's first replication keeps its history."""
-
-    weights: Weights
-    objective_value: float = np.nan
-    history: dict[str, NDArray[Any]] | None = None
-
-
-Ensembles = dict[tuple[str, int], Found]
+Ensembles = dict[tuple[str, int], SearchResult]
 
 
 def run_searches(
@@ -45,14 +32,17 @@ def run_searches(
     n_jobs: int | None,
     progress: bool,
 ) -> Ensembles:
-    """The whole pool, then what each objective finds in each replication."""
+    """The whole pool, then what each objective finds in each replication.
+
+    Only an objective's first replication keeps its history.
+    """
     keys = [(name, replication) for replication in range(len(seeds)) for name in objectives]
     tasks = [(objectives[name], seeds[replication], replication == 0) for name, replication in keys]
     results = run_jobs(partial(_search, selector, parts.search, parts.validation), tasks, n_jobs)
     found = dict(zip(keys, tracked(results, len(keys), "Searches", progress), strict=True))
     own = parts.member_weight
     weights = np.ones(parts.search.outputs.n_members) if own is None else own
-    ensembles = {(WHOLE_POOL, 0): Found(weights / weights.sum())}
+    ensembles = {(WHOLE_POOL, 0): SearchResult(weights / weights.sum())}
     return ensembles | {(name, i): found[name, i] for name in objectives for i in range(len(seeds))}
 
 
@@ -61,18 +51,13 @@ def _search(
     search: LabelledOutputs,
     validation: LabelledOutputs,
     task: tuple[ObjectiveLike, int, bool],
-) -> Found:
+) -> SearchResult:
     objective, seed, keeps_history = task
     selector = clone(template).set_params(objective=objective)
     if "random_state" in selector.get_params(deep=False):
         selector.set_params(random_state=seed)
-    with warnings.catch_warnings():
-        # The table shows which objectives choose badly.
-        warnings.simplefilter("ignore", WeakEnsembleWarning)
-        fit_selector(selector, search, validation if takes_keyword(selector.fit, "X_val") else None)
-    history = getattr(selector, "history_", None) if keeps_history else None
-    weights = np.asarray(selector.weights_, dtype=np.float64)
-    return Found(weights, getattr(selector, "objective_value_", np.nan), history)
+    found = search_with(selector, search, validation)
+    return found if keeps_history else SearchResult(found.weights, found.objective_value)
 
 
 def score_ensembles(
@@ -121,24 +106,11 @@ def _score(
     weights: Weights,
 ) -> tuple[NDArray[np.bool_], Weights]:
     """For each rule, where it is right on the holdout rows, and its accuracy on the test rows."""
-    on_holdout, on_test = zip(
-        *right_answers(rules, training, [holdout, test], weights), strict=True
-    )
-    return np.array(on_holdout), np.average(on_test, axis=1, weights=test.weights)
-
-
-def right_answers(
-    rules: Sequence[Rule],
-    training: LabelledOutputs,
-    scored: list[LabelledOutputs],
-    weights: Weights,
-) -> list[list[NDArray[np.bool_]]]:
-    """For each rule and each scored part, which rows the ensemble with these weights gets right."""
-    tests = [(part.outputs.take_members(np.flatnonzero(weights)), part.labels) for part in scored]
-    return [
-        [rule.predict(outputs) == labels for outputs, labels in tests]
-        for rule in fitted_rules(rules, training, weights)
-    ]
+    fitted, hits = fitted_rules(rules, training, weights), []
+    for part in (holdout, test):
+        outputs, labels = part.outputs.take_members(np.flatnonzero(weights)), part.labels
+        hits.append(np.array([rule.predict(outputs) == labels for rule in fitted]))
+    return hits[0], np.average(hits[1], axis=1, weights=test.weights)
 
 
 def fitted_rules(rules: Sequence[Rule], training: LabelledOutputs, weights: Weights) -> list[Rule]:
