@@ -19,9 +19,9 @@ void check_queries(const LaplaceKernel& kernel, MatrixView<const float> queries)
           "The kernel has more numbers than features.");
 }
 
-// Calls use(query, its padded row of kernel values) for every query.
+// Calls use(first query, number of queries, their padded rows of kernel values) for every tile.
 template <class Use>
-void for_each_row(const LaplaceKernel& kernel, MatrixView<const float> queries, Use&& use) {
+void for_each_tile(const LaplaceKernel& kernel, MatrixView<const float> queries, Use&& use) {
   check_queries(kernel, queries);
   const auto tile = kernels<LaplaceKernels>().tile;
   const Index padded = kernel.padded_rows();
@@ -30,7 +30,7 @@ void for_each_row(const LaplaceKernel& kernel, MatrixView<const float> queries, 
     for (Index first = begin; first < end; first += kLaplaceTileRows) {
       const Index count = std::min(kLaplaceTileRows, end - first);
       tile(kernel, {queries.row(first), count, queries.cols}, values.data());
-      for (Index q = 0; q < count; ++q) use(first + q, values.data() + q * padded);
+      use(first, count, values.data());
     }
   });
 }
@@ -40,8 +40,9 @@ void for_each_row(const LaplaceKernel& kernel, MatrixView<const float> queries, 
 void laplace_matrix(const LaplaceKernel& kernel, MatrixView<const float> queries,
                     MatrixView<float> out) {
   require(out.rows == queries.rows && out.cols == kernel.n_rows, "The result has a wrong shape.");
-  for_each_row(kernel, queries, [&](Index query, const float* values) {
-    std::copy_n(values, out.cols, out.row(query));
+  for_each_tile(kernel, queries, [&](Index first, Index count, const float* tile) {
+    for (Index q = 0; q < count; ++q)
+      std::copy_n(tile + q * kernel.padded_rows(), out.cols, out.row(first + q));
   });
 }
 
@@ -50,10 +51,9 @@ void laplace_sums(const LaplaceKernel& kernel, MatrixView<const float> queries,
   require(coefficients.cols == kernel.padded_rows(), "Each stored row needs a coefficient.");
   require(out.rows == queries.rows && out.cols == coefficients.rows,
           "The result has a wrong shape.");
-  const auto dot = kernels<LaplaceKernels>().dot;
-  for_each_row(kernel, queries, [&](Index query, const float* values) {
-    for (Index c = 0; c < out.cols; ++c)
-      out(query, c) = dot(values, coefficients.row(c), coefficients.cols);
+  const auto multiply = kernels<LaplaceKernels>().multiply;
+  for_each_tile(kernel, queries, [&](Index first, Index count, const float* tile) {
+    multiply(tile, coefficients, {out.row(first), count, out.cols});
   });
 }
 

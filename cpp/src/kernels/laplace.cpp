@@ -78,17 +78,40 @@ void tile(const LaplaceKernel& kernel, MatrixView<const float> queries, float* o
   (kernel.euclidean ? tile_of<Term::squared> : tile_of<Term::absolute>)(kernel, queries, out);
 }
 
+// The outputs that share one pass over a tile. Their sums fill half of the registers.
+constexpr int kOutputs = kVectorRegisters / 2 / kLaplaceTileRows;
+
 // Every target keeps one partial sum for each lane of a panel, and so rounds alike.
-double dot(const float* a, const float* b, Index length) {
-  constexpr int parts = kLaplacePanelRows / kWidth;
-  Floats sums[parts] = {};
-  for (Index i = 0; i < length; i += kLaplacePanelRows) {
+void multiply(const float* tile, MatrixView<const float> coefficients, MatrixView<double> out) {
+  const Index length = coefficients.cols;
+  for (Index first = 0; first < out.cols; first += kOutputs) {
+    const float* starts[kOutputs];
+    for (Index c = 0; c < kOutputs; ++c) starts[c] = coefficients.row(min(first + c, out.cols - 1));
+    float lanes[kLaplaceTileRows][kOutputs][kLaplacePanelRows];
+    for (Index lane = 0; lane < kLaplacePanelRows; lane += kWidth) {
+      Floats sums[kLaplaceTileRows][kOutputs] = {};
+      for (Index i = lane; i < length; i += kLaplacePanelRows) {
 #pragma GCC unroll 4
-    for (int p = 0; p < parts; ++p) sums[p] += load(a + i + p * kWidth) * load(b + i + p * kWidth);
+        for (int q = 0; q < kLaplaceTileRows; ++q) {
+#pragma GCC unroll 4
+          for (int c = 0; c < kOutputs; ++c)
+            sums[q][c] += load(tile + q * length + i) * load(starts[c] + i);
+        }
+      }
+#pragma GCC unroll 4
+      for (int q = 0; q < kLaplaceTileRows; ++q) {
+#pragma GCC unroll 4
+        for (int c = 0; c < kOutputs; ++c) store(lanes[q][c] + lane, sums[q][c]);
+      }
+    }
+    for (Index q = 0; q < out.rows; ++q) {
+      for (Index c = 0; c < min(Index{kOutputs}, out.cols - first); ++c) {
+        double total = 0;
+        for (const float sum : lanes[q][c]) total += sum;
+        out(q, first + c) = total;
+      }
+    }
   }
-  double total = 0;
-  for (int lane = 0; lane < kLaplacePanelRows; ++lane) total += sums[lane / kWidth][lane % kWidth];
-  return total;
 }
 
 template <Term term>
@@ -119,7 +142,7 @@ void add_feature_terms(const LaplaceKernel& kernel, const float* query, const fl
 
 template <>
 const LaplaceKernels& compiled_kernels<LaplaceKernels, kTarget>() {
-  static constexpr LaplaceKernels table{tile, dot, add_feature_terms};
+  static constexpr LaplaceKernels table{tile, multiply, add_feature_terms};
   return table;
 }
 
