@@ -80,9 +80,11 @@ def majority_baseline(target: Integers, weights: Floats | None = None) -> float:
     return float(totals.max() / totals.sum())
 
 
-def confusion_matrix(target: Integers, predicted: Integers, weights: Floats | None) -> Floats:
-    """True classes by predicted classes, up to the highest code that occurs."""
-    n = max(int(target.max()), int(predicted.max()), 1) + 1
+def confusion_matrix(
+    target: Integers, predicted: Integers, weights: Floats | None, n_classes: int | None = None
+) -> Floats:
+    """True classes by predicted classes; by default up to the highest code that occurs."""
+    n = n_classes or max(int(target.max()), int(predicted.max()), 1) + 1
     cells = target.astype(np.intp) * n + predicted
     return np.bincount(cells, weights, n * n).reshape(n, n).astype(np.float64)
 
@@ -194,9 +196,9 @@ def ranking_curve(
     times.
     """
     order = np.argsort(-scores)
-    mass = np.ones(len(scores)) if weights is None else weights[order]
+    sizes = np.ones(len(scores)) if weights is None else weights[order]
     ends = np.append(np.diff(scores[order]) != 0, True)
-    return (mass * positive[order]).cumsum()[ends], (mass * ~positive[order]).cumsum()[ends]
+    return (sizes * positive[order]).cumsum()[ends], (sizes * ~positive[order]).cumsum()[ends]
 
 
 def _roc_area(true: Floats, false: Floats) -> float:

@@ -1,29 +1,29 @@
 """Choosing among selectors and rules by cross-validation on out-of-sample outputs."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pyeoc._context import FitContext
+from pyeoc._progress import tracked
 from pyeoc._saved import saved_as
-from pyeoc._scores import SCORES, Score
+from pyeoc._scores import SCORES, Floats
 from pyeoc._validation import Validation
 from pyeoc.ensemble.candidates import Candidate
-from pyeoc.ensemble.stages import Floats, Selection, select
-from pyeoc.ensemble.thresholds import decide, tune_thresholds
+from pyeoc.ensemble.criterion import Criterion
+from pyeoc.ensemble.stages import Blend, Selection, select
 from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection import WeakEnsembleWarning
-from pyeoc.splitting import make_folds, sample_rows
+from pyeoc.splitting import make_folds
 
 _FOLDS = 4
-_MAX_VALUES = 4_000_000
 # Rows shape each other's leave-one-out outputs, so a selection that fits its own rows by chance
-# does a little too well on the test fold too. On random labels it is this share of the gap.
+# does a little too well on the test fold too. On random labels, that excess is this fraction of the
+# gap between the accuracy on the training folds and on the test fold.
 _OPTIMISM_PER_GAP = 0.25
-_MIN_ROWS, _MAX_ROWS = 2000, 40_000
+_ACCURACY = SCORES["accuracy"]
 
 
 @dataclass
@@ -78,7 +78,7 @@ class Choice:
 class Chosen:
     """The winner, and the probabilities that the whole procedure gives each row it has not seen.
 
-    `optimism` is how much their accuracy would overstate that of many leave-one-out members.
+    `optimism` is how much their accuracy overstates that on new rows.
     """
 
     candidate: Candidate
@@ -91,31 +91,38 @@ def choose(
     candidates: list[Candidate],
     rows: LabelledOutputs,
     own_weights: Floats,
-    score: Score,
-    context: FitContext,
+    criterion: Criterion,
+    discounts: bool,
 ) -> Chosen:
-    """The first candidate, unless another clearly beats it."""
-    positions, sample = choosing_sample(rows)
-    if len(positions) < 2 or (sample.groups is not None and not np.ptp(sample.groups)):
+    """The first candidate, unless another clearly beats it. `discounts` measures the optimism."""
+    sample, score = criterion.rows, criterion.quick_score
+    target, weights, groups = sample.target, sample.weights, sample.groups
+    if len(target) < 2 or (groups is not None and not np.ptp(groups)):
         reason = f"Used {candidates[0].name}: there were too few rows to validate anything."
         return Chosen(candidates[0], None, Choice(reason, scoring=score.name))
 
-    probas, gaps = _cross_validate(candidates, sample, own_weights, context)
-    target, weights = sample.target, sample.weights
-    labels = [decide(p, tune_thresholds(score, target, p, weights)) for p in probas]
-    validation = Validation.of_score(score, target, probas, weights, sample.groups, labels)
+    folds = make_folds(_FOLDS, None, target, groups)
+    trainings = [sample.take(train) for train, _ in folds]
+    tests = [sample.outputs.take_samples(test) for _, test in folds]
+    in_row_order = np.concatenate([test for _, test in folds]).argsort()
+    fitted = list(_fit_on_folds(candidates, trainings, own_weights, criterion))
+    probas = [np.vstack([*map(Blend.predict_proba, own, tests)])[in_row_order] for own in fitted]
+    labels = [criterion.labels(proba) for proba in probas]
+    validation = Validation.of_score(score, target, probas, weights, groups, labels)
     winner = validation.winner()
 
     proba = np.empty((len(rows.target), rows.outputs.n_classes))
     # Each row is answered by the candidate that the other rows would have chosen.
-    proba[positions] = np.array(probas)[validation.nested_winners(), np.arange(len(target))]
-    if len(others := np.setdiff1d(np.arange(len(proba)), positions, assume_unique=True)):
+    proba[criterion.positions] = np.array(probas)[
+        validation.nested_winners(), np.arange(len(target))
+    ]
+    if len(others := np.delete(np.arange(len(proba)), criterion.positions)):
         selection = _select_quietly(candidates[winner], own_weights, sample)
-        rule = selection.fit_rule(candidates[winner].fusion.stage, sample)
-        proba[others] = selection.predict_proba(rule, rows.outputs.take_samples(others))
+        blend = selection.fit_rule(candidates[winner].fusion.stage, sample)
+        proba[others] = blend.predict_proba(rows.outputs.take_samples(others))
 
-    names = [candidate.name for candidate in candidates[: len(probas)]]
-    accuracies = [SCORES["accuracy"].function(target, codes, weights) for codes in labels]
+    names = [candidate.name for candidate in candidates[: len(fitted)]]
+    accuracies = [_ACCURACY.function(target, codes, weights) for codes in labels]
     scores = dict(zip(names, score.as_loss(validation.means).tolist(), strict=True))
     choice = Choice(
         _explain(scores, winner, score.name),
@@ -123,51 +130,34 @@ def choose(
         scoring=score.name,
         scores=scores,
     )
-    return Chosen(candidates[winner], proba, choice, _OPTIMISM_PER_GAP * max(gaps[winner], 0))
+    gap = 0.0
+    if discounts:
+        seen = np.mean([*map(_accuracy_on, fitted[winner], trainings)])
+        gap = max(float(seen) - _ACCURACY(target, probas[winner], weights), 0)
+    return Chosen(candidates[winner], proba, choice, _OPTIMISM_PER_GAP * gap)
 
 
-def choosing_sample(rows: LabelledOutputs) -> tuple[NDArray[np.intp], LabelledOutputs]:
-    """The positions of as many rows of some weight as a choice needs, and those rows."""
-    affordable = _MAX_VALUES // (rows.outputs.n_members * rows.outputs.n_classes)
-    size = int(np.clip(affordable, _MIN_ROWS, _MAX_ROWS))
-    rng = np.random.RandomState(0)
-    positions, weights = sample_rows(rows.target, size, rng, rows.weights, rows.groups)
-    if positions is None:
-        if weights is None:
-            return np.arange(len(rows.target)), rows
-        positions, weights = np.flatnonzero(weights), weights[weights > 0]
-    sample = rows.take(positions)
-    sample.weights = weights
-    return positions, sample
-
-
-def _cross_validate(
-    candidates: list[Candidate], rows: LabelledOutputs, own_weights: Floats, context: FitContext
-) -> tuple[list[Floats], list[float]]:
-    """The out-of-fold probabilities of the first candidate, and of others while time lasts.
-
-    Also the gap between each one's accuracy on its training rows and on the test folds.
-    """
-    accuracy = SCORES["accuracy"]
-    folds = make_folds(_FOLDS, None, rows.target, rows.groups)
-    parts = [(rows.take(train), rows.outputs.take_samples(test), test) for train, test in folds]
+def _fit_on_folds(
+    candidates: list[Candidate],
+    trainings: list[LabelledOutputs],
+    own_weights: Floats,
+    criterion: Criterion,
+) -> Iterator[list[Blend]]:
+    """The first candidate fitted on each fold's training rows, and the others while time lasts."""
     selections: dict[tuple[str, int], Selection] = {}
-    probas: list[Floats] = []
-    gaps: list[float] = []
-    for candidate in candidates:
-        proba, seen_accuracy = np.empty((len(rows.target), rows.outputs.n_classes)), 0.0
-        for fold, (training, outputs, test) in enumerate(parts):
-            if probas and context.expired:
-                return probas, gaps
+    for candidate in tracked(candidates, len(candidates), "Choosing", criterion.context.progress):
+        blends = []
+        for fold, training in enumerate(trainings):
+            if candidate is not candidates[0] and criterion.context.expired:
+                return
             if (key := (candidate.selector.name, fold)) not in selections:
                 selections[key] = _select_quietly(candidate, own_weights, training)
-            rule = selections[key].fit_rule(candidate.fusion.stage, training)
-            proba[test] = selections[key].predict_proba(rule, outputs)
-            seen = selections[key].predict_proba(rule, training.outputs)
-            seen_accuracy += accuracy(training.target, seen, training.weights) / len(parts)
-        probas.append(proba)
-        gaps.append(seen_accuracy - accuracy(rows.target, proba, rows.weights))
-    return probas, gaps
+            blends.append(selections[key].fit_rule(candidate.fusion.stage, training))
+        yield blends
+
+
+def _accuracy_on(blend: Blend, rows: LabelledOutputs) -> float:
+    return _ACCURACY(rows.target, blend.predict_proba(rows.outputs), rows.weights)
 
 
 def _select_quietly(candidate: Candidate, own_weights: Floats, rows: LabelledOutputs) -> Selection:

@@ -208,7 +208,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         """
         plan = make_plan(self.get_params(deep=False))
         rows = prepare_rows(plan, X, y, sample_weight, groups, self.classes, self.dependence)
-        fitted = run_plan(plan, rows, self.scoring, self.class_weight, X_val, y_val)
+        fitted = run_plan(plan, rows, X_val, y_val)
         # Nothing is set until everything has worked, so a fit that fails leaves the last one whole.
         for name in self._saved.values():
             self.__dict__.pop(name, None)

@@ -4,16 +4,19 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyeoc._intervals import estimate_proportion
+from pyeoc._progress import tracked
 from pyeoc._saved import saved_as
-from pyeoc._scores import SCORES, Floats, Score, all_scores, majority_baseline
-from pyeoc.ensemble.choice import Choice, choosing_sample
+from pyeoc._scores import SCORES, Floats, Integers, all_scores, majority_baseline
+from pyeoc.ensemble.choice import Choice, Chosen
 from pyeoc.ensemble.class_weights import reweighted
-from pyeoc.ensemble.thresholds import decide, decide_out_of_fold, tune_thresholds
+from pyeoc.ensemble.criterion import Criterion
+from pyeoc.ensemble.thresholds import decide
 from pyeoc.outputs import LabelledOutputs
+from pyeoc.splitting import make_folds
 
+_FOLDS = 4
 _REPORTED = ("log_loss", "roc_auc", "accuracy", "balanced_accuracy")
 
 
@@ -37,16 +40,16 @@ class Evaluation:
 
 
 def evaluate(
-    choice: Choice,
-    proba: Floats,
+    chosen: Chosen,
     rows: LabelledOutputs,
-    score: Score,
+    criterion: Criterion,
     class_factors: Floats | None,
     families: list[str],
-    optimism: float,
-) -> Evaluation:
-    """Score the out-of-fold probabilities of the ensemble, and those of its members."""
-    proba = reweighted(proba, class_factors)
+) -> Evaluation | None:
+    """Score the ensemble's out-of-fold probabilities, if it has any, and those of its members."""
+    if chosen.proba is None:
+        return None
+    score, proba = criterion.score, reweighted(chosen.proba, class_factors)
     used = slice(None) if rows.weights is None else rows.weights > 0
     target, answers = rows.target[used], proba[used]
     weights = None if rows.weights is None else rows.weights[used]
@@ -55,37 +58,39 @@ def evaluate(
     costs = weights
     if class_factors is not None:
         costs = np.maximum(class_factors, 1e-9)[target] * (1 if weights is None else weights)
-    predicted = decide_out_of_fold(score, target, answers, costs, groups)
+    thresholds = criterion.thresholds(target, answers, costs)
+    if thresholds is None:
+        predicted = decide(answers, None)
+    else:
+        predicted = _decide_out_of_fold(criterion, target, answers, costs, groups)
     scores = all_scores(target, answers, weights, predicted)
     scores[score.name] = score(target, answers, weights, predicted)
-    scores["accuracy"] = max(scores["accuracy"] - optimism, 0.0)
-    accuracy = estimate_proportion(predicted == target, weights, groups)
+    scores["accuracy"] = max(scores["accuracy"] - chosen.optimism, 0.0)
 
-    members = _score_members(choosing_sample(rows)[1], score, families)
-    best = int(rows.outputs.member_names.index(members[0]["best_member"]))
-    alone = rows.outputs.take_members([best]).probabilities[used, 0].astype(np.float64)
+    members = _score_members(criterion, families)
+    best = rows.outputs.member_names.index(members[0]["best_member"])
+    alone = rows.outputs.take_members([best]).probabilities[:, 0].astype(np.float64)
+    labels = decide(alone[used], criterion.rough_thresholds(alone[criterion.positions]))
     choice = replace(
-        choice,
+        chosen.choice,
         accuracy=scores["accuracy"],
-        standard_error=accuracy.error,
+        standard_error=estimate_proportion(predicted == target, weights, groups).error,
         n_rows=len(target),
         score=scores[score.name],
         best_member=members[0]["best_member"],
-        best_member_score=score(
-            target, alone, weights, _tuned_labels(score, target, alone, weights)
-        ),
+        best_member_score=score(target, alone[used], weights, labels),
     )
     estimates = Estimates(scores, majority_baseline(target, weights), members)
-    return Evaluation(proba, tune_thresholds(score, target, answers, costs), choice, estimates)
+    return Evaluation(proba, thresholds, choice, estimates)
 
 
-def _score_members(
-    rows: LabelledOutputs, score: Score, families: list[str]
-) -> list[dict[str, Any]]:
+def _score_members(criterion: Criterion, families: list[str]) -> list[dict[str, Any]]:
     """Each family's best member and its scores, from the best family to the worst."""
+    rows, score = criterion.rows, criterion.quick_score
     target, weights = rows.target, rows.weights
     probas = rows.outputs.probabilities.transpose(1, 0, 2).astype(np.float64, order="C")
-    labels = [_tuned_labels(score, target, proba, weights) for proba in probas]
+    shown = tracked(probas, len(probas), "Scoring members", criterion.context.progress)
+    labels = [criterion.labels(proba) for proba in shown]
     values = [score(target, p, weights, codes) for p, codes in zip(probas, labels, strict=True)]
     table: dict[str, dict[str, Any]] = {}
     for i in np.argsort(score.as_loss(np.array(values)), kind="stable"):
@@ -100,5 +105,19 @@ def _score_members(
     return list(table.values())
 
 
-def _tuned_labels(score: Score, target: Any, proba: Floats, weights: Any) -> NDArray[np.intp]:
-    return decide(proba, tune_thresholds(score, target, proba, weights))
+def _decide_out_of_fold(
+    criterion: Criterion,
+    target: Integers,
+    proba: Floats,
+    weights: Floats | None,
+    groups: Integers | None,
+) -> Integers:
+    """Each row's class, by thresholds that were tuned on the other folds."""
+    predicted = decide(proba, None)
+    folds = make_folds(_FOLDS, None, target, groups)
+    for train, test in tracked(folds, len(folds), "Tuning thresholds", criterion.context.progress):
+        own = None if weights is None else weights[train]
+        predicted[test] = decide(
+            proba[test], criterion.thresholds(target[train], proba[train], own)
+        )
+    return predicted

@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyeoc._estimators import clone_model
-from pyeoc._scores import Score, get_score
+from pyeoc._scores import Floats, get_score
 from pyeoc.ensemble.candidates import Candidate
 from pyeoc.ensemble.choice import choose
 from pyeoc.ensemble.class_weights import class_factors
+from pyeoc.ensemble.criterion import Criterion
 from pyeoc.ensemble.estimates import Evaluation, evaluate
 from pyeoc.ensemble.importances import Probes
 from pyeoc.ensemble.plan import Plan
-from pyeoc.ensemble.stages import Floats, Selection, select
+from pyeoc.ensemble.stages import Blend, Selection, select
 from pyeoc.ensemble.training_rows import TrainingRows
 from pyeoc.fusion import capability
 from pyeoc.outputs import LabelledOutputs, align_rows, encode_fitted
@@ -23,28 +24,12 @@ from pyeoc.pools import Pool
 from pyeoc.splitting import refuse_repeated_rows
 
 
-def run_plan(
-    plan: Plan,
-    rows: TrainingRows,
-    scoring: Any,
-    class_weight: Any,
-    X_val: Any,
-    y_val: ArrayLike | None,
-) -> dict[str, Any]:
+def run_plan(plan: Plan, rows: TrainingRows, X_val: Any, y_val: ArrayLike | None) -> dict[str, Any]:
     """The fitted attributes of an `EnsembleClassifier`."""
-    if (X_val is None) != (y_val is None):
-        raise ValueError("X_val and y_val must be given together.")
-    pool = plan.pool
-    # A mistake in these should not wait for the training.
-    get_score(scoring, rows.classes)
-    if not pool.prefitted:
-        class_factors(class_weight, rows.classes, rows.target, rows.weights)
-    if X_val is not None and pool.reads_features:
-        refuse_repeated_rows(rows.X, X_val)
-
+    _check_before_training(plan, rows, X_val, y_val)
     training = _train_pool(plan, rows, has_validation=X_val is not None)
-    classes = rows.classes
-    factors = class_factors(class_weight, classes, rows.target, rows.weights)
+    pool, classes = plan.pool, rows.classes
+    factors = class_factors(plan.class_weight, classes, rows.target, rows.weights)
     validation = None
     if X_val is not None:
         X_val, y_val = align_rows(X_val, y_val)[:2]
@@ -56,10 +41,13 @@ def run_plan(
     candidate, evaluation = plan.fixed, None
     if candidate is None:
         assert training is not None
-        candidate, evaluation, fitted["choice_"] = _choose(
-            plan, training, get_score(scoring, classes), factors
-        )
-    selection, rule = _fit_stages(plan, candidate, classes, training, validation)
+        criterion = Criterion.on(training, plan.scoring, plan.context)
+        candidates = plan.candidates(training.outputs)
+        chosen = choose(candidates, training, _own_weights(pool), criterion, plan.discounts)
+        candidate, fitted["choice_"] = chosen.candidate, chosen.choice
+        evaluation = evaluate(chosen, training, criterion, factors, _families(pool))
+    blend = _fit_stages(plan, candidate, classes, training, validation)
+    selection = blend.selection
     if evaluation is not None:
         fitted |= _reports(evaluation, rows, pool, selection.weights)
     kept = selection.weights > 0
@@ -70,11 +58,23 @@ def run_plan(
         "weights_": selection.weights,
         "pool_": pool if kept.all() else pool.subset(kept),
         "selector_": selection.selector,
-        "fusion_": rule,
+        "fusion_": blend.rule,
         "class_weight_": factors,
         "notes_": [*rows.notes, *getattr(pool, "notes_", [])],
         "_probes": Probes.draw(rows.X, rows.target, rows.weights) if pool.reads_features else None,
     }
+
+
+def _check_before_training(plan: Plan, rows: TrainingRows, X_val: Any, y_val: Any) -> None:
+    """These mistakes would otherwise come to light only after the wait."""
+    if (X_val is None) != (y_val is None):
+        raise ValueError("X_val and y_val must be given together.")
+    get_score(plan.scoring, rows.classes)
+    # Fitted members may know further classes, which the weights may name.
+    if not plan.pool.prefitted:
+        class_factors(plan.class_weight, rows.classes, rows.target, rows.weights)
+    if X_val is not None and plan.pool.reads_features:
+        refuse_repeated_rows(rows.X, X_val)
 
 
 def _train_pool(plan: Plan, rows: TrainingRows, has_validation: bool) -> LabelledOutputs | None:
@@ -91,34 +91,22 @@ def _train_pool(plan: Plan, rows: TrainingRows, has_validation: bool) -> Labelle
     return LabelledOutputs(outputs, rows.target, rows.weights, rows.groups)
 
 
-def _choose(
-    plan: Plan, training: LabelledOutputs, score: Score, factors: Floats | None
-) -> tuple[Candidate, Evaluation | None, Any]:
-    candidates = plan.candidates(training.outputs)
-    chosen = choose(candidates, training, _own_weights(plan.pool), score, plan.context)
-    if chosen.proba is None:
-        return chosen.candidate, None, chosen.choice
-    families, optimism = _families(plan.pool), chosen.optimism * plan.discounts
-    evaluation = evaluate(chosen.choice, chosen.proba, training, score, factors, families, optimism)
-    return chosen.candidate, evaluation, evaluation.choice
-
-
 def _fit_stages(
     plan: Plan,
     candidate: Candidate,
     classes: Any,
     training: LabelledOutputs | None,
     validation: LabelledOutputs | None,
-) -> tuple[Selection, Any]:
+) -> Blend:
     selection = Selection(None, _own_weights(plan.pool))
     if training is not None:
         selector, progress = candidate.selector.stage, plan.context.progress
         selection = select(selector, selection.weights, training, validation, progress)
     if rows := validation or training:
-        return selection, selection.fit_rule(candidate.fusion.stage, rows)
+        return selection.fit_rule(candidate.fusion.stage, rows)
     names = [plan.pool.member_names_[i] for i in selection.kept]
     rule = clone_model(candidate.fusion.stage)
-    return selection, rule.fit_members(classes, names, selection.member_weight)
+    return Blend(selection, rule.fit_members(classes, names, selection.member_weight))
 
 
 def _reports(
@@ -135,6 +123,7 @@ def _reports(
         for row in evaluation.estimates.families
     ]
     return {
+        "choice_": evaluation.choice,
         "estimates_": replace(evaluation.estimates, families=table),
         "thresholds_": evaluation.thresholds,
         "oof_proba_": rows.among_all(evaluation.proba, np.nan),

@@ -46,6 +46,8 @@ class Plan:
     discounts: bool
     max_cells: float
     seed: int
+    scoring: Any
+    class_weight: Any
 
 
 def make_plan(parameters: dict[str, Any]) -> Plan:
@@ -89,8 +91,18 @@ def make_plan(parameters: dict[str, Any]) -> Plan:
         return list({candidate.name: candidate for candidate in filled}.values())
 
     fixed = Candidate(selector, fusion) if selector and fusion else None
-    kind = _kind_for(fixed)
-    return Plan(pool, kind, candidates, fixed, context, discounts, max_cells, seed)
+    return Plan(
+        pool=pool,
+        kind=_kind_for(fixed),
+        candidates=candidates,
+        fixed=fixed,
+        context=context,
+        discounts=discounts,
+        max_cells=max_cells,
+        seed=seed,
+        scoring=parameters["scoring"],
+        class_weight=parameters["class_weight"],
+    )
 
 
 def stand_in_pool(pool: Any) -> Pool | None:

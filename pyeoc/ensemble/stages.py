@@ -1,24 +1,23 @@
 """A selector and a rule, fitted together on out-of-sample outputs."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc._estimators import clone_model
-from pyeoc.fusion import fit_rule
+from pyeoc._progress import Shown
+from pyeoc._scores import Floats
+from pyeoc.fusion import Rule, fit_rule
 from pyeoc.outputs import LabelledOutputs, Outputs
-from pyeoc.selection import fit_selector
-
-Floats = NDArray[np.float64]
+from pyeoc.selection import Selector, fit_selector
 
 
 @dataclass(frozen=True)
 class Selection:
     """A fitted selector, or None, and each member's weight."""
 
-    selector: Any
+    selector: Selector | None
     weights: Floats
 
     @property
@@ -30,22 +29,32 @@ class Selection:
         """The kept members' weights for a rule, or None if they are equal."""
         return self.weights[self.kept] if np.ptp(self.weights[self.kept]) else None
 
-    def fit_rule(self, rule: Any, rows: LabelledOutputs) -> Any:
+    def fit_rule(self, rule: Rule, rows: LabelledOutputs) -> "Blend":
         kept = rows if self.weights.all() else rows.take_members(self.kept)
-        return fit_rule(clone_model(rule), kept, self.member_weight)
+        return Blend(self, fit_rule(clone_model(rule), kept, self.member_weight))
 
-    def predict_proba(self, fitted_rule: Any, outputs: Outputs) -> Floats:
-        return fitted_rule.predict_proba(
-            outputs if self.weights.all() else outputs.take_members(self.kept)
+
+@dataclass(frozen=True)
+class Blend:
+    """A selection, and a rule that was fitted on its members."""
+
+    selection: Selection
+    rule: Rule
+
+    def predict_proba(self, outputs: Outputs) -> Floats:
+        """From the outputs of the whole pool."""
+        keeps_all = self.selection.weights.all()
+        return self.rule.predict_proba(
+            outputs if keeps_all else outputs.take_members(self.selection.kept)
         )
 
 
 def select(
-    selector: Any,
+    selector: Selector | None,
     own_weights: Floats,
     rows: LabelledOutputs,
     validation: LabelledOutputs | None = None,
-    progress: Any = False,
+    progress: Shown = False,
 ) -> Selection:
     """Without a selector, the members keep the weights that they came with."""
     if selector is None:

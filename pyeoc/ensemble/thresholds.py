@@ -4,21 +4,18 @@ A row gets the class whose probability, divided by that class's threshold, is hi
 thresholds sum to 1, so for two classes the second is the usual cut-off.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
 from pyeoc._scores import Floats, Integers, Score
-from pyeoc.splitting import make_folds, sample_rows
+from pyeoc.splitting import sample_rows
 
 _STEP = 0.1
 _MAX_STEPS = 30
 _MAX_ROWS = 20_000
 _MAX_CLASSES_TUNED_ALONE = 10
 _MIN_ROWS_TUNED_ALONE = 50
-_FOLDS = 4
 
 
 def decide(proba: Floats, thresholds: Floats | None) -> NDArray[np.intp]:
@@ -26,9 +23,12 @@ def decide(proba: Floats, thresholds: Floats | None) -> NDArray[np.intp]:
 
 
 def tune_thresholds(
-    score: Score, target: Integers, proba: Floats, weights: Floats | None
+    score: Score, target: Integers, proba: Floats, weights: Floats | None, *, thorough: bool = True
 ) -> Floats | None:
-    """From out-of-sample probabilities. None if the score does not read labels."""
+    """From out-of-sample probabilities. None if the score does not read labels.
+
+    One search moves all the thresholds together. If `thorough`, each class then gets its own.
+    """
     n_classes = proba.shape[1]
     if score.needs_probabilities or n_classes < 2:
         return None
@@ -44,36 +44,40 @@ def tune_thresholds(
         # Most scores want the rare classes favoured by some power of their frequency.
         sizes = np.bincount(target, weights, n_classes)
         rarity = np.log(np.where(sizes > 0, sizes, sizes.max()) / sizes.max())
-        tuned = (counts >= _MIN_ROWS_TUNED_ALONE) & (n_classes <= _MAX_CLASSES_TUNED_ALONE)
-        directions = [rarity / max(np.ptp(rarity), _STEP), *np.eye(n_classes)[tuned]]
+        directions = [rarity / max(np.ptp(rarity), _STEP)]
+        if thorough and n_classes <= _MAX_CLASSES_TUNED_ALONE:
+            directions += [*np.eye(n_classes)[counts >= _MIN_ROWS_TUNED_ALONE]]
         reach = float(np.ptp(rarity)) + 1
     steps = np.arange(-_MAX_STEPS, _MAX_STEPS + 1) * np.clip(reach / _MAX_STEPS, _STEP, 3 * _STEP)
 
     shifts = np.zeros(n_classes)
     for direction in directions:
-        losses = [
-            score.as_loss(score.function(target, _winners(logs, shifts + s * direction), weights))
-            for s in steps
-        ]
+        winners = _winners_along(logs - shifts, direction, steps)
+        losses = [score.as_loss(score.function(target, codes, weights)) for codes in winners]
         shifts += direction * _best_step(np.array(losses), steps, int(counts[counts > 0].min()))
     return np.exp(shifts) / np.exp(shifts).sum()
 
 
-def decide_out_of_fold(
-    score: Score, target: Integers, proba: Floats, weights: Floats | None, groups: Integers | None
-) -> NDArray[np.intp]:
-    """Each row's class, by thresholds that were tuned on the other folds."""
-    predicted = decide(proba, None)
-    if not score.needs_probabilities:
-        for train, test in make_folds(_FOLDS, None, target, groups):
-            own = None if weights is None else weights[train]
-            thresholds = tune_thresholds(score, target[train], proba[train], own)
-            predicted[test] = decide(proba[test], thresholds)
-    return predicted
+def _winners_along(logs: Floats, direction: Floats, steps: Floats) -> NDArray[np.int32]:
+    """The highest class in each row of `logs - step * direction`, for each of the rising steps.
 
-
-def _winners(logs: Floats, shifts: Floats) -> NDArray[Any]:
-    return (logs - shifts).argmax(axis=1)
+    A row changes its class only where one that falls more slowly overtakes it. Following those few
+    crossings is far quicker than comparing all the classes at every step.
+    """
+    changes = np.zeros((len(steps), len(logs)), np.int32)
+    rows, winners = np.arange(len(logs)), (logs - steps[0] * direction).argmax(axis=1)
+    changes[0] = winners
+    while len(rows):
+        catching_up = direction[winners, None] - direction
+        behind = logs[rows, winners, None] - logs[rows]
+        never = np.full(behind.shape, np.inf)
+        crossings = np.divide(behind, catching_up, out=never, where=catching_up > 0)
+        successors = crossings.argmin(axis=1)
+        places = steps.searchsorted(crossings[np.arange(len(rows)), successors], "right")
+        moved = places < len(steps)
+        changes[places[moved], rows[moved]] += (successors - winners)[moved]
+        rows, winners = rows[moved], successors[moved]
+    return changes.cumsum(axis=0, dtype=np.int32)
 
 
 def _best_step(losses: Floats, steps: Floats, n_rarest: int) -> float:

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.special import expit
+from scipy.special import expit, softmax
 from sklearn import metrics
 from sklearn.inspection import permutation_importance
 
 from pyeoc import EnsembleClassifier, plots
+from pyeoc.ensemble.thresholds import _winners_along
 from pyeoc.pools import RandomSubspaceKNN
 from tests.pools.tabular.tables import customers
 
@@ -127,3 +128,31 @@ def test_a_rare_class_reaches_the_choice():
     model = EnsembleClassifier("precomputed", random_state=0).fit(members, y)
     assert model.weights_[-1] > 0.7
     assert model.estimated_scores_["roc_auc"] > 0.95
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_following_the_crossings_finds_the_winner_at_every_step(seed):
+    rng = np.random.default_rng(seed)
+    n_classes = 2 + 3 * seed
+    logs = np.log(rng.dirichlet(np.ones(n_classes), 300))
+    direction = rng.normal(size=n_classes) if seed % 2 else np.eye(n_classes)[1]
+    steps = np.linspace(-3, 3, 61)
+    expected = [(logs - step * direction).argmax(axis=1) for step in steps]
+    assert_array_equal(_winners_along(logs, direction, steps), expected)
+
+
+def test_a_known_metric_is_not_called_for_every_threshold():
+    calls = []
+
+    def matthews(y_true, y_pred, sample_weight=None):
+        calls.append(1)
+        return metrics.matthews_corrcoef(y_true, y_pred, sample_weight=sample_weight)
+
+    rng = np.random.default_rng(0)
+    y = rng.choice(3, 900, p=[0.7, 0.2, 0.1])
+    outputs = softmax(np.eye(3)[y][:, None] + rng.normal(size=(900, 4, 3)), axis=2)
+    model = EnsembleClassifier("precomputed", scoring=matthews).fit(outputs, y)
+    # One search for thresholds alone tries 61 steps, and this fit makes 29 searches.
+    assert len(calls) < 400
+    tuned = metrics.matthews_corrcoef(y, (model.oof_proba_ / model.thresholds_).argmax(axis=1))
+    assert model.estimated_scores_["matthews"] == pytest.approx(tuned, abs=0.05)
