@@ -1,7 +1,6 @@
 """The paper's whole study, beside the time that scikit-learn's pool takes merely to predict."""
 
 import json
-import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +13,14 @@ from sklearn.neighbors import KNeighborsClassifier
 from bench.harness import Cell, Contest, main
 from pyeoc.pools import RandomSubspaceKNN
 from pyeoc.study.split import PAPER_SIZES
+
+# A child's peak memory counts its parent's, so a small process starts the study and reports on it.
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run([sys.executable, "-m", "pyeoc", *sys.argv[1:]], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+_peaks: list[int] = []
 
 
 def whole_study(data_dir: Path | None) -> Contest:
@@ -28,9 +35,8 @@ def whole_study(data_dir: Path | None) -> Contest:
         with TemporaryDirectory() as folder:
             output = Path(folder, "study.json")
             options = [str(path), "--split", "paper", "--quiet", "--json", str(output)]
-            subprocess.run(
-                [sys.executable, "-m", "pyeoc", "study", *options], check=True, capture_output=True
-            )
+            launch = [sys.executable, "-c", _LAUNCHER, "study", *options]
+            _peaks.append(int(subprocess.check_output(launch)))
             return float(json.loads(output.read_text())["runs"][0]["accuracy"])
 
     def scikit_learn() -> list[Any]:
@@ -57,5 +63,5 @@ CELLS = [
 if __name__ == "__main__":
     main(CELLS)
     bytes_per_unit = 1 if sys.platform == "darwin" else 1024
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * bytes_per_unit
-    print(f"The study's process peaked at {peak / 1e6:.0f} MB.")
+    if _peaks:
+        print(f"The study's process peaked at {max(_peaks) * bytes_per_unit / 1e6:.0f} MB.")

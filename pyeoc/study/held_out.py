@@ -181,8 +181,8 @@ def _rank(rows: LabelledOutputs) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     outputs = rows.outputs
     objective = "vote_error" if outputs.kind == "votes" else "error"
     ranking = GreedySelector(objective, strategy="ranking", n_rounds=outputs.n_members)
-    ranking.fit_labelled(rows)
-    return np.arange(outputs.n_members) == ranking.history_["member"][0], ranking.support_
+    found = ranking.search(rows, None, progress=False)
+    return np.arange(outputs.n_members) == found.history["member"][0], found.weights > 0
 
 
 def _ranked_answers(

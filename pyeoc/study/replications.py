@@ -1,7 +1,7 @@
 """The searches, and the scoring of what they find, as jobs that may run elsewhere."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -105,16 +105,23 @@ def _score(
     test: LabelledOutputs,
     weights: Weights,
 ) -> tuple[NDArray[np.bool_], Weights]:
-    """For each rule, where it is right on the holdout rows, and its accuracy on the test rows."""
-    fitted, hits = fitted_rules(rules, training, weights), []
-    for part in (holdout, test):
-        outputs, labels = part.outputs.take_members(np.flatnonzero(weights)), part.labels
-        hits.append(np.array([rule.predict(outputs) == labels for rule in fitted]))
-    return hits[0], np.average(hits[1], axis=1, weights=test.weights)
+    """For each rule, where it is right on the holdout rows, and its accuracy on the test rows.
+
+    One fitted rule exists at a time, since a rule's tables can be large.
+    """
+    scored = [part.take_members(np.flatnonzero(weights)) for part in (holdout, test)]
+    on_holdout, on_test = zip(
+        *(_hits(fitted_copy(rule, training, weights), scored) for rule in rules), strict=True
+    )
+    return np.array(on_holdout), np.average(on_test, axis=1, weights=test.weights)
 
 
-def fitted_rules(rules: Sequence[Rule], training: LabelledOutputs, weights: Weights) -> list[Rule]:
-    """Copies of the rules, fitted on the members that have weight."""
+def _hits(rule: Rule, parts: list[LabelledOutputs]) -> list[NDArray[np.bool_]]:
+    return [rule.predict(part.outputs) == part.labels for part in parts]
+
+
+def fitted_copy(rule: Rule, training: LabelledOutputs, weights: Weights) -> Rule:
+    """A copy of the rule, fitted on the members that have weight."""
     kept = np.flatnonzero(weights)
-    rows, uneven = training.take_members(kept), weights[kept] if np.ptp(weights[kept]) else None
-    return [fit_rule(clone(rule), rows, uneven) for rule in rules]
+    uneven = weights[kept] if np.ptp(weights[kept]) else None
+    return fit_rule(clone(rule), training.take_members(kept), uneven)

@@ -96,7 +96,8 @@ def wrapped_f1(y_true, y_pred, sample_weight=None):
 
 def compiled(function, X, y, weights=None, classes=None):
     rows = encode_labelled(X, y, weights, classes)
-    return as_objective(function).bind(rows).compile(rows.outputs.n_members)
+    objective = as_objective(function).bind(rows).compile(rows.outputs.n_members)
+    return objective, objective.runs_python
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
