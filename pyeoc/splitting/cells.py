@@ -12,16 +12,22 @@ from pyeoc.preprocessing.number_text import parse_quantity
 
 # A text becomes a whole number below this, which single precision holds exactly.
 _TEXT_CODES = 2**24
-_SAMPLED_LEVELS, _MAX_LEVELS_OF_A_SCALE = 32, 20
+_VALUES_PER_BLOCK = 2**22
+_SAMPLED_LEVELS = 32
+# Texts with so few levels, such as "1" to "5", are categories even if they read as numbers.
+_MAX_LEVELS_OF_A_SCALE = 20
 
 
-class Column(NamedTuple):
-    """Numbers and times as they are, NaN for gaps, and a code for each text.
+class Block(NamedTuple):
+    """The columns at some `positions` of a table.
 
-    `text_hashes` is None without texts. It tells apart texts that share a code, and is 0 elsewhere.
+    `values` has shape (rows, positions). It holds numbers and times as they are, NaN for gaps, and
+    a code for each text. `text_hashes`, of the same shape, tells apart texts that share a code and
+    is 0 for other cells. It is None if there are no texts.
     """
 
-    values: NDArray[np.float64]
+    positions: NDArray[np.intp]
+    values: NDArray[Any]
     text_hashes: NDArray[np.uint64] | None = None
 
 
@@ -30,28 +36,28 @@ def count_columns(X: Any) -> int:
     return int(np.prod(X.shape[1:])) if hasattr(X, "shape") else _as_array(X[:1]).shape[1]
 
 
-def as_numeric_matrix(X: Any) -> NDArray[Any] | None:
-    """`X` as an array of shape (rows, columns), if all its columns have NumPy's number types."""
-    if hasattr(X, "columns"):
-        types = set(getattr(X, "dtypes", [None]))
-        if not all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in types):
-            return None
-        return X.to_numpy(np.result_type(bool, *types))
-    values = _as_array(X)
-    return values if values.dtype.kind in "biuf" else None
-
-
-def read_columns(X: Any, parse: bool = False) -> Iterator[Column]:
-    """The columns of a frame, an array or a list, one at a time.
+def read_blocks(X: Any, parse: bool = False) -> Iterator[Block]:
+    """The columns of a frame, an array or a list: numeric ones together, then each of the others.
 
     With `parse`, a column of many written numbers, such as "1,200 kg", gives their values.
     """
     if isinstance(X, pd.DataFrame):
-        return (_read(column, parse) for _, column in X.items())
-    if hasattr(X, "columns"):
+        frame = X
+    elif hasattr(X, "columns"):
         names = getattr(X, "column_names", X.columns)
-        return (_read(pd.Series(np.asarray(X[name])), parse) for name in names)
-    return (_read(pd.Series(column), parse) for column in _as_array(X).T)
+        frame = pd.DataFrame({name: np.asarray(X[name]) for name in names}, copy=False)
+    elif (cells := _as_array(X)).dtype.kind in "biuf":
+        yield Block(np.arange(cells.shape[1]), cells)
+        return
+    else:
+        frame = pd.DataFrame(cells).infer_objects()
+    is_numeric = np.array([dtype.kind in "biuf" for dtype in frame.dtypes], bool)
+    numeric, step = np.flatnonzero(is_numeric), 1 + _VALUES_PER_BLOCK // max(len(frame), 1)
+    for start in range(0, len(numeric), step):
+        positions = numeric[start : start + step]
+        yield Block(positions, frame.iloc[:, positions].to_numpy(np.float64, na_value=np.nan))
+    for position in np.flatnonzero(~is_numeric):
+        yield _read_column(position, frame.iloc[:, position], parse)
 
 
 def _as_array(X: Any) -> NDArray[Any]:
@@ -60,9 +66,7 @@ def _as_array(X: Any) -> NDArray[Any]:
     return values.reshape(len(values), int(np.prod(values.shape[1:])))
 
 
-def _read(column: pd.Series, parse: bool) -> Column:
-    if column.dtype.kind in "biuf":
-        return Column(column.to_numpy(np.float64, na_value=np.nan))
+def _read_column(position: int, column: pd.Series, parse: bool) -> Block:
     try:
         codes, levels = pd.factorize(column)
     except TypeError:
@@ -72,8 +76,9 @@ def _read(column: pd.Series, parse: bool) -> Column:
     if parse and hashes.any() and _are_written_numbers(levels):
         values[hashes != 0] = [_as_number(level) for level in levels[hashes != 0]]
         hashes[:] = 0
-    values = np.append(values, np.nan)[codes]
-    return Column(values, np.append(hashes, np.uint64(0))[codes] if hashes.any() else None)
+    # A gap has the code -1, and so takes the entry that is appended.
+    text_hashes = np.append(hashes, np.uint64(0))[codes, None] if hashes.any() else None
+    return Block(np.array([position]), np.append(values, np.nan)[codes, None], text_hashes)
 
 
 def _are_written_numbers(levels: NDArray[Any]) -> bool:

@@ -68,7 +68,8 @@ def find_copies(
     n_points = len(table.points)
     if n_points < 2 or (_are_drawn(table.counts) and not assumed):
         return None
-    growth, sizes = _growth(table), np.arange(1, N_NEIGHBORS + 1)
+    # The probes tell whether there are copies, and how tight and large their sets are.
+    growth, sizes = _growth(table), np.arange(1, 2 * N_NEIGHBORS + 4)
     max_ratios = np.minimum(_RARELY ** (growth / sizes), _SIGNS[-1].max_ratio)
     sets = _tight_sets(table, table.probes, max_ratios)
     hits = np.isfinite(sets.ratios) if assumed else _convincing(table, sets, codes)
@@ -83,26 +84,15 @@ def find_copies(
     if not (assumed or hits.any() or repetitions > 1):
         return None
 
-    links = [np.tile(np.flatnonzero(table.counts > 1), (2, 1))]
+    # A point that stands for several equal rows is paired with itself.
+    first = second = np.flatnonzero(table.counts > 1)
     if (near := hits & (sets.sizes > 0)).any():
-        k = min(N_NEIGHBORS, 2 * sets.sizes[near].max() + 4)
         if not is_loose:
             max_ratios = np.clip(5 * np.quantile(sets.ratios[near], [0.9]), 0.05, _MAX_RATIO)
-        for batch in all_nearest(table.points, k):
-            found = _tight_sets(table, batch, max_ratios)
-            at, rank = np.nonzero(np.arange(found.neighbors.shape[1]) < found.sizes[:, None])
-            links.append(np.array([found.rows[at], found.neighbors[at, rank]]))
-            if is_loose:
-                # The edge of a loose set is blurred, but a row's nearest is nearly always in it.
-                nearest = np.array([found.rows, found.neighbors[:, 0]])
-                links += [nearest, nearest[::-1]]
-    first, second = np.concatenate(links, axis=1)
-    # Loose sets would chain, unless each of two points must be in the other's set.
-    merge = np.intersect1d if is_loose else np.union1d
-    pairs = merge(first * n_points + second, second * n_points + first)
-    first, second = np.divmod(pairs[pairs // n_points <= pairs % n_points], n_points)
+        pairs = _near_pairs(table, 2 * sets.sizes[near].max() + 4, max_ratios, is_loose)
+        first, second = np.r_[first, pairs[0]], np.r_[second, pairs[1]]
     if not assumed:
-        unlikely = _is_unlikely(table, _surprise(table, first, second))
+        unlikely = _is_unlikely(table, first, second)
         unlikely |= (first == second) & (table.counts[first] == repetitions)
         first, second = first[unlikely], second[unlikely]
     numbers = connect(n_points, first, second)[table.of_row]
@@ -112,9 +102,29 @@ def find_copies(
     return np.unique(numbers, return_inverse=True)[1].astype(np.int32) if together.any() else None
 
 
+def _near_pairs(
+    table: DistinctRows, k: int, max_ratios: Floats, is_loose: bool
+) -> tuple[Rows, Rows]:
+    """The pairs of points that share a set, from a search of every point's `k` neighbours."""
+    links = []
+    for batch in all_nearest(table.points, k):
+        sets = _tight_sets(table, batch, max_ratios)
+        at, rank = np.nonzero(np.arange(sets.neighbors.shape[1]) < sets.sizes[:, None])
+        links.append(np.array([sets.rows[at], sets.neighbors[at, rank]]))
+        if is_loose:
+            # The edge of a loose set is blurred, but a row's nearest is nearly always in it.
+            nearest = np.array([sets.rows, sets.neighbors[:, 0]])
+            links += [nearest, nearest[::-1]]
+    first, second = np.concatenate(links, axis=1)
+    # Loose sets would chain, unless each of two points must be in the other's set.
+    merge, n_points = np.intersect1d if is_loose else np.union1d, len(table.points)
+    first, second = np.divmod(merge(first * n_points + second, second * n_points + first), n_points)
+    return first[first < second], second[first < second]
+
+
 def _distances(table: DistinctRows, batch: Neighborhoods) -> Floats:
     squares = batch.offsets(table.points) ** 2
-    total = squares.sum(axis=2)
+    total = np.einsum("rnd->rn", squares)
     if table.fractional.sum() >= _MIN_DIMENSIONS_TO_TRIM:
         # A copy may have one cell of its own, such as the batch that it came in.
         rest = np.maximum(total - (largest := squares.max(axis=2)), 0)
@@ -177,7 +187,7 @@ def _convincing(table: DistinctRows, sets: TightSets, codes: NDArray[Any]) -> Ma
     own = table.codes[sets.rows]
     disputed = np.bincount(table.of_row, codes != table.codes[table.of_row])[sets.rows] > 0
     disputed |= table.codes[last] != own
-    convincing = _oversampled(table, (table.counts[sets.rows] > 1) & _is_unlikely(table, inner))
+    convincing = _oversampled(table, (table.counts[sets.rows] > 1) & (inner > _unlikely(table)))
     for sign in _SIGNS:
         hits = (sets.ratios <= sign.max_ratio) & (evidence > sign.min_evidence)
         if disputed[hits].sum() > sign.max_disputed * (table.codes[following] != own)[hits].sum():
@@ -200,7 +210,7 @@ def _leaking(table: DistinctRows, sets: TightSets) -> Mask:
     differing = (table.codes[sets.member(sets.sizes + 1)] != own)[hits].sum()
     if hits.mean() < _MIN_LOOSE_RATE or differing < max(_SIGNS[-1].min_hits, 4 * disputed):
         return np.zeros_like(hits)
-    hits &= _is_unlikely(table, _surprise(table, sets.rows, last))
+    hits &= _is_unlikely(table, sets.rows, last)
     return hits & (hits.mean() >= 0.5)
 
 
@@ -213,37 +223,34 @@ def _oversampled(table: DistinctRows, is_repeated: Mask) -> Mask:
     return is_repeated & stands_out.any()
 
 
-def _surprise(table: DistinctRows, first: Rows, second: Rows) -> Floats:
+def _surprise(table: DistinctRows, first: Rows, second: Rows, enough: float = np.inf) -> Floats:
     """Minus the log of the chance that a row falls between two points in every dimension.
 
     The dimensions are taken to be independent. The pair's own rows are not counted, or copies
-    would make themselves look frequent.
+    would make themselves look frequent. A pair's sum stops once it exceeds `enough`.
     """
     surprise = np.zeros(len(first))
-    if not len(first):
-        return surprise
-    own = table.counts[first] + np.where(first == second, 0, table.counts[second])
     for column, fractional in zip(table.points.T, table.fractional, strict=True):
-        values, a, b = np.sort(column[table.of_row]), column[first], column[second]
-        between = _ranks(values, np.maximum(a, b), "right") - _ranks(
-            values, np.minimum(a, b), "left"
-        )
+        if not len(pending := np.flatnonzero(surprise <= enough)):
+            break
+        a, b = first[pending], second[pending]
+        values = np.sort(column.repeat(table.counts))
+        low, high = np.minimum(column[a], column[b]), np.maximum(column[a], column[b])
+        own = table.counts[a] + np.where(a == b, 0, table.counts[b])
+        others = values.searchsorted(high, "right") - values.searchsorted(low) - own
         if fractional and 2 * np.count_nonzero(np.diff(values)) > len(column):
-            surprise += _CONTINUOUS_TIE * ((first == second) & (between == own))
-        surprise -= np.log((between - own + 1) / (len(values) - own + 1))
+            surprise[pending] += _CONTINUOUS_TIE * ((a == b) & (others == 0))
+        surprise[pending] -= np.log((others + 1) / (len(values) - own + 1))
     return surprise
 
 
-def _ranks(values: Floats, keys: Floats, side: Any) -> NDArray[np.intp]:
-    # Sorted keys are found several times faster, as they stay in the cache.
-    order, ranks = keys.argsort(), np.empty(len(keys), np.intp)
-    ranks[order] = values.searchsorted(keys[order], side)
-    return ranks
+def _unlikely(table: DistinctRows) -> float:
+    """The surprise beyond which chance would give well under one such row in this table."""
+    return float(np.log(len(table.of_row)) + 1)
 
 
-def _is_unlikely(table: DistinctRows, surprise: Floats) -> Mask:
-    """Whether chance would give well under one such row in a table of this size."""
-    return surprise > np.log(len(table.of_row)) + 1
+def _is_unlikely(table: DistinctRows, first: Rows, second: Rows) -> Mask:
+    return _surprise(table, first, second, enough=_unlikely(table)) > _unlikely(table)
 
 
 def _too_large(numbers: NDArray[Any], codes: NDArray[Any], together: Mask) -> Mask:

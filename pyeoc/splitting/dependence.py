@@ -39,6 +39,8 @@ class Dependence:
         What was found, in a sentence or two. Empty if nothing was.
     ordered : bool
         Whether the groups are blocks of consecutive rows.
+    has_copies : bool
+        Whether copies or near copies were found.
 
     Examples
     --------
@@ -51,6 +53,7 @@ class Dependence:
     weights: NDArray[np.float64] | None = None
     description: str = ""
     ordered: bool = False
+    has_copies: bool = False
 
 
 def find_dependence(
@@ -148,6 +151,7 @@ def find_dependence(
         None if weights.all() else weights,
         " ".join(findings),
         ordered,
+        copies is not None,
     )
 
 

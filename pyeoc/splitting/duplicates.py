@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from pyeoc._rows import count_rows
-from pyeoc.splitting.cells import as_numeric_matrix, count_columns, read_columns
+from pyeoc.splitting.cells import count_columns, read_blocks
 
 Hashes = NDArray[np.uint64]
 
@@ -23,22 +23,19 @@ def hash_rows(X: Any, precision: DTypeLike = np.float64) -> Hashes:
     It is the same for a frame, an array, a list and a sparse matrix, and for every kind of gap.
     """
     # Every row starts as a row of zeros, so a sparse one needs only its stored cells.
-    positions = np.arange(count_columns(X))
-    hashes = np.full(count_rows(X), _mix(_salts(positions)).sum(), np.uint64)
+    hashes = np.full(count_rows(X), _mix(_salts(np.arange(count_columns(X)))).sum(), np.uint64)
     if hasattr(X, "tocoo"):
         cells = X.tocoo(copy=True)
         cells.sum_duplicates()
         np.add.at(hashes, cells.row, _hash_cells(_bits(cells.data, precision), cells.col))
-    elif (matrix := as_numeric_matrix(X)) is not None:
+        return _mix(hashes)
+    for positions, values, texts in read_blocks(X):
         step = 1 + _VALUES_PER_BATCH // max(1, len(positions))
-        for start in range(0, len(matrix), step):
-            bits = _bits(matrix[start : start + step], precision)
-            hashes[start : start + step] += _hash_cells(bits, positions).sum(axis=1)
-    else:
-        for position, (values, texts) in enumerate(read_columns(X)):
-            bits = _bits(values, precision)
-            bits = bits if texts is None else np.where(texts, texts, bits)
-            hashes += _hash_cells(bits, np.array([position]))
+        for start in range(0, len(values), step):
+            rows = slice(start, start + step)
+            bits = _bits(values[rows], precision)
+            bits = bits if texts is None else np.where(texts[rows], texts[rows], bits)
+            hashes[rows] += _hash_cells(bits, positions).sum(axis=1)
     return _mix(hashes)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc.splitting.distinct import DistinctRows
-from pyeoc.splitting.nearest import Neighborhoods, all_nearest, find_nearest
+from pyeoc.splitting.nearest import Neighborhoods, Rows, all_nearest, find_nearest
 from pyeoc.splitting.points import Coordinates
 
 Mask = NDArray[np.bool_]
@@ -23,6 +23,7 @@ _MIN_PARENTS = 3
 _MAX_STEPS = (1e-4, 0.3)
 # How often two neighbours may be in line with a point by chance.
 _CHANCE = 5e-5
+_MAX_PARALLEL_ANGLE = 1e-4
 _MIN_APPENDED, _MIN_SHARE_NEARER, _STANDARD_ERRORS = 20, 0.65, 4
 
 
@@ -83,20 +84,46 @@ def _in_line(table: DistinctRows, units: Coordinates, steps: NDArray[Any], fine:
     if fine.sum() < 2 or len(table.points) <= _MIN_PARENTS:
         return made[table.of_row]
     rounding = float(np.linalg.norm(steps[fine]))
-    nearest = Neighborhoods(table.probes.rows, table.probes.neighbors[:, :_N_NEIGHBORS])
-    offsets = nearest.offsets(table.points)[:, :, fine]
-    offsets[table.codes[nearest.neighbors] != table.codes[nearest.rows, None]] = 0
-    hits, tried = table.by_class(_is_between(offsets, offsets.shape[2], rounding))
-    rates = hits / np.maximum(tried, 1)
-    # Oversampling leaves the largest class alone, whereas a grid or a curve runs through all.
     min_rate = _MIN_HIT_RATE if rounding < 0.01 else _MIN_ROUNDED_HIT_RATE
-    if hits.sum() >= _MIN_HITS and rates.max() >= max(min_rate, 8 * rates[tried > 0].min()):
-        for code in np.flatnonzero((hits > 0) | (tried > 0) & (tried < _ENOUGH_PROBES)):
-            members = np.flatnonzero(table.codes == code)
-            inner = _peel(table.points[members], fine, units, rounding)
-            if inner.mean() >= min_rate and (~inner).sum() >= _MIN_PARENTS:
-                made[members[inner]] = True
+    for code in _suspect_classes(table, fine, rounding, min_rate):
+        members = np.flatnonzero(table.codes == code)
+        inner = _peel(table.points[members], fine, units, rounding)
+        if inner.mean() >= min_rate and (~inner).sum() >= _MIN_PARENTS:
+            made[members[inner]] = True
     return made[table.of_row]
+
+
+def _suspect_classes(table: DistinctRows, fine: Mask, rounding: float, min_rate: float) -> Rows:
+    """The classes to search in full. There are none unless one has many probes in line."""
+    nearest = Neighborhoods(table.probes.rows, table.probes.neighbors[:, :_N_NEIGHBORS])
+    offsets, classes = nearest.offsets(table.points)[:, :, fine], table.codes[nearest.rows]
+    offsets[table.codes[nearest.neighbors] != classes[:, None]] = 0
+    is_hit = _is_between(offsets, fine.sum(), rounding)
+    hits, tried = table.by_class(is_hit)
+    # Oversampling leaves the largest class alone, whereas a grid or a curve runs through all.
+    min_rate = max(min_rate, 8 * (hits[tried > 0] / tried[tried > 0]).min())
+    if not (hits > min_rate * tried).any():
+        return np.arange(0)
+    is_hit[is_hit] = _is_between(_off_grid(offsets, classes, is_hit), fine.sum(), rounding)
+    hits, _ = table.by_class(is_hit)
+    if hits.sum() < _MIN_HITS or not (hits > min_rate * tried).any():
+        return np.arange(0)
+    return np.flatnonzero((hits > 0) | (tried > 0) & (tried < _ENOUGH_PROBES))
+
+
+def _off_grid(offsets: Coordinates, classes: NDArray[Any], chosen: Mask) -> Coordinates:
+    """The chosen probes' offsets, with 0 for those that are parallel to one in another class.
+
+    Rounded values lie on a grid, whose lines survive a linear map such as principal components.
+    Unlike the lines between a row's parents, they run in the same directions everywhere.
+    """
+    _, k, width = offsets.shape
+    lengths = np.maximum(np.linalg.norm(offsets, axis=2, keepdims=True), 1e-30)
+    directions = (offsets / lengths).reshape(-1, width)
+    asked = np.flatnonzero(chosen.repeat(k))
+    most_alike = find_nearest(directions, asked, 1, classes.repeat(k))
+    angles = np.linalg.norm(most_alike.offsets(directions), axis=2).reshape(-1, k, 1)
+    return np.where(angles < _MAX_PARALLEL_ANGLE, 0, offsets[chosen])
 
 
 def _peel(points: Coordinates, fine: Mask, units: Coordinates, rounding: float) -> Mask:

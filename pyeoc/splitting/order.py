@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from pyeoc.splitting.distinct import DistinctRows
 from pyeoc.splitting.nearest import Rows, find_nearest
-from pyeoc.splitting.points import Points, is_monotone, table_columns
+from pyeoc.splitting.points import Coordinates, Points, is_monotone, table_blocks
 
 _BLOCK_COUNTS, _BLOCKS_PER_CLUMPED_CLASS = (20, 10, 5), 5
 # The part of the probes whose neighbour outside their block may lie just across its edge.
@@ -96,11 +96,11 @@ def leaks_through_order(
     probes = rng.permutation(len(codes))[:_N_PROBES]
     # Of several equally near points the first is taken, which must not favour any place.
     shuffled = rng.permutation(len(codes))
-    coordinates, places = coordinates[shuffled], shuffled.argsort()
+    mixed, places = coordinates[shuffled], shuffled.argsort()
 
     def nearest_outside(numbers: NDArray[Any] | None) -> Rows:
         numbers = None if numbers is None else numbers[shuffled]
-        return shuffled[find_nearest(coordinates, places[probes], 1, numbers).neighbors[:, 0]]
+        return shuffled[find_nearest(mixed, places[probes], 1, numbers).neighbors[:, 0]]
 
     nearest = nearest_outside(groups)
     windows = 2 ** np.arange(int(np.log2(_WINDOW * len(codes))) + 1)
@@ -109,11 +109,12 @@ def leaks_through_order(
         windows, min_excess = windows[:_SORTED_WINDOWS], _MIN_SORTED_EXCESS
 
     def closeness(positions: Rows) -> NDArray[np.float64]:
-        return (np.abs(positions[probes] - positions[nearest])[:, None] <= windows).mean(axis=0)
+        return (np.abs(positions[0] - positions[1])[:, None] <= windows).mean(axis=0)
 
-    actual = closeness(np.arange(len(codes)))
+    pairs = np.array([probes, nearest])
+    actual = closeness(pairs)
     explained = np.zeros(len(windows))
-    for positions in _like_orders(sorting, coordinates[places], codes, rng):
+    for positions in _like_orders(pairs, sorting, coordinates, codes, rng):
         explained = np.maximum(explained, closeness(positions))
         if (actual - explained).max() < min_excess:
             return False
@@ -126,11 +127,12 @@ def leaks_through_order(
 def _sortable_columns(X: Any, rows: Rows) -> dict[int, NDArray[np.float64]]:
     """The columns that mostly keep to one direction or one value, by their positions."""
     columns = {}
-    for j, column in enumerate(table_columns(X)):
-        values = np.nan_to_num(column.values[rows], nan=float(np.finfo(np.float32).max))
-        rises, falls = (values[1:] > values[:-1]).mean(), (values[1:] < values[:-1]).mean()
-        if min(rises, falls) < 0.3 and rises + falls > 0:
-            columns[j] = values
+    for positions, block, _ in table_blocks(X):
+        values = np.nan_to_num(block[rows], copy=False, nan=float(np.finfo(np.float32).max))
+        rises = (values[1:] > values[:-1]).mean(axis=0)
+        falls = (values[1:] < values[:-1]).mean(axis=0)
+        for j in np.flatnonzero((np.minimum(rises, falls) < 0.3) & (rises + falls > 0)):
+            columns[int(positions[j])] = values[:, j].astype(np.float64)
     return columns
 
 
@@ -170,15 +172,18 @@ def _is_sorted(values: NDArray[np.float64], tied: NDArray[np.bool_], runs: Rows)
 
 
 def _like_orders(
-    sorting: Sorting, coordinates: NDArray[np.float32], codes: NDArray[Any], rng: Any
+    rows: Rows, sorting: Sorting, coordinates: Coordinates, codes: NDArray[Any], rng: Any
 ) -> Iterator[Rows]:
-    """Each row's position in files that keep every place's class and run, but not its time.
+    """Where `rows` would stand in files that keep every place's class and run, but not its time.
 
     A sort by a measurement leaves nothing to shuffle, so the other columns stand in for it.
     """
     places = np.lexsort((codes, sorting.runs))
     ties = rng.random_sample(len(codes))
+    cells = np.unique(sorting.runs * (codes.max() + 1) + codes, return_inverse=True)[1]
     for column in [ties, *(coordinates.T if sorting.by_measurement else ())]:
-        positions = np.empty(len(codes), np.intp)
-        positions[np.lexsort((ties, column, codes, sorting.runs))] = places
-        yield positions
+        # One key that orders the rows by run and class, and then by the column.
+        keys = cells + np.arctan(column, dtype=np.float64) / 4
+        ordered = np.sort(keys)
+        first, end = (ordered.searchsorted(keys[rows], side) for side in ("left", "right"))
+        yield places[first + (ties[rows] * (end - first)).astype(np.intp)]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from pyeoc._rows import count_rows
-from pyeoc.splitting.cells import Column, as_numeric_matrix, count_columns, read_columns
+from pyeoc.splitting.cells import Block, count_columns, read_blocks
 
 Coordinates = NDArray[np.float32]
 
@@ -44,39 +44,45 @@ def as_table(X: Any) -> Any:
         return X
     from sklearn.feature_extraction.text import HashingVectorizer
 
-    return HashingVectorizer(token_pattern=r"\S+", norm=None, n_features=2**16).transform(X)
+    return HashingVectorizer(analyzer=str.split, norm=None, n_features=2**16).transform(
+        map(str.lower, X)
+    )
 
 
-def table_columns(X: Any) -> Iterator[Column]:
+def table_blocks(X: Any) -> Iterator[Block]:
     """The columns of any table. Of a sparse one, the fullest thousand."""
-    if hasattr(X, "tocsc"):
-        table = X.tocsc()
-        fullest = np.sort(np.argsort(-np.diff(table.indptr), kind="stable")[:1000])
-        return (Column(table[:, [j]].toarray().ravel().astype(np.float64)) for j in fullest)
-    if not hasattr(X, "columns") and (matrix := as_numeric_matrix(X)) is not None:
-        return (Column(column.astype(np.float64)) for column in matrix.T)
-    return read_columns(X, parse=True)
+    if not hasattr(X, "tocsc"):
+        return read_blocks(X, parse=True)
+    table = X.tocsc()
+    fullest = np.argsort(-np.diff(table.indptr), kind="stable")[:1000]
+    return (Block(position, table[:, position].toarray()) for position in fullest[:, None])
 
 
 def as_points(X: Any) -> Points:
     """The rows as points. The columns of a wide table are added up, with random factors."""
     n_rows, width = count_rows(X), count_columns(X)
     is_wide = width > MAX_DIMENSIONS
-    columns = map(Column, _folded(X, width)) if is_wide else table_columns(X)
-    coordinates = np.zeros((min(width, MAX_DIMENSIONS), n_rows), np.float32)
+    blocks = [Block(np.arange(MAX_DIMENSIONS), _folded(X, width))] if is_wide else table_blocks(X)
+    columns = (
+        (j, values, block.text_hashes is not None)
+        for block in blocks
+        for j, values in zip(block.positions, block.values.T, strict=True)
+    )
+    coordinates = np.zeros((np.clip(width, 1, MAX_DIMENSIONS), n_rows), np.float32)
     fractional, numbering, serial = np.zeros((3, len(coordinates)), bool)
     units = np.zeros(len(coordinates))
     sampled = np.random.RandomState(0).permutation(n_rows)[:_SAMPLED_VALUES]
-    for j, (values, texts) in enumerate(columns):
-        values = np.where(np.isfinite(values), values, np.nan)
+    for j, column, is_text in columns:
+        values = column.astype(np.float64)
+        values[np.isinf(values)] = np.nan
         sample = values[sampled]
         fractional[j] = (sample % 1 > 0).any()
         coordinates[j], scale = _scaled(values, sample)
-        units[j] = scale if texts is None and np.isfinite(scale) else 0
+        units[j] = scale if not is_text and np.isfinite(scale) else 0
         if _is_nearly_unique(sample):
             serial[j] = is_monotone(values)
             numbering[j] = not fractional[j] and _is_nearly_unique(values)
-            serial[j] |= numbering[j] and texts is not None
+            serial[j] |= numbering[j] and is_text
     # Many such columns are measurements in whole units, or functions of the one that is sorted.
     kept = np.ones(len(coordinates), bool)
     for identifiers in (serial, serial | numbering):
@@ -85,7 +91,7 @@ def as_points(X: Any) -> Points:
     coordinates[~kept] = 0
     positions = np.full(len(kept), -1) if is_wide else np.arange(len(kept))
     units = np.where(kept, units, 0) / units[kept].max(initial=1e-300)
-    return Points(coordinates.T, fractional & kept, units.astype(np.float32), positions)
+    return Points(coordinates.T.copy(), fractional & kept, units.astype(np.float32), positions)
 
 
 def is_monotone(values: NDArray[Any], within: NDArray[np.bool_] | None = None) -> bool:
@@ -99,19 +105,17 @@ def _folded(X: Any, width: int) -> NDArray[np.float64]:
     rng = np.random.RandomState(0)
     factors, targets = rng.uniform(1, 2, width), rng.permutation(width) % MAX_DIMENSIONS
     factors *= rng.choice([-1, 1], width)
-    matrix: Any = X.tocsr() if hasattr(X, "tocsr") else as_numeric_matrix(X)
-    folded = np.zeros((MAX_DIMENSIONS, count_rows(X)))
-    if matrix is None:
-        for j, (values, _) in enumerate(read_columns(X, parse=True)):
-            folded[targets[j]] += factors[j] * _finite(values)
-        return folded
-    fold = sparse.csr_matrix((factors, (targets, np.arange(width))), (MAX_DIMENSIONS, width))
-    if sparse.issparse(matrix):
-        cells = sparse.csr_matrix((_finite(matrix.data), matrix.indices, matrix.indptr), X.shape)
-        return (fold @ cells.T).toarray()
-    step = 1 + 2**20 // width
-    for start in range(0, len(matrix), step):
-        folded[:, start : start + step] = fold @ _finite(matrix[start : start + step]).T
+    fold = sparse.csr_matrix((factors, (np.arange(width), targets)), (width, MAX_DIMENSIONS))
+    if hasattr(X, "tocsr"):
+        cells = X.tocsr()
+        finite = sparse.csr_matrix((_finite(cells.data), cells.indices, cells.indptr), X.shape)
+        return (finite @ fold).toarray()
+    folded = np.zeros((count_rows(X), MAX_DIMENSIONS), order="F")
+    for positions, values, _ in read_blocks(X, parse=True):
+        reached = np.unique(targets[positions])
+        own, step = fold[positions][:, reached], 1 + 2**20 // len(positions)
+        for start in range(0, len(values), step):
+            folded[start : start + step, reached] += _finite(values[start : start + step]) @ own
     return folded
 
 

@@ -16,6 +16,7 @@ from sklearn.datasets import (
     make_classification,
     make_moons,
 )
+from sklearn.decomposition import PCA
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -67,7 +68,7 @@ def test_copies_are_grouped_with_their_originals(alteration, n_features):
         altered = np.where(np.arange(450)[:, None] % 2, altered, X[source])
     found = find_dependence(altered, y[source])
     assert partition(found.groups) == partition(source)
-    assert found.weights is None and "copies" in found.description
+    assert found.weights is None and found.has_copies and "copies" in found.description
 
 
 @pytest.mark.parametrize("n_features", [2, 4])
@@ -114,7 +115,15 @@ def test_many_draws_from_a_few_products_are_data():
     assert find_dependence(X[source], y[source]) == NOTHING
 
 
-def test_near_copies_among_many_rows_are_found_by_parts():
+def test_sets_may_be_larger_than_any_that_the_probes_can_see():
+    X, y, rng = noisy_rows(70)
+    source = rng.permutation(np.arange(70).repeat(np.arange(70) + 2))
+    found = find_dependence(X[source] + rng.normal(0, 0.01, (len(source), 10)), y[source])
+    assert partition(found.groups) == partition(source)
+
+
+def test_near_copies_among_many_rows_are_found_by_parts(monkeypatch):
+    monkeypatch.setattr("pyeoc.splitting.nearest._MAX_LEAF_SIZE", 1024)
     X, y, rng = noisy_rows(4000, 6)
     groups = find_dependence(np.r_[X, X + rng.normal(0, 0.01, X.shape)], np.r_[y, y]).groups
     assert (groups[:4000] == groups[4000:]).mean() > 0.995 and groups.max() > 3950
@@ -259,6 +268,17 @@ def test_proportional_columns_are_no_sign_of_interpolation():
     minutes = rng.normal(200, 50, 3000)
     prices = 0.17 * minutes + rng.normal(0, 0.05, 3000) * y
     assert find_dependence(np.c_[minutes, prices, rng.integers(9, size=3000)], y) == NOTHING
+
+
+@pytest.mark.parametrize("linear_map", [lambda X: X @ X.T, PCA().fit_transform])
+def test_the_lines_of_a_mapped_grid_are_no_sign_of_interpolation(linear_map):
+    X, y = load_iris(return_X_y=True)
+    assert find_dependence(linear_map(X), y) == NOTHING
+    kept = (y > 0) | (np.arange(150) < 15)
+    weights = find_dependence(
+        *SMOTE(random_state=0).fit_resample(linear_map(X)[kept], y[kept])
+    ).weights
+    assert not weights[115:].any()
 
 
 def test_blocks_bring_the_estimate_for_drifting_rows_to_the_truth():
