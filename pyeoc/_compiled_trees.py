@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 from sklearn.utils.validation import check_array
 
 from pyeoc import _core
-from pyeoc._rows import count_rows, take_rows
+from pyeoc._rows import count_rows, take_rows, without_frame
 
 _CHECKED_ROWS = 64
 
@@ -62,5 +62,5 @@ def add_tree(
 
 def as_tree_rows(X: Any) -> NDArray[np.float32]:
     return check_array(
-        X, dtype=np.float32, order="C", ensure_all_finite="allow-nan", input_name="X"
+        without_frame(X), dtype=np.float32, order="C", ensure_all_finite="allow-nan", input_name="X"
     )

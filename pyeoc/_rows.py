@@ -35,6 +35,16 @@ def as_indexable(X: Any) -> Any:
     return np.array(X, dtype=object) if rows.dtype.kind == "U" and rows is not X else rows
 
 
+def without_frame(X: Any) -> Any:
+    """A frame of plain numbers as an array, and anything else as it is.
+
+    scikit-learn examines a frame column by column, which is slow if there are thousands.
+    """
+    types = set(X.dtypes) if hasattr(X, "iloc") and X.ndim == 2 else ()
+    is_plain = types and all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in types)
+    return X.to_numpy(np.result_type(*types)) if is_plain else X
+
+
 def count_rows(X: Any) -> int:
     return int(X.shape[0]) if hasattr(X, "shape") else len(X)
 

@@ -12,7 +12,7 @@ from pyeoc._estimators import takes_keyword, with_inputs_of
 from pyeoc._features import copy_input_description
 from pyeoc._saved import saved_as
 from pyeoc.outputs import Kind, Outputs, align_rows, encode_fitted, encode_target
-from pyeoc.pools.base import Pool, Rows, outputs_at
+from pyeoc.pools.base import Pool, Rows, TrainingSet, outputs_at
 from pyeoc.pools.contract import PoolLike
 
 _METHODS = ("fit_outputs", "outputs", "subset")
@@ -105,23 +105,14 @@ class ForeignPool(Pool):
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         if not hasattr(self.pool, "fit"):
-            self.fit_outputs(X, y, "votes", None, sample_weight)
-            return self
+            return super().fit(X, y, sample_weight)
         X, y, sample_weight, _ = align_rows(X, y, sample_weight)
         self._call(self.pool.fit, X, y, sample_weight=sample_weight)
         return self.take_description(y)
 
-    def fit_outputs(
-        self,
-        X: Any,
-        y: ArrayLike,
-        kind: Kind,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
-        rows: Rows | None = None,
-    ) -> Outputs:
-        X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
-        options: dict[str, Any] = {"groups": groups, "sample_weight": sample_weight}
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+        X, y = data.X, data.y
+        options: dict[str, Any] = {"groups": data.groups, "sample_weight": data.sample_weight}
         if not _has_all(self.pool, _METHODS):
             values = self._call(self._plain_method("fit_predict_members", kind), X, y, **options)
         else:
@@ -168,7 +159,7 @@ class ForeignPool(Pool):
         return self._named(encode_fitted(values, self.classes_, len(self.member_names_)), kind)
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
-        kept = self._copy_of_members(indices, ["member_names_"])
+        kept = super()._subset(indices)
         kept.pool = self.pool.subset(indices)
         return kept
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,11 +15,20 @@ from pyeoc._classifier_mixin import ClassifierMixin
 from pyeoc._features import check_input_description
 from pyeoc._rows import row_batches
 from pyeoc._saved import require, saved_as
-from pyeoc.outputs import Kind, Outputs
+from pyeoc.outputs import Kind, Outputs, align_rows, member_mean
 from pyeoc.outputs.labels import check_classes
 from pyeoc.pools.contract import PoolLike
 
 Rows = NDArray[np.intp]
+
+
+class TrainingSet(NamedTuple):
+    """The arguments of a fit, with their rows in one order."""
+
+    X: Any
+    y: ArrayLike
+    sample_weight: ArrayLike | None = None
+    groups: ArrayLike | None = None
 
 
 class Pool(ClassifierMixin, BaseEstimator, ABC):
@@ -54,12 +63,13 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
     classes_: NDArray[Any]
     member_names_: list[str]
 
+    # The fitted attributes that have one entry for each member.
+    _per_member: ClassVar[tuple[str, ...]] = ("member_names_",)
     # False for a pool whose X holds its members' outputs.
     reads_features: ClassVar[bool] = True
     # What `+` calls. The union derives from this class, so its module fills this in.
     union_of: ClassVar[Callable[..., "Pool"]]
 
-    @abstractmethod
     def fit_outputs(
         self,
         X: Any,
@@ -91,6 +101,10 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         Outputs
             The out-of-sample outputs, encoded.
         """
+        return self._fit_outputs(TrainingSet(*align_rows(X, y, sample_weight, groups)), kind, rows)
+
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+        raise NotImplementedError
 
     @abstractmethod
     def outputs(self, X: Any, kind: Kind) -> Outputs:
@@ -109,8 +123,8 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
             The members' outputs, encoded.
         """
 
-    @abstractmethod
-    def _subset(self, indices: NDArray[np.intp]) -> Self: ...
+    def _subset(self, indices: NDArray[np.intp]) -> Self:
+        return self._copy_of_members(indices, self._per_member)
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Train the members.
@@ -296,11 +310,10 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
 
     def _summed_probabilities(self, X: Any, weights: NDArray[np.float64]) -> NDArray[np.float64]:
         """The weighted sum of the members' probabilities, or any multiple of it."""
-        parts = [
-            np.einsum("smc,m->sc", self.outputs(batch, "probabilities").probabilities, weights)
-            for batch in row_batches(X, len(weights) * len(self.classes_))
-        ]
-        return np.concatenate(parts)
+        batches = row_batches(X, len(weights) * len(self.classes_))
+        return np.concatenate(
+            [member_mean(self.outputs(batch, "probabilities"), weights) for batch in batches]
+        )
 
     def _named(self, values: Outputs | NDArray[Any], kind: Kind) -> Outputs:
         """Class codes or probabilities as this pool's outputs of this kind."""
@@ -317,6 +330,8 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         require(isinstance(self.classes_, np.ndarray), "classes_ is not an array")
         check_classes(self.classes_)
         require(all(isinstance(name, str) for name in self.member_names_), "members lack names")
+        counts = {name: len(getattr(self, name)) for name in self._per_member}
+        require(len(set(counts.values())) == 1, f"members are counted differently: {counts}")
         check_input_description(self)
 
     def _shallow_copy(self) -> Self:

@@ -1,13 +1,13 @@
 """A pool of any scikit-learn classifiers."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import partial
-from itertools import islice
+from itertools import product
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
@@ -20,11 +20,11 @@ from pyeoc._jobs import run_jobs
 from pyeoc._rows import as_indexable, count_rows, take_rows
 from pyeoc._saved import saved_as
 from pyeoc.outputs import Kind, Outputs, align_rows
-from pyeoc.pools.base import Rows, outputs_at
+from pyeoc.pools.base import Rows, TrainingSet, outputs_at
 from pyeoc.pools.estimator_base import BaseEstimatorPool
 from pyeoc.pools.fitted import FittedPool
-from pyeoc.pools.members import Member, name_estimators, stack_answers
-from pyeoc.pools.recipes import Recipe, check_trainable
+from pyeoc.pools.members import name_estimators, stack_answers
+from pyeoc.pools.recipes import LabelledTable, Recipe, check_trainable
 from pyeoc.pools.subspaces import Subspace, draw_subspaces, subspace_size
 from pyeoc.splitting.folds import Fold, make_folds
 
@@ -161,39 +161,25 @@ class EstimatorPool(BaseEstimatorPool):
         return pool.adopt(models, X_train)
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        X, y, sample_weight, _ = align_rows(X, y, sample_weight)
-        rows, codes, classes, weights = self._check_training(X, y, sample_weight)
-        job = partial(_train, rows, classes, codes, weights, [], "votes")
-        tasks = [(recipe, None) for recipe in self._recipes(rows, weights is not None)]
-        return self._set_members(list(run_jobs(job, tasks, self.n_jobs)), classes)
+        table, recipes = self._prepare(TrainingSet(*align_rows(X, y, sample_weight)))
+        members = run_jobs(partial(_train, table, "votes"), product(recipes, [None]), self.n_jobs)
+        return self._set_members(list(members), table.classes)
 
-    def fit_outputs(
-        self,
-        X: Any,
-        y: ArrayLike,
-        kind: Kind,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
-        rows: Rows | None = None,
-    ) -> Outputs:
-        X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
-        table, codes, classes, weights = self._check_training(X, y, sample_weight)
-        recipes = self._recipes(table, weights is not None)
-        width = 16.0 * len(classes) if kind == "probabilities" else 6.0
-        _core.require_memory(width * len(codes) * len(recipes), "The out-of-fold outputs")
-        folds = make_folds(self.cv, table, codes, groups)
-        job = partial(_train, table, classes, codes, weights, folds, kind)
-        tasks = [(recipe, fold) for recipe in recipes for fold in [None, *range(len(folds))]]
-        results = run_jobs(job, tasks, self.n_jobs)
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+        table, recipes = self._prepare(data)
+        width = 16.0 * len(table.classes) if kind == "probabilities" else 6.0
+        _core.require_memory(width * len(table.codes) * len(recipes), "The out-of-fold outputs")
+        folds = make_folds(self.cv, table.X, table.codes, data.groups)
+        tasks = product(recipes, [None, *folds])
+        results = run_jobs(partial(_train, table, kind), tasks, self.n_jobs)
 
         row_order = np.concatenate([test for _, test in folds]).argsort()
-        members: list[Member] = []
-        answers = {}
-        while batch := list(islice(results, 1 + len(folds))):
-            members.append(batch[0])
-            answers[batch[0].name] = np.concatenate(batch[1:])[row_order]
-        outputs = stack_answers(answers, kind, classes)
-        self._set_members(members, classes)
+        members, answers = [], {}
+        for member in results:
+            members.append(member)
+            answers[member.name] = np.concatenate([next(results) for _ in folds])[row_order]
+        outputs = stack_answers(answers, kind, table.classes)
+        self._set_members(members, table.classes)
         return outputs_at(outputs, rows)
 
     def __sklearn_tags__(self) -> Tags:
@@ -214,14 +200,13 @@ class EstimatorPool(BaseEstimatorPool):
             n_estimators=1, max_features=1.0, max_samples=1.0, bootstrap=False
         )
 
-    def _check_training(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None
-    ) -> tuple[Any, NDArray[Any], NDArray[Any], NDArray[np.float64] | None]:
+    def _prepare(self, data: TrainingSet) -> tuple[LabelledTable, list[Recipe]]:
         for stale in ("_native", "n_features_in_"):
             self.__dict__.pop(stale, None)
-        rows = validate_data(self, as_indexable(X), skip_check_array=True)
-        codes, classes = check_target(y, count_rows(rows), self.classes)
-        return rows, codes, classes, check_weights("sample_weight", sample_weight, len(codes))
+        X = validate_data(self, as_indexable(data.X), skip_check_array=True)
+        codes, classes = check_target(data.y, count_rows(X), self.classes)
+        weights = check_weights("sample_weight", data.sample_weight, len(codes))
+        return LabelledTable(X, codes, classes, weights), self._recipes(X, weights is not None)
 
     def _check_queries(self, X: Any) -> Any:
         return validate_data(self, as_indexable(X), reset=False, skip_check_array=True)
@@ -260,28 +245,18 @@ class EstimatorPool(BaseEstimatorPool):
     def _draws_columns(self) -> bool:
         return not (isinstance(self.max_features, float) and self.max_features == 1)
 
-    def _subspaces(self, count: int, rng: np.random.RandomState) -> Iterator[Subspace | None]:
+    def _subspaces(self, count: int, rng: np.random.RandomState) -> Sequence[Subspace | None]:
         if not self._draws_columns:
-            return iter([None] * count)
+            return [None] * count
         if not hasattr(self, "n_features_in_"):
             raise ValueError("max_features needs X to be a table of samples by features.")
         size = subspace_size(self.max_features, self.n_features_in_)
-        return iter(draw_subspaces(count, size, self.n_features_in_, rng))
+        return draw_subspaces(count, size, self.n_features_in_, rng)
 
 
-def _train(
-    X: Any,
-    classes: NDArray[Any],
-    codes: NDArray[Any],
-    weights: NDArray[np.float64] | None,
-    folds: list[Fold],
-    kind: Kind,
-    task: tuple[Recipe, int | None],
-) -> Any:
+def _train(table: LabelledTable, kind: Kind, task: tuple[Recipe, Fold | None]) -> Any:
     """The member itself, or its answers on one fold's test rows."""
     recipe, fold = task
     if fold is None:
-        return recipe.fit(X, classes[codes], weights, None)
-    train, test = folds[fold]
-    member = recipe.fit(X, classes[codes], weights, train)
-    return member.answer(take_rows(X, test), kind, classes)
+        return recipe.fit(table, np.arange(len(table.codes)))
+    return recipe.fit(table, fold[0]).answer(take_rows(table.X, fold[1]), kind, table.classes)

@@ -12,22 +12,25 @@ from pyeoc._checks import check_weights
 from pyeoc._compiled_trees import SpotCheck
 from pyeoc._estimators import with_inputs_of
 from pyeoc._features import check_target
-from pyeoc._rows import as_indexable, count_rows
+from pyeoc._rows import as_indexable, count_rows, without_frame
 from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Codes, Kind, Outputs, align_rows, encode_known
 from pyeoc.outputs.labels import check_classes, show_labels, sorted_classes
-from pyeoc.pools import seen_proofs, seen_rows
-from pyeoc.pools.base import Rows, outputs_at
+from pyeoc.pools.base import Rows, TrainingSet, outputs_at
 from pyeoc.pools.estimator_base import BaseEstimatorPool
+from pyeoc.pools.format_1 import hash_rows_as_format_1
 from pyeoc.pools.inputs import (
+    column_names,
     frames_allowed,
-    has_named_columns,
     input_for,
     matching_columns,
     reported_names,
     select_named,
 )
+from pyeoc.pools.seen_proofs import find_proof
+from pyeoc.pools.seen_rows import check_scores, refuse
 from pyeoc.pools.unpacking import unpack_models
+from pyeoc.splitting.duplicates import count_repeated, hash_rows
 
 # Members that predict at random can differ from their ensemble on a few rows.
 _MIN_AGREEMENT = 0.9
@@ -80,9 +83,11 @@ class FittedPool(BaseEstimatorPool):
         "column_order_",
         "reads_arrays_",
         "training_hashes_",
+        "hash_format_",
     )
 
     prefitted = True
+    hash_format_ = 2
     # The ensemble that held the members, as long as the pool has them all. It is not saved.
     _parent: Any
 
@@ -111,40 +116,33 @@ class FittedPool(BaseEstimatorPool):
             The pool, which is now fitted.
         """
         classes = None if self.classes is None else check_classes(self.classes)
-        unpacked = unpack_models(models, classes)
-        self.members_, self.transformers_ = unpacked.members, unpacked.transformers
-        self._parent, self._parent_check = unpacked.parent, SpotCheck()
+        self.members_, self.transformers_, self._parent = unpack_models(models, classes)
+        self._parent_check = SpotCheck()
         self._describe_inputs()
-        self._set_members(unpacked.members, self._all_classes(None))
+        self._set_members(self.members_, self._all_classes(None))
         self.training_hashes_ = None
         if X_train is not None:
             self._note_column_order(X_train)
-            self.training_hashes_ = seen_rows.fingerprints(self._select(X_train))
+            self.training_hashes_, self.hash_format_ = hash_rows(self._select(X_train)), 2
         return self
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        self._learn_classes(X, y, sample_weight)
+        self._learn_classes(TrainingSet(*align_rows(X, y, sample_weight)))
         return self
 
-    def fit_outputs(
-        self,
-        X: Any,
-        y: ArrayLike,
-        kind: Kind,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
-        rows: Rows | None = None,
-    ) -> Outputs:
-        codes = self._learn_classes(X, y, sample_weight)
-        queries = self._check_queries(X)
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+        codes = self._learn_classes(data)
+        queries = self._check_queries(data.X)
         outputs = self._outputs(queries, kind)
         if self.check_unseen and self.training_hashes_ is not None:
-            seen_rows.refuse_known(self._select(X), self.training_hashes_)
+            # Hashes from a format 1 file can only be compared with hashes made in that way.
+            hasher = hash_rows_as_format_1 if self.hash_format_ == 1 else hash_rows
+            if n_seen := count_repeated(self.training_hashes_, hasher(self._select(data.X))):
+                refuse(f"{n_seen:,} of these {len(codes):,} rows are in X_train.")
         elif self.check_unseen:
-            if proof := seen_proofs.find_proof(self.members_, queries, self._parent):
-                seen_rows.refuse(proof)
-            run = partial(self._outputs, kind="probabilities")
-            seen_rows.check_scores(outputs, codes, queries, run)
+            if proof := find_proof(self.members_, queries, self._parent):
+                refuse(proof)
+            check_scores(outputs, codes, queries, partial(self._outputs, kind="probabilities"))
         return outputs_at(outputs, rows)
 
     def __sklearn_clone__(self) -> Self:
@@ -181,12 +179,11 @@ class FittedPool(BaseEstimatorPool):
 
     def _note_column_order(self, X: Any) -> None:
         """Members that report no names read by position, so later frames must keep this order."""
-        if self.column_order_ is None and has_named_columns(X):
-            self.column_order_ = list(X.columns)
+        self.column_order_ = self.column_order_ or column_names(X)
 
-    def _learn_classes(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None) -> Codes:
+    def _learn_classes(self, data: TrainingSet) -> Codes:
         check_is_fitted(self, msg="Make this pool with EstimatorPool.from_fitted.")
-        X, y, sample_weight, _ = align_rows(X, y, sample_weight)
+        X, y, sample_weight, _ = data
         codes, labels = check_target(y, count_rows(as_indexable(X)), self.classes)
         check_weights("sample_weight", sample_weight, len(codes))
         classes = self._all_classes(labels)
@@ -215,16 +212,14 @@ class FittedPool(BaseEstimatorPool):
     def _select(self, X: Any) -> Any:
         """`X`, with a frame's columns in the order that its first readers know."""
         rows = as_indexable(X)
-        if not has_named_columns(rows):
+        if (columns := column_names(rows)) is None:
             return rows
-        names = (
-            reported_names(self.transformers_[0]) if self.transformers_ else self.member_columns_
-        )
+        first = self.transformers_[:1]
+        names = reported_names(first[0]) if first else self.member_columns_
         if names is not None:
             return select_named(rows, list(names))
-        order = self.column_order_
-        reordered = order is not None and set(matching_columns(rows, order)) == set(rows.columns)
-        return select_named(rows, order or []) if reordered else rows
+        is_reordered = set(matching_columns(columns, self.column_order_ or [])) == set(columns)
+        return select_named(rows, self.column_order_) if is_reordered else rows
 
     def _check_queries(self, X: Any) -> Any:
         rows = self._select(X)
@@ -245,6 +240,7 @@ class FittedPool(BaseEstimatorPool):
 
     def _as_members_read(self, rows: Any) -> Any:
         if self.reads_arrays_ and hasattr(rows, "columns"):
+            rows = without_frame(rows)
             return check_array(rows, dtype=None, ensure_all_finite=False, input_name="X")
         return rows
 
@@ -282,7 +278,7 @@ class FittedPool(BaseEstimatorPool):
         if "members_" not in state:
             return state
         del state["drawn_rows_"]
-        state["column_order_"] = None
+        state["column_order_"], state["hash_format_"] = None, 1
         state["reads_arrays_"] = any(member.features is not None for member in state["members_"])
         return state | _input_width(state["transformers_"], state["member_inputs_"])
 

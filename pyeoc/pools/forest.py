@@ -13,7 +13,7 @@ from pyeoc._features import check_queries, check_target, check_training_rows
 from pyeoc._native import NativeEstimator
 from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Kind, Outputs, align_rows
-from pyeoc.pools.base import Pool, Rows
+from pyeoc.pools.base import Pool, Rows, TrainingSet
 from pyeoc.pools.subspaces import subspace_size
 from pyeoc.splitting.groups import encode_groups
 
@@ -73,6 +73,8 @@ class ForestPool(Pool, NativeEstimator):
 
     _saved: ClassVar[dict[str, str]] = saved_as("forests_", "gains_")
 
+    _per_member = ("forests_", "gains_", "member_names_", "_native")
+
     def __init__(
         self,
         n_estimators: int = 8,
@@ -91,19 +93,11 @@ class ForestPool(Pool, NativeEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        self._grow(X, y, np.arange(0), None, sample_weight)
+        self._grow(TrainingSet(*align_rows(X, y, sample_weight)), np.arange(0))
         return self
 
-    def fit_outputs(
-        self,
-        X: Any,
-        y: ArrayLike,
-        kind: Kind,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
-        rows: Rows | None = None,
-    ) -> Outputs:
-        return self._named(self._grow(X, y, rows, groups, sample_weight), kind)
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+        return self._named(self._grow(data, rows), kind)
 
     def outputs(self, X: Any, kind: Kind) -> Outputs:
         queries = _as_float32(check_queries(self, X))
@@ -114,17 +108,9 @@ class ForestPool(Pool, NativeEstimator):
             fractions[:, member] = self._fractions(member, queries)
         return self._named(fractions, kind)
 
-    def _grow(
-        self,
-        X: Any,
-        y: ArrayLike,
-        asked: Rows | None,
-        groups: ArrayLike | None,
-        sample_weight: ArrayLike | None,
-    ) -> NDArray[np.float32]:
-        X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
-        features = _as_float32(check_training_rows(self, X))
-        codes, classes = check_target(y, len(features), self.classes)
+    def _grow(self, data: TrainingSet, asked: Rows | None) -> NDArray[np.float32]:
+        features = _as_float32(check_training_rows(self, data.X))
+        codes, classes = check_target(data.y, len(features), self.classes)
         n_teams, spare = divmod(check_count("n_trees", self.n_trees), _core.TREES_PER_TEAM)
         if spare:
             raise ValueError(
@@ -133,8 +119,8 @@ class ForestPool(Pool, NativeEstimator):
         forests, gains, unseen = _core.grow_forests(
             features,
             codes,
-            check_weights("sample_weight", sample_weight, len(codes)),
-            encode_groups(groups, len(codes)),
+            check_weights("sample_weight", data.sample_weight, len(codes)),
+            encode_groups(data.groups, len(codes)),
             len(classes),
             n_teams,
             self._split_features(),
@@ -180,12 +166,7 @@ class ForestPool(Pool, NativeEstimator):
 
     def _check_state(self) -> None:
         super()._check_state()
-        require(len(self.forests_) == len(self.member_names_), "members are counted differently")
-        shape = (len(self.forests_), self.n_features_in_)
-        require(self.gains_.shape == shape, "gains_ has another shape")
-
-    def _subset(self, indices: NDArray[np.intp]) -> Self:
-        return self._copy_of_members(indices, ("forests_", "gains_", "member_names_", "_native"))
+        require(self.gains_.shape[1:] == (self.n_features_in_,), "gains_ has another shape")
 
 
 def _as_float32(rows: NDArray[Any]) -> NDArray[np.float32]:

@@ -11,13 +11,18 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pyeoc._estimators import peel
 from pyeoc.outputs.labels import show_labels
 
 
-def has_named_columns(X: Any) -> bool:
-    return hasattr(X, "columns") and all(isinstance(name, str) for name in X.columns)
+def column_names(X: Any) -> list[str] | None:
+    """The names of a frame's columns, if they are all strings."""
+    columns = getattr(X, "columns", [None])
+    # Iterating over a pandas index is far slower than `tolist`.
+    names = columns.tolist() if hasattr(columns, "tolist") else list(columns)
+    return names if all(isinstance(name, str) for name in names) else None
 
 
 def reported_names(model: Any) -> list[str] | None:
@@ -32,34 +37,30 @@ def reported_names(model: Any) -> list[str] | None:
     return list(names)
 
 
-def matching_columns(X: Any, names: list[str]) -> list[str | None]:
-    """For each name the frame's column of that name, or None. LightGBM spells spaces as `_`."""
-    columns = list(X.columns)
-    if columns == names:
-        return columns
+def matching_columns(columns: list[str], names: list[str]) -> list[str | None]:
+    """For each name the column of that name, or None. LightGBM spells spaces as `_`."""
     found = {re.sub(r"\s", "_", column): column for column in columns}
     found |= {column: column for column in columns}
     return [found.get(name) for name in names]
 
 
-def select_named(X: Any, names: list[str]) -> Any:
-    """The frame's columns of these names, in this order."""
-    columns = matching_columns(X, names)
-    if missing := [name for name, column in zip(names, columns, strict=True) if column is None]:
+def select_named(X: Any, names: list[str] | None) -> Any:
+    """The frame's columns of these names, in this order. Without names on either side, `X`."""
+    if names is None or (columns := column_names(X)) is None or columns == names:
+        return X
+    chosen = matching_columns(columns, names)
+    if missing := [name for name, column in zip(names, chosen, strict=True) if column is None]:
         raise ValueError(f"X lacks columns that were seen at fit time: {show_labels(missing)}.")
-    return X if columns == list(X.columns) else X[columns]
+    return X if chosen == columns else X[chosen]
 
 
 def input_for(model: Any, X: Any) -> Any:
     """`X`, with the model's own column names if it has any."""
-    if has_named_columns(X):
-        names = reported_names(model)
-        return X if names is None else select_named(X, names)
+    if hasattr(X, "columns"):
+        return select_named(X, reported_names(model))
     names = getattr(model, "feature_names_in_", None)
     if names is None or not isinstance(X, np.ndarray) or X.shape[1:] != (len(names),):
         return X
-    import pandas as pd
-
     return pd.DataFrame(X, columns=names).infer_objects()
 
 

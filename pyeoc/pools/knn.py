@@ -12,8 +12,7 @@ from pyeoc._errors import ParameterError
 from pyeoc._features import check_queries
 from pyeoc._saved import saved_as
 from pyeoc.outputs import Kind
-from pyeoc.pools.subspace_pool import SubspacePool
-from pyeoc.splitting.groups import LeftOut
+from pyeoc.pools.subspace_pool import LeftOut, SubspacePool
 
 
 class RandomSubspaceKNN(SubspacePool):
@@ -131,8 +130,8 @@ class RandomSubspaceKNN(SubspacePool):
             [weighting == "distance" for weighting in self.estimators_weights_],
         )
 
-    def _predict(self, X: NDArray[Any], kind: Kind, left_out: LeftOut | None) -> NDArray[Any]:
-        groups = left_out and (left_out.training_groups, left_out.query_groups)
+    def _predict(self, X: NDArray[Any], kind: Kind, left_out: LeftOut) -> NDArray[Any]:
+        groups = None if left_out[0] is None else left_out[::-1]
         if kind == "votes":
             return self._native.votes(X, groups)
         if self.dtype == "float32":
@@ -140,8 +139,7 @@ class RandomSubspaceKNN(SubspacePool):
         return self._native.probabilities(X, groups)
 
     def _summed_probabilities(self, X: Any, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        queries = check_queries(self, X)
-        return self._native.mean_probabilities(queries, None, weights)
+        return self._native.mean_probabilities(check_queries(self, X), None, weights)
 
     def merged_with(self, other: object) -> "RandomSubspaceKNN | None":
         """Join two fitted pools, so that members with the same subspace share one search.

@@ -9,9 +9,10 @@ from pyeoc import _core
 from pyeoc._checks import check_choice, check_count, check_number
 from pyeoc._features import check_queries
 from pyeoc._saved import require, saved_as
-from pyeoc.outputs import Kind, align_rows
-from pyeoc.pools.subspace_pool import SubspacePool
-from pyeoc.splitting.groups import LeftOut, encode_groups
+from pyeoc.outputs import Kind, Outputs, align_rows
+from pyeoc.pools.base import Rows, TrainingSet
+from pyeoc.pools.subspace_pool import LeftOut, SubspacePool
+from pyeoc.splitting.groups import encode_groups
 
 
 class RandomSubspaceParzen(SubspacePool):
@@ -129,10 +130,8 @@ class RandomSubspaceParzen(SubspacePool):
             self.bandwidths_ = np.full(len(self.member_names_), float(self.bandwidth))
         return self
 
-    def _fit_grouped(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, groups: ArrayLike | None
-    ) -> Self:
-        return self.fit(X, y, sample_weight, groups)
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+        return self.fit(*data).left_out_outputs(kind, data.groups, rows)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "bandwidths_")
@@ -168,9 +167,8 @@ class RandomSubspaceParzen(SubspacePool):
             self.estimators_features_,
         )
 
-    def _predict(self, X: NDArray[Any], kind: Kind, left_out: LeftOut | None) -> NDArray[Any]:
-        groups = (left_out.query_groups, left_out.training_groups) if left_out else (None, None)
-        return self._native.outputs(X, kind == "probabilities", *groups, self.bandwidths_)
+    def _predict(self, X: NDArray[Any], kind: Kind, left_out: LeftOut) -> NDArray[Any]:
+        return self._native.outputs(X, kind == "probabilities", *left_out, self.bandwidths_)
 
     def _summed_probabilities(self, X: Any, weights: NDArray[np.float64]) -> NDArray[np.float64]:
         return self._native.summed(check_queries(self, X), weights, self.bandwidths_)

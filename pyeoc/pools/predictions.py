@@ -1,15 +1,14 @@
 """A pool whose members' outputs are the columns of X."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import Tags
 
-from pyeoc._rows import row_batches
 from pyeoc._saved import require, saved_as
-from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_outputs
-from pyeoc.pools.base import Pool, Rows, outputs_at
+from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_outputs, member_mean
+from pyeoc.pools.base import Pool, Rows, TrainingSet, outputs_at
 
 
 class PredictionPool(Pool):
@@ -42,74 +41,42 @@ class PredictionPool(Pool):
 
     _saved: ClassVar[dict[str, str]] = saved_as("fitted_kind_", "columns_")
 
+    _per_member = ("columns_", "member_names_")
     prefitted = True
     reads_features = False
 
     def __init__(self, classes: ArrayLike | None = None) -> None:
         self.classes = classes
 
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        self._learn(X, y)
-        return self
-
-    def fit_outputs(
-        self,
-        X: Any,
-        y: ArrayLike,
-        kind: Kind,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
-        rows: Rows | None = None,
-    ) -> Outputs:
-        return outputs_at(self._named(self._learn(X, y), kind), rows)
-
-    def outputs(self, X: Any, kind: Kind) -> Outputs:
-        self._check_fitted()
-        return self._named(self._encode(X), kind)
-
-    def _encode(self, X: Any) -> Outputs:
-        names = getattr(self, "feature_names_in_", None)
-        given = encode_fitted(
-            X,
-            self.classes_,
-            self.n_features_in_,
-            names,
-            kind=self.fitted_kind_,
-            owner="PredictionPool",
-        )
-        return given.take_members(self.columns_)
-
-    def _summed_probabilities(self, X: Any, weights: NDArray[np.float64]) -> NDArray[np.float64]:
-        # X may be a list of members, so only the encoded outputs can be cut into batches of rows.
-        given = self._encode(X)
-        parts = [
-            np.einsum("smc,m->sc", Outputs(batch, self.classes_).probabilities, weights)
-            for batch in row_batches(given.values, len(weights) * len(self.classes_))
-        ]
-        return np.concatenate(parts)
-
-    def _learn(self, X: Any, y: ArrayLike) -> Outputs:
-        given, _ = encode_outputs(X, y, self.classes)
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+        given, _ = encode_outputs(data.X, data.y, self.classes)
         self.classes_, self.member_names_ = given.classes, given.member_names
         self.n_features_in_, self.fitted_kind_ = given.n_members, given.kind
         self.columns_ = np.arange(given.n_members)
         self.__dict__.pop("feature_names_in_", None)
         if given.names is not None:
             self.feature_names_in_ = np.array(given.names, dtype=object)
-        return given
+        return outputs_at(self._named(given, kind), rows)
+
+    def outputs(self, X: Any, kind: Kind) -> Outputs:
+        self._check_fitted()
+        return self._named(self._encode(X), kind)
+
+    def _encode(self, X: Any) -> Outputs:
+        expected = self.classes_, self.n_features_in_, getattr(self, "feature_names_in_", None)
+        given = encode_fitted(X, *expected, kind=self.fitted_kind_, owner="PredictionPool")
+        is_whole = np.array_equal(self.columns_, np.arange(given.n_members))
+        return given if is_whole else given.take_members(self.columns_)
+
+    def _summed_probabilities(self, X: Any, weights: NDArray[np.float64]) -> NDArray[np.float64]:
+        # X may be a list of members, which cannot be cut into batches of rows.
+        return member_mean(self._encode(X), weights)
 
     def _check_state(self) -> None:
         super()._check_state()
         require(self.fitted_kind_ in ("votes", "probabilities"), "its input is of no kind")
-        require(
-            self.columns_.shape == (len(self.member_names_),), "members are counted differently"
-        )
-        require(
-            np.isin(self.columns_, range(self.n_features_in_)).all(), "a column is out of range"
-        )
-
-    def _subset(self, indices: NDArray[np.intp]) -> Self:
-        return self._copy_of_members(indices, ("columns_", "member_names_"))
+        known = self.columns_.ndim == 1 and np.isin(self.columns_, range(self.n_features_in_)).all()
+        require(known, "a column is out of range")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

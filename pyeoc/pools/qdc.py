@@ -10,8 +10,7 @@ from pyeoc._checks import check_number
 from pyeoc._features import check_queries
 from pyeoc._saved import saved_as
 from pyeoc.outputs import Kind
-from pyeoc.pools.subspace_pool import SubspacePool
-from pyeoc.splitting.groups import LeftOut
+from pyeoc.pools.subspace_pool import LeftOut, SubspacePool
 
 
 class RandomSubspaceQDC(SubspacePool):
@@ -95,9 +94,8 @@ class RandomSubspaceQDC(SubspacePool):
             self.regularization_,
         )
 
-    def _predict(self, X: NDArray[Any], kind: Kind, left_out: LeftOut | None) -> NDArray[Any]:
-        groups = (left_out.query_groups, left_out.training_groups) if left_out else (None, None)
-        return self._native.outputs(X, kind == "probabilities", *groups)
+    def _predict(self, X: NDArray[Any], kind: Kind, left_out: LeftOut) -> NDArray[Any]:
+        return self._native.outputs(X, kind == "probabilities", *left_out)
 
     def _summed_probabilities(self, X: Any, weights: NDArray[np.float64]) -> NDArray[np.float64]:
         return self._native.summed(check_queries(self, X), weights)

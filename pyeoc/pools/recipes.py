@@ -1,7 +1,7 @@
 """How each member of an EstimatorPool is trained."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,17 @@ from pyeoc._estimators import (
     weight_keyword,
 )
 from pyeoc._rows import take_columns, take_rows
+from pyeoc.outputs import Codes
 from pyeoc.pools.members import Member
+
+
+class LabelledTable(NamedTuple):
+    """The training rows in the user's form, with each one's position in `classes`."""
+
+    X: Any
+    codes: Codes
+    classes: NDArray[Any]
+    weights: NDArray[np.float64] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,45 +45,37 @@ class Recipe:
     seed: int
     reseed: str
 
-    def fit(
-        self, X: Any, y: NDArray[Any], weights: NDArray[Any] | None, rows: NDArray[np.intp] | None
-    ) -> Member:
-        """A member trained on these rows, or on all."""
+    def fit(self, table: LabelledTable, rows: NDArray[np.intp]) -> Member:
+        """A member trained on these rows, or on its own draw of them."""
+        X, codes, classes, weights = table
         rng = np.random.RandomState(self.seed)
-        estimator, features = self._fresh_estimator(rng), self.features
-        rows = self._draw_rows(np.arange(len(y)) if rows is None else rows, rng)
-        if not np.array_equal(rows, np.arange(len(y))):
-            X, y, absent = take_rows(X, rows), y[rows], set(np.unique(y).tolist())
-            absent -= set(np.unique(y).tolist())
+        estimator, features = clone_model(self.estimator), self.features
+        if self.reseed != "none":
+            set_seeds(estimator, seeds_from(rng), only_unset=self.reseed == "unset")
+        count = max(1, round(self.row_fraction * len(rows)))
+        if count < len(rows) or self.bootstrap:
+            rows = np.sort(rng.choice(rows, count, replace=self.bootstrap))
+        if not np.array_equal(rows, np.arange(len(codes))):
+            X, codes = take_rows(X, rows), codes[rows]
             weights = None if weights is None else weights[rows]
             features = rows if is_pairwise(estimator) else features
             # Many classifiers refuse one class, which a fold or a draw may be left with.
-            if (y == y[0]).all():
+            if (codes == codes[0]).all():
                 estimator, weights = DummyClassifier(), None
-            for name, table in tables_by_label(estimator).items() if absent else ():
-                estimator.set_params(**{name: {k: v for k, v in table.items() if k not in absent}})
+            absent = classes[np.bincount(codes, minlength=len(classes)) == 0].tolist()
+            for name, given in tables_by_label(estimator).items() if absent else ():
+                estimator.set_params(**{name: {k: v for k, v in given.items() if k not in absent}})
         who = f"Member {self.name}"
         keywords = {} if weights is None else {weight_keyword(who, estimator): weights}
         try:
-            estimator, labels = _fit_any_labels(estimator, take_columns(X, features), y, keywords)
+            X, y = take_columns(X, features), classes[codes]
+            estimator, labels = _fit_any_labels(estimator, X, y, keywords)
         except Exception as error:
             error.add_note(f"This happened while fitting member {self.name}.")
             raise
         if labels.ndim != 1 or not len(labels):
             raise ValueError(f"{who} is not a classifier: it has no classes_.")
         return Member(self.name, estimator, labels, features)
-
-    def _fresh_estimator(self, rng: np.random.RandomState) -> Any:
-        estimator = clone_model(self.estimator)
-        if self.reseed == "none":
-            return estimator
-        return set_seeds(estimator, seeds_from(rng), only_unset=self.reseed == "unset")
-
-    def _draw_rows(self, rows: NDArray[np.intp], rng: np.random.RandomState) -> NDArray[np.intp]:
-        count = max(1, round(self.row_fraction * len(rows)))
-        if count == len(rows) and not self.bootstrap:
-            return rows
-        return np.sort(rng.choice(rows, count, replace=self.bootstrap))
 
 
 def _fit_any_labels(

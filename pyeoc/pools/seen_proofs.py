@@ -13,8 +13,8 @@ from pyeoc._estimators import peel
 from pyeoc._rows import count_rows, take_columns, take_rows
 from pyeoc.pools.inputs import frames_allowed, input_for
 from pyeoc.pools.members import Member
-from pyeoc.pools.seen_rows import fingerprints
 from pyeoc.pools.unpacking import cut_down
+from pyeoc.splitting.duplicates import hash_rows
 
 _MEMBERS_EXAMINED = 8
 # Fewer coincidences than this could be chance.
@@ -54,7 +54,7 @@ def _coincidences(model: Any, rows: Any) -> int:
         return _filled_leaves(model, rows)
     if hasattr(rows, "tocsr"):
         return 0
-    hashes = fingerprints(rows)
+    hashes = hash_rows(rows)
     # Where rows repeat by nature, new ones equal the training rows too.
     if len(np.unique(hashes)) < 0.9 * len(hashes):
         return 0
@@ -62,7 +62,7 @@ def _coincidences(model: Any, rows: Any) -> int:
         return _own_neighbors(model, rows)
     if model.kernel == "precomputed":
         return 0
-    vectors = np.unique(fingerprints(model.support_vectors_))
+    vectors = np.unique(hash_rows(model.support_vectors_))
     comparable = len(hashes) <= 2 * model.shape_fit_[0]
     return len(vectors) if comparable and np.isin(vectors, hashes).all() else 0
 
@@ -112,7 +112,7 @@ def _all_leaves_are_covered(trees: list[tuple[Any, Any]]) -> bool:
     if sum(log_odds.values()) < _MIN_LOG_ODDS:
         return False
     # A few distinct rows, repeated, would cover the leaves of all the trees at once.
-    return len(np.unique(fingerprints(trees[0][1]))) >= trees[0][0].tree_.n_node_samples[0] / 2
+    return len(np.unique(hash_rows(trees[0][1]))) >= trees[0][0].tree_.n_node_samples[0] / 2
 
 
 def _drawn_rows_fill_leaves(trees: list[tuple[Any, Any]], parent: Any) -> bool:

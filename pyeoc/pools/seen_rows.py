@@ -17,7 +17,6 @@ from pyeoc.pools.knn import RandomSubspaceKNN
 from pyeoc.pools.qdc import RandomSubspaceQDC
 from pyeoc.pools.transformed import TransformedPool
 from pyeoc.preprocessing import ColumnEncoder
-from pyeoc.splitting.duplicates import count_repeated, hash_rows
 from pyeoc.views import DiscriminantView, ScaledView
 
 _ADVICE = (
@@ -47,20 +46,8 @@ class SeenRowsWarning(UserWarning):
     """
 
 
-def fingerprints(X: Any) -> NDArray[np.uint64]:
-    """One hash per row, the same for float32 as for float64."""
-    return hash_rows(X, np.float32)
-
-
 def refuse(evidence: str) -> NoReturn:
     raise ValueError(f"{evidence} Fitted members need rows that they have not seen. {_ADVICE}")
-
-
-def refuse_known(X: Any, training_hashes: NDArray[np.uint64]) -> None:
-    """Refuse more training rows than the repeats within the training set would explain."""
-    hashes = fingerprints(X)
-    if n_seen := count_repeated(training_hashes, hashes):
-        refuse(f"{n_seen:,} of these {len(hashes):,} rows are in X_train.")
 
 
 def check_scores(outputs: Outputs, codes: Codes, X: Any, run: Callable[[Any], Outputs]) -> None:
@@ -167,4 +154,4 @@ def _perfect_score(outputs: Outputs, codes: Codes) -> str | None:
 def _warn(perfect_score: str | None) -> None:
     if perfect_score:
         message = f"{perfect_score}, as if it had seen them in training. {_ADVICE}"
-        warnings.warn(message, SeenRowsWarning, stacklevel=5)
+        warnings.warn(message, SeenRowsWarning, stacklevel=6)

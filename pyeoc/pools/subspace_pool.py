@@ -13,16 +13,19 @@ from pyeoc._features import check_queries, check_target, check_training_rows
 from pyeoc._native import NativeEstimator
 from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Kind, Outputs, align_rows
-from pyeoc.pools.base import Pool, Rows
+from pyeoc.pools.base import Pool, Rows, TrainingSet
 from pyeoc.pools.subspaces import Subspace, check_subspaces, draw_subspaces, subspace_size
-from pyeoc.splitting.groups import LeftOut, encode_groups
+from pyeoc.splitting.groups import encode_groups
+
+# The groups of the queries and of the training rows, or two Nones. A query may not use its own.
+LeftOut = tuple[NDArray[np.int32] | None, NDArray[np.int32] | None]
 
 
 class SubspacePool(Pool, NativeEstimator):
     """Members that each see some of the features, and can leave training rows out unrefitted.
 
     A subclass has the parameters annotated here, and supplies `_fit_members`, `_build_native` and
-    `_predict`. `_per_member` lists the fitted attributes that have one entry for each member.
+    `_predict`.
     """
 
     _saved: ClassVar[dict[str, str]] = saved_as(
@@ -42,7 +45,7 @@ class SubspacePool(Pool, NativeEstimator):
         """Set `member_names_` and the kind's own state, from the stored rows and subspaces."""
 
     @abstractmethod
-    def _predict(self, X: NDArray[Any], kind: Kind, left_out: LeftOut | None) -> NDArray[Any]:
+    def _predict(self, X: NDArray[Any], kind: Kind, left_out: LeftOut) -> NDArray[Any]:
         """Class codes or probabilities for checked rows."""
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -57,19 +60,11 @@ class SubspacePool(Pool, NativeEstimator):
         return self
 
     def outputs(self, X: Any, kind: Kind) -> Outputs:
-        return self._named(self._predict(check_queries(self, X), kind, None), kind)
+        return self._named(self._predict(check_queries(self, X), kind, (None, None)), kind)
 
-    def fit_outputs(
-        self,
-        X: Any,
-        y: ArrayLike,
-        kind: Kind,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
-        rows: Rows | None = None,
-    ) -> Outputs:
-        X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
-        return self._fit_grouped(X, y, sample_weight, groups).left_out_outputs(kind, groups, rows)
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+        self.fit(data.X, data.y, data.sample_weight)
+        return self.left_out_outputs(kind, data.groups, rows)
 
     def left_out_outputs(
         self, kind: Kind, groups: ArrayLike | None = None, rows: ArrayLike | None = None
@@ -91,7 +86,7 @@ class SubspacePool(Pool, NativeEstimator):
         if numbers.max() == 0:
             raise ValueError("Leaving rows out needs at least two groups; got 1 sample or group.")
         chosen = slice(None) if rows is None else np.asarray(rows)
-        left_out = LeftOut(numbers, numbers[chosen])
+        left_out = numbers[chosen], numbers
         return self._named(self._predict(self.training_rows_[chosen], kind, left_out), kind)
 
     def single_learner(self) -> Self:
@@ -103,12 +98,6 @@ class SubspacePool(Pool, NativeEstimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_native")
-
-    def _fit_grouped(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, groups: ArrayLike | None
-    ) -> Self:
-        """Overridden by kinds that tune themselves by leaving groups out."""
-        return self.fit(X, y, sample_weight)
 
     def _choose_subspaces(self) -> list[Subspace]:
         if self.subspaces is not None:
@@ -125,11 +114,9 @@ class SubspacePool(Pool, NativeEstimator):
         super()._check_state()
         require(hasattr(self, "_native"), "it is not fitted")
         require(self.training_rows_.shape[1] == self.n_features_in_, "its rows have another width")
-        counts = {name: len(getattr(self, name)) for name in self._per_member}
-        require(len(set(counts.values())) == 1, f"members are counted differently: {counts}")
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
-        kept = self._copy_of_members(indices, self._per_member)
+        kept = super()._subset(indices)
         if self.subspaces is not None:
             kept.subspaces = list({f.tobytes(): f for f in kept.estimators_features_}.values())
         kept._attach_native()

@@ -17,7 +17,7 @@ from pyeoc._rows import as_indexable, count_rows, take_rows
 from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Kind, Outputs, align_rows
 from pyeoc.pools.adapter import as_pool, is_pool
-from pyeoc.pools.base import Pool, Rows
+from pyeoc.pools.base import Pool, Rows, TrainingSet
 from pyeoc.pools.contract import PoolLike
 from pyeoc.splitting.folds import make_folds
 from pyeoc.splitting.groups import encode_groups
@@ -82,28 +82,16 @@ class TransformedPool(Pool):
         return self.pool_.member_weight_
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        X, y, sample_weight, _ = align_rows(X, y, sample_weight)
-        transformer, pool = self._copies()
-        features = _fit_transformer(transformer, X, y, sample_weight).transform(X)
-        return self._adopt(transformer, pool.fit(features, y, sample_weight=sample_weight))
+        return self._fit_on_all(TrainingSet(*align_rows(X, y, sample_weight)), *self._copies())
 
-    def fit_outputs(
-        self,
-        X: Any,
-        y: ArrayLike,
-        kind: Kind,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
-        rows: Rows | None = None,
-    ) -> Outputs:
-        X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
         templates = self._copies()
 
         def hold_out(asked: Rows | None, training: Rows | None) -> Outputs:
             transformer, pool = clone(templates)
-            features = _fit_transformer(transformer, X, y, sample_weight, training).transform(X)
-            outputs = pool.fit_outputs(features, y, kind, groups, sample_weight, asked)
-            return self._adopt(transformer, pool)._named(outputs, kind)
+            features = _fit_transformer(transformer, data, training).transform(data.X)
+            found = pool.fit_outputs(features, data.y, kind, data.groups, data.sample_weight, asked)
+            return self._adopt(transformer, pool)._named(found, kind)
 
         if not _reads_labels(self.transformer):
             return hold_out(rows, None)
@@ -111,24 +99,19 @@ class TransformedPool(Pool):
         seeds = map(draw_seed, repeat(None))
         for template in templates:
             set_seeds(template, seeds)
-        X = as_indexable(X)
-        codes, _ = check_target(y, count_rows(X))
-        numbers = encode_groups(groups, len(codes))
+        data = data._replace(X=as_indexable(data.X))
+        codes, _ = check_target(data.y, count_rows(data.X))
+        numbers = encode_groups(data.groups, len(codes))
         asked = np.arange(len(codes)) if rows is None else rows
         folds = self._folds(codes[asked], numbers[asked], np.isin(numbers, numbers[asked]).mean())
         parts = [
-            hold_out(asked[fold], np.flatnonzero(~np.isin(numbers, numbers[asked[fold]])))
+            hold_out(asked[fold], np.flatnonzero(~np.isin(numbers, numbers[asked[fold]]))).values
             for fold in folds
         ]
         # One fold leaves out so few rows that its transformer can serve as the final one.
         if len(folds) > 1:
-            transformer, pool = templates
-            features = _fit_transformer(transformer, X, y, sample_weight).transform(X)
-            self._adopt(transformer, pool.fit(features, y, sample_weight=sample_weight))
-        values = np.empty((len(asked), *parts[0].values.shape[1:]), parts[0].values.dtype)
-        for fold, part in zip(folds, parts, strict=True):
-            values[fold] = part.values
-        return self._named(values, kind)
+            self._fit_on_all(data, *templates)
+        return self._named(np.concatenate(parts)[np.concatenate(folds).argsort()], kind)
 
     def outputs(self, X: Any, kind: Kind) -> Outputs:
         self._check_fitted()
@@ -158,6 +141,10 @@ class TransformedPool(Pool):
             raise ValueError("TransformedPool needs a transformer and then a pool.")
         return clone(self.transformer), clone(as_pool(self.pool))
 
+    def _fit_on_all(self, data: TrainingSet, transformer: Any, pool: Pool) -> Self:
+        features = _fit_transformer(transformer, data, None).transform(data.X)
+        return self._adopt(transformer, pool.fit(features, data.y, data.sample_weight))
+
     def _adopt(self, transformer: Any, pool: Pool) -> Self:
         self.transformer_, self.pool_, self.classes_ = transformer, pool, pool.classes_
         prefix = f"{self.name}/" if self.name else ""
@@ -175,13 +162,8 @@ class TransformedPool(Pool):
         return kept
 
 
-def _fit_transformer(
-    transformer: Any,
-    X: Any,
-    y: ArrayLike,
-    sample_weight: ArrayLike | None,
-    rows: Rows | None = None,
-) -> Any:
+def _fit_transformer(transformer: Any, data: TrainingSet, rows: Rows | None) -> Any:
+    X, y, sample_weight, _ = data
     if not _reads_labels(transformer):
         return transformer.fit(X)
     if y is None:

@@ -12,10 +12,10 @@ from pyeoc import _core
 from pyeoc._estimators import with_inputs_of
 from pyeoc._features import copy_input_description
 from pyeoc._saved import require, saved_as
-from pyeoc.outputs import Kind, Outputs, align_rows, encode_fitted, encode_known
+from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_known
 from pyeoc.outputs.labels import sorted_classes
 from pyeoc.pools.adapter import as_pool, is_pool
-from pyeoc.pools.base import Pool, Rows
+from pyeoc.pools.base import Pool, Rows, TrainingSet
 from pyeoc.pools.contract import PoolLike
 
 
@@ -111,16 +111,8 @@ class PoolUnion(Pool):
         self._join([pool.fit(X, y, sample_weight=sample_weight) for pool in self._clones()])
         return self
 
-    def fit_outputs(
-        self,
-        X: Any,
-        y: ArrayLike,
-        kind: Kind,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
-        rows: Rows | None = None,
-    ) -> Outputs:
-        X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+        X, y, sample_weight, groups = data
         pools = self._clones()
         held_out = {}
         for pool in pools:
@@ -129,15 +121,11 @@ class PoolUnion(Pool):
             else:
                 held_out[id(pool)] = pool.fit_outputs(X, y, kind, groups, sample_weight, rows)
         self._join(pools)
-        return self._gather(
-            [
-                part.left_out_outputs(kind, groups, rows)
-                if isinstance(part, SharesWork)
-                else held_out[id(part)]
-                for part in self.parts_
-            ],
-            kind,
-        )
+        # Pools that share work answer only now, once they are merged.
+        for part in self.parts_:
+            if isinstance(part, SharesWork):
+                held_out[id(part)] = part.left_out_outputs(kind, groups, rows)
+        return self._gather([held_out[id(part)] for part in self.parts_], kind)
 
     def outputs(self, X: Any, kind: Kind) -> Outputs:
         self._check_fitted()
@@ -246,7 +234,7 @@ class PoolUnion(Pool):
         return aligned
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
-        kept = self._copy_of_members(indices, ["member_names_"])
+        kept = super()._subset(indices)
         new_position = np.full(len(self.member_names_), -1)
         new_position[indices] = np.arange(len(indices))
         kept.parts_, kept.positions_ = [], []

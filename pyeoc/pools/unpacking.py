@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, ValuesView
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,24 +14,16 @@ from pyeoc.outputs.labels import show_labels, sorted_classes
 from pyeoc.pools.members import Member, name_estimators
 
 
-@dataclass(frozen=True, eq=False)
-class Unpacked:
-    """`transformers` run before every member. `parent` is the ensemble that held them, if any."""
-
-    members: list[Member]
-    transformers: list[Any]
-    parent: Any = None
-
-
-def unpack_models(models: Any, classes: NDArray[Any] | None) -> Unpacked:
+def unpack_models(models: Any, classes: NDArray[Any] | None) -> tuple[list[Member], list[Any], Any]:
+    """The members, the transformers that run before all of them, and their ensemble or None."""
     if isinstance(models, Iterator | ValuesView):
         models = list(models)
     if isinstance(models, Mapping | list | tuple | np.ndarray):
         named = name_estimators(models).items()
         members = [Member(name, model, _labels_of(name, model)) for name, model in named]
-        return Unpacked(_with_common_labels(members, classes), [])
+        return _with_common_labels(members, classes), [], None
     transformers, ensemble = peel(models)
-    return Unpacked(_members_of(ensemble), transformers, ensemble)
+    return _members_of(ensemble), transformers, ensemble
 
 
 def cut_down(ensemble: Any, estimators: list[Any]) -> Any:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from pyeoc._rows import count_rows
 from pyeoc.splitting.cells import count_columns, read_blocks
@@ -17,8 +17,8 @@ _STANDARD_ERRORS = 4
 _MIN_ROWS_FOR_EQUAL_SETS = 20
 
 
-def hash_rows(X: Any, precision: DTypeLike = np.float64) -> Hashes:
-    """One hash for each row, with numbers rounded to `precision`.
+def hash_rows(X: Any) -> Hashes:
+    """One hash for each row, with numbers rounded to single precision.
 
     It is the same for a frame, an array, a list and a sparse matrix, and for every kind of gap.
     """
@@ -27,13 +27,13 @@ def hash_rows(X: Any, precision: DTypeLike = np.float64) -> Hashes:
     if hasattr(X, "tocoo"):
         cells = X.tocoo(copy=True)
         cells.sum_duplicates()
-        np.add.at(hashes, cells.row, _hash_cells(_bits(cells.data, precision), cells.col))
+        np.add.at(hashes, cells.row, _hash_cells(_bits(cells.data), cells.col))
         return _mix(hashes)
     for positions, values, texts in read_blocks(X):
         step = 1 + _VALUES_PER_BATCH // max(1, len(positions))
         for start in range(0, len(values), step):
             rows = slice(start, start + step)
-            bits = _bits(values[rows], precision)
+            bits = _bits(values[rows])
             bits = bits if texts is None else np.where(texts[rows], texts[rows], bits)
             hashes[rows] += _hash_cells(bits, positions).sum(axis=1)
     return _mix(hashes)
@@ -64,17 +64,17 @@ def count_repeated(old: Hashes, new: Hashes) -> int:
 
 def refuse_repeated_rows(X: Any, X_val: Any) -> None:
     """Raise a ValueError if `X_val` repeats the rows of `X`, whole or in part, in any order."""
-    if n_repeated := count_repeated(hash_rows(X, np.float32), hash_rows(X_val, np.float32)):
+    if n_repeated := count_repeated(hash_rows(X), hash_rows(X_val)):
         raise ValueError(
             f"X_val repeats X: {n_repeated:,} of its {count_rows(X_val):,} rows are also there. "
             "Scores on such rows are too high, so pass rows that are not in X."
         )
 
 
-def _bits(values: NDArray[Any], precision: DTypeLike) -> Hashes:
+def _bits(values: NDArray[Any]) -> Hashes:
     with np.errstate(over="ignore"):
         # Adding zero makes the two signs of zero alike.
-        rounded = values.astype(precision).astype(np.float64) + 0.0
+        rounded = values.astype(np.float32).astype(np.float64) + 0.0
     rounded[np.isnan(rounded)] = np.nan
     return rounded.view(np.uint64)
 

@@ -1,20 +1,11 @@
 """Which training rows are left out together."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
-
-
-@dataclass(frozen=True)
-class LeftOut:
-    """A query may not use the training rows of its own group."""
-
-    training_groups: NDArray[np.int32]
-    query_groups: NDArray[np.int32]
 
 
 def encode_groups(groups: ArrayLike | None, n_samples: int) -> NDArray[np.int32]:

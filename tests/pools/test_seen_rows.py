@@ -5,6 +5,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.datasets import load_wine, make_classification
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import (
     BaggingClassifier,
     ExtraTreesClassifier,
@@ -19,6 +20,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+import pyeoc
 from pyeoc.pools import EstimatorPool, SeenRowsWarning
 from tests.pools.samples import blobs
 
@@ -122,6 +124,29 @@ def test_known_training_rows_are_refused_even_among_fresh_ones(form):
     pool.fit_predict_members(form(NEW), NEW_Y)
     with pytest.raises(ValueError, match="30 of these 330 rows"):
         pool.fit_predict_members(form(np.r_[NEW, X[:30]]), np.r_[NEW_Y, y[:30]])
+
+
+@pytest.mark.parametrize(
+    ("rows", "hashes"),
+    [
+        (["a b", "c", "d e"], [0x22703F45258C45E6, 0xFC9C21457F86C0F3, 0xD0438CFAE2820EB8]),
+        (
+            sparse.csr_matrix(np.diag([1, 0.1, 3])),
+            [0xBD4BA4276AE1D59B, 0x1D77E12E67BDEAE9, 0x28C5C759CF344726],
+        ),
+        (
+            pd.DataFrame({"n": [1, 0.1, 4], "t": ["a", "b", "d"]}).iloc[[0, 2, 0]],
+            [0xB494590431CB2DCF, 0xFBA23648340C59],
+        ),
+    ],
+)
+def test_the_hashes_in_a_format_1_file_still_know_their_rows(rows, hashes, tmp_path):
+    pool = EstimatorPool.from_fitted([DummyClassifier().fit(rows, [0, 1, 0])])
+    state = vars(pool) | {"training_hashes_": np.array(hashes, np.uint64), "drawn_rows_": {}}
+    vars(pool).update(pool._upgrade(state))
+    pyeoc.save(pool, tmp_path / "pool")
+    with pytest.raises(ValueError, match="3 of these 3 rows are in X_train"):
+        pyeoc.load(tmp_path / "pool").fit_predict_members(rows, [0, 1, 0])
 
 
 @pytest.mark.parametrize("step", [1, 2, 10])

@@ -8,7 +8,7 @@ from scipy import sparse
 from pyeoc.splitting import refuse_repeated_rows
 from pyeoc.splitting.duplicates import hash_rows
 
-ROWS = np.array([[1, 2], [2, 1], [1, 2], [0, 0], [-0.0, 0], [1 + 1e-15, 2], [np.nan, 1]])
+ROWS = np.array([[1, 2], [2, 1], [1, 2], [0, 0], [-0.0, 0], [1 + 1e-6, 2], [np.nan, 1]])
 MIXED = {
     "count": [1, None, 3, 1],
     "size": [0.5, 1.5, None, 0.5],
@@ -58,7 +58,7 @@ def test_texts_lists_and_precision():
     assert partition(hash_rows(["a", "b", "a"])) == [0, 1, 0]
     assert partition(hash_rows([{"a": 1}, {"a": 2}, {"a": 1}])) == [0, 1, 0]
     assert partition(hash_rows(pd.DataFrame({"tags": [[1], [1, 2], [1], None]}))) == [0, 1, 0, 2]
-    assert_array_equal(hash_rows(ROWS, np.float32), hash_rows(ROWS.astype(np.float32)))
+    assert_array_equal(hash_rows(ROWS), hash_rows(ROWS.astype(np.float32)))
 
 
 @pytest.mark.parametrize("n_flags", [8, 14, 40])
