@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyeoc._intervals import estimate_proportion
 from pyeoc._progress import tracked
@@ -111,7 +112,7 @@ def _decide_out_of_fold(
     proba: Floats,
     weights: Floats | None,
     groups: Integers | None,
-) -> Integers:
+) -> NDArray[np.intp]:
     """Each row's class, by thresholds that were tuned on the other folds."""
     predicted = decide(proba, None)
     folds = make_folds(_FOLDS, None, target, groups)
