@@ -45,8 +45,13 @@ class Task:
 
     @property
     def boosting_is_slow(self) -> bool:
-        """A booster grows a tree for each class in each round."""
-        return self.n_classes > 5 and self.n_classes * self.n_rows * self.n_columns > 1_000_000
+        """A booster grows a tree for each class in each round.
+
+        With many classes it then takes most of the time, and on measurements it adds little to the
+        kernels and neighbours.
+        """
+        is_large = self.n_classes * self.n_rows * self.n_columns > 1_000_000
+        return self.n_classes > 5 and (is_large or self.mostly_numbers)
 
     @property
     def mostly_numbers(self) -> bool:
