@@ -3,6 +3,7 @@
 #include "arrays.hpp"
 #include "eoc/isa.hpp"
 #include "eoc/parallel.hpp"
+#include "eoc/resources.hpp"
 
 namespace eoc::bindings {
 
@@ -17,6 +18,7 @@ void register_runtime(py::module_& module) {
   module.def("active_isa", &active_isa_name);
   module.def("use_isa", &use_isa, "name"_a);
   module.def("max_threads", &max_threads);
+  module.def("available_memory", &available_memory);
   module.def("require_memory", &require_memory, "n_bytes"_a, "what"_a);
   module.attr("MAX_CLASSES") = kMaxClasses;
 }

@@ -31,7 +31,8 @@ def with_first_class(scores: NDArray[Any]) -> NDArray[Any]:
 
 
 def floored_logs(probabilities: NDArray[Any]) -> Floats:
-    return np.log(np.add(probabilities, FLOOR / probabilities.shape[-1], dtype=np.float64))
+    floored = np.add(probabilities, FLOOR / probabilities.shape[-1], dtype=np.float64)
+    return np.log(floored, out=floored)
 
 
 def limit_rows(rows: LabelledOutputs, max_values: int = _MAX_VALUES) -> LabelledOutputs:

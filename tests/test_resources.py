@@ -41,3 +41,19 @@ os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 print(_core.max_threads())
 """
     assert output_of(program) == "1\n"
+
+
+def test_a_default_fit_over_a_memory_limit_is_refused_before_training():
+    program = """
+import resource, numpy
+from pyeoc import EnsembleClassifier
+rng = numpy.random.default_rng(0)
+X, y = rng.normal(size=(30_000, 3)), rng.integers(500, size=30_000)
+used = int(open("/proc/self/statm").read().split()[5]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_DATA, (used + 600_000_000, resource.RLIM_INFINITY))
+try:
+    EnsembleClassifier().fit(X, y)
+except ValueError as error:
+    print(error)
+"""
+    assert "30,000 rows, 3 columns and 500 classes would need 1.2 GB" in output_of(program)

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from pyeoc import _core
 from pyeoc._progress import tracked
 from pyeoc._saved import saved_as
 from pyeoc._scores import SCORES, Floats
@@ -23,6 +24,7 @@ _FOLDS = 4
 # does a little too well on the test fold too. On random labels, that excess is this fraction of the
 # gap between the accuracy on the training folds and on the test fold.
 _OPTIMISM_PER_GAP = 0.25
+_BYTES_PER_SAMPLED_OUTPUT, _BYTES_PER_ROW_AND_CLASS = 60, 24
 _ACCURACY = SCORES["accuracy"]
 
 
@@ -101,6 +103,10 @@ def choose(
         reason = f"Used {candidates[0].name}: there were too few rows to validate anything."
         return Chosen(candidates[0], None, Choice(reason, scoring=score.name))
 
+    need = _BYTES_PER_SAMPLED_OUTPUT * sample.outputs.probabilities.size
+    need += _BYTES_PER_ROW_AND_CLASS * len(rows.target) * rows.outputs.n_classes
+    _core.require_memory(need, "Blending the members' outputs")
+
     folds = make_folds(_FOLDS, None, target, groups)
     trainings = [sample.take(train) for train, _ in folds]
     tests = [sample.outputs.take_samples(test) for _, test in folds]
@@ -119,7 +125,8 @@ def choose(
     if len(others := np.delete(np.arange(len(proba)), criterion.positions)):
         selection = _select_quietly(candidates[winner], own_weights, sample)
         blend = selection.fit_rule(candidates[winner].fusion.stage, sample)
-        proba[others] = blend.predict_proba(rows.outputs.take_samples(others))
+        for batch in np.array_split(others, 1 + len(others) // len(target)):
+            proba[batch] = blend.predict_proba(rows.outputs.take_samples(batch))
 
     names = [candidate.name for candidate in candidates[: len(fitted)]]
     accuracies = [_ACCURACY.function(target, codes, weights) for codes in labels]

@@ -156,7 +156,10 @@ class FoldPool(TablePool):
 
 def in_row_order(folds: Sequence[Fold], parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
     """The folds' values for their test rows, as one array in the table's order."""
-    return np.concatenate(parts)[np.concatenate([fold.test for fold in folds]).argsort()]
+    values = np.empty((sum(map(len, parts)), *parts[0].shape[1:]), parts[0].dtype)
+    for fold, part in zip(folds, parts, strict=True):
+        values[fold.test] = part
+    return values
 
 
 def common_stop(curves: Sequence[Sequence[float]]) -> int:

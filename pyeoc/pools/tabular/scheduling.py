@@ -22,8 +22,11 @@ from pyeoc.pools.tabular.table import TrainingTable
 
 Job = Callable[[TrainingTable], Any]
 
-# Each running job holds a few copies of its rows, so large tables run fewer at once.
-_CELLS_IN_MEMORY = 60_000_000
+# Each running job holds about this many copies of the table, so large tables run fewer at once.
+_COPIES_PER_JOB = 3
+_MAX_BYTES_IN_JOBS = 1.5e9
+# The members' outputs, and the copies that blending them makes.
+_BYTES_PER_ROW_AND_CLASS = 80
 # Of the time left, one pool's jobs may take this much; the rest is for finishing it.
 _SHARE_OF_TIME_LEFT = 0.7
 
@@ -47,6 +50,9 @@ def fit_in_parallel(
     With a deadline the pools take turns, so that the early ones are whole when time runs out. The
     first always runs, and must be able to stop with a partial result.
     """
+    outputs = _BYTES_PER_ROW_AND_CLASS * table.n_rows * table.n_classes
+    size = f"{table.n_rows:,} rows, {table.X.shape[1]:,} columns and {table.n_classes:,} classes"
+    _core.require_memory(_COPIES_PER_JOB * table.X.nbytes + outputs, f"Training on {size}")
     context = table.context
     numbered = list(enumerate(pools))
     rounds = [numbered] if context.deadline == inf else [[entry] for entry in numbered]
@@ -76,7 +82,7 @@ def _run_round(
         for (position, _), (own, finish) in zip(entries, plans, strict=True):
             values, durations = zip(*islice(results, len(own)), strict=True)
             if all(value is not None for value in values):
-                probabilities = finish(list(values)).astype(np.float32)
+                probabilities = finish(list(values)).astype(np.float32, copy=False)
                 yield position, Trained(probabilities, sum(durations))
         # Running the loop to its end closes the bar and joblib's workers.
         next(results, None)
@@ -88,7 +94,8 @@ def _workers(table: TrainingTable, n_tasks: int, n_jobs: int | None) -> Iterator
     with parallel_config(prefer="threads"):
         cores, asked = _core.max_threads(), effective_n_jobs(n_jobs)
         if n_jobs is None and asked == 1:
-            asked = min(cores, n_tasks, max(1, _CELLS_IN_MEMORY // max(table.X.size, 1)))
+            spare = min(_MAX_BYTES_IN_JOBS, _core.available_memory() / 2)
+            asked = min(cores, n_tasks, max(1, int(spare / (_COPIES_PER_JOB * table.X.nbytes + 1))))
         # Threads within one job pay only on large tables.
         yield asked, max(1, min(cores // asked, table.X.size // 200_000))
 
