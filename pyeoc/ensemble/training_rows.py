@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc._checks import check_weights
+from pyeoc._estimators import is_pairwise
 from pyeoc._features import check_target
 from pyeoc._rows import as_indexable, count_rows, take_rows
 from pyeoc.ensemble.plan import Plan
@@ -73,7 +74,7 @@ def prepare_rows(
         _limit_cells(rows, plan)
     # Members that were fitted elsewhere cannot learn a row from its copy.
     if plan.pool.learns_from_rows:
-        _group_dependent(rows, dependence)
+        _group_dependent(rows, dependence, is_kernel=is_pairwise(plan.pool))
     return rows
 
 
@@ -88,8 +89,14 @@ def _limit_cells(rows: TrainingRows, plan: Plan) -> None:
         rows.keep(kept, weights)
 
 
-def _group_dependent(rows: TrainingRows, dependence: str) -> None:
+def _group_dependent(rows: TrainingRows, dependence: str, is_kernel: bool) -> None:
     found = find_dependence(rows.X, rows.target, rows.groups, check=dependence)
+    if is_kernel and found.weights is not None:
+        rows.notes.append(
+            "Some rows look synthetic, but a precomputed kernel cannot leave them out, so the "
+            "estimates may be too high."
+        )
+        return
     rows.groups = found.groups
     rows.notes += [found.description] if found.description else []
     if found.weights is not None:

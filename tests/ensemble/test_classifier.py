@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, load_iris
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
@@ -9,6 +9,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC
 
 from pyeoc import EnsembleClassifier
 from pyeoc.fusion import FixedRule, MajorityVote, PairwiseConfusion, Stacking
@@ -205,3 +206,12 @@ def test_bad_input_names_the_cause(options, arguments, cause):
 def test_estimator_checks(model):
     reason = "A repeated row is left out with its copies, and random draws go by rows."
     assert_sklearn_compliant(model, {"check_sample_weight_equivalence_on_dense_data": reason})
+
+
+def test_a_precomputed_kernel_keeps_its_synthetic_rows():
+    smote = pytest.importorskip("imblearn.over_sampling").SMOTE(random_state=0)
+    rows, labels = smote.fit_resample(*(part[:115] for part in load_iris(return_X_y=True)))
+    kernel = rows @ rows.T
+    model = EnsembleClassifier(EstimatorPool([SVC(kernel="precomputed")])).fit(kernel, labels)
+    assert "look synthetic" in model.describe()
+    assert model.score(kernel, labels) > 0.95
