@@ -80,7 +80,7 @@ void CellStore::add_values(std::span<const ClassCode* const> rows,
   MemberTuple buffer[kMaxRun];
   for (Index index = 0; index < n_runs(); ++index) {
     add_run(run(index, buffer), rows, scores);
-    if (index % 16 == 15) poll_interrupt();
+    if (index % 4 == 3) poll_interrupt();
   }
 }
 
@@ -123,7 +123,7 @@ void CellStore::visit_values(
 Index rows_per_block(Index rows, const TupleLayout& layout) {
   const Index row_bytes =
       8 * padded_width(layout.classes) + 2 * std::min<Index>(layout.members, 64);
-  const Index cached = std::clamp<Index>((1 << 19) / row_bytes, 8, 2048);
+  const Index cached = std::clamp<Index>((1 << 22) / row_bytes, 8, 1 << 14);
   const Index worth_a_thread = ceil_div(1 << 14, layout.tuples + layout.classes);
   const Index rounds = std::max<Index>(ceil_div(rows, cached * max_threads()), 1);
   return std::max(ceil_div(rows, rounds * max_threads()), std::min(worth_a_thread, cached));
@@ -140,16 +140,18 @@ Occupancy sample_occupancy(const TableRecipe& recipe) {
       total.cells += 1;
       total.entries += static_cast<double>(cell.size());
       total.mixed_cells += !is_certain(cell);
+      total.uneven_cells += !is_even_split(cell);
     });
     poll_interrupt();
   }
-  return {total.cells / samples, total.entries / samples, total.mixed_cells / samples};
+  return {total.cells / samples, total.entries / samples, total.mixed_cells / samples,
+          total.uneven_cells / samples};
 }
 
 std::unique_ptr<CellStore> make_store(const TableRecipe& recipe) {
   const TupleLayout& layout = recipe.layout;
   const Occupancy occupancy = sample_occupancy(recipe);
-  const double dense = dense_bytes_per_tuple(layout);
+  const double dense = dense_bytes_per_tuple(layout, occupancy);
   const double sparse = sparse_bytes_per_tuple(layout, occupancy);
   // Adding one listed entry costs about as much as adding a whole vector of classes, while those
   // are in cache.
@@ -157,7 +159,7 @@ std::unique_ptr<CellStore> make_store(const TableRecipe& recipe) {
   const bool quick = layout.classes <= 16 ||
                      values_per_entry * occupancy.entries >= occupancy.cells * layout.classes;
   const double allowance = dense * layout.tuples <= kDenseBudget ? 32 : 2;
-  if (quick && dense <= allowance * sparse) return make_dense_store(recipe);
+  if (quick && dense <= allowance * sparse) return make_dense_store(recipe, occupancy);
   return std::make_unique<SparseStore>(recipe, occupancy);
 }
 

@@ -16,6 +16,8 @@ struct Occupancy {
   double entries = 0;
   // The cells that are anything but one entry of 1.
   double mixed_cells = 0;
+  // Those of them that are no even split.
+  double uneven_cells = 0;
 };
 
 // Consecutive tuples are built, and read, in runs that fit in cache.
@@ -80,15 +82,22 @@ class CellStore {
 // Long blocks read the table less often; short ones keep scores and votes in cache.
 Index rows_per_block(Index rows, const TupleLayout& layout);
 
-// One value for every cell and class.
-double dense_bytes_per_tuple(const TupleLayout& layout);
-std::unique_ptr<CellStore> make_dense_store(const TableRecipe& recipe);
+double dense_bytes_per_tuple(const TupleLayout& layout, Occupancy occupancy);
+std::unique_ptr<CellStore> make_dense_store(const TableRecipe& recipe, Occupancy occupancy);
 
 Occupancy sample_occupancy(const TableRecipe& recipe);
 std::unique_ptr<CellStore> make_store(const TableRecipe& recipe);
 
 inline bool is_certain(std::span<const CellEntry> cell) {
   return cell.size() == 1 && cell[0].value == 1;
+}
+
+// Whether up to four classes get equal shares of 1.
+inline bool is_even_split(std::span<const CellEntry> cell) {
+  constexpr double kShares[] = {0, 1, 1.0 / 2, 1.0 / 3, 1.0 / 4};
+  return cell.size() <= 4 && std::ranges::all_of(cell, [&](const CellEntry& entry) {
+           return entry.value == kShares[cell.size()];
+         });
 }
 
 }  // namespace eoc::fusion

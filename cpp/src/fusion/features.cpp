@@ -1,7 +1,6 @@
 #include "fusion/features.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "eoc/checks.hpp"
 #include "eoc/parallel.hpp"
@@ -29,17 +28,13 @@ Index members_per_run(const OneHotVotes& input, Index width) {
 void add_vote_scores(const OneHotVotes& input, Index first, MatrixView<const double> coefficients,
                      MatrixView<double> scores) {
   std::vector<const ClassCode*> rows(scores.rows);
-  for (Index r = 0; r < scores.rows; ++r) rows[r] = input.votes.row(first + r);
   const Index step = members_per_run(input, scores.cols);
-  std::vector<std::int32_t> members(std::min(step, input.votes.cols));
   for (Index m = 0; m < input.votes.cols; m += step) {
-    std::iota(members.begin(), members.end(), m);
-    const DenseRun run{coefficients.row(m * input.classes),
-                       {members.data(), std::min(step, input.votes.cols - m), 1},
-                       1,
-                       input.classes,
-                       scores.cols};
-    kernels<VoteKernels>().add_cells(run, rows.data(), scores);
+    for (Index r = 0; r < scores.rows; ++r) rows[r] = &input.votes(first + r, m);
+    const CubeView<const double> run{coefficients.row(m * input.classes),
+                                     std::min(step, input.votes.cols - m), input.classes,
+                                     scores.cols};
+    kernels<VoteKernels>().add_coefficients(run, rows.data(), scores);
   }
 }
 

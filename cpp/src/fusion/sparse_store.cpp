@@ -7,8 +7,6 @@
 
 namespace eoc::fusion {
 
-constexpr Index kRowsInFlight = 64;
-
 Buckets::Buckets(const TupleLayout& layout, Occupancy occupancy) {
   const std::uint64_t cells = layout.cells_per_tuple();
   if (cells > 4 * occupancy.cells + 16) {
@@ -28,7 +26,6 @@ double sparse_bytes_per_tuple(const TupleLayout& layout, Occupancy occupancy) {
 SparseStore::SparseStore(const TableRecipe& recipe, Occupancy occupancy)
     : CellStore(recipe, sparse_bytes_per_tuple(recipe.layout, occupancy)),
       buckets_(layout_, occupancy),
-      exceeds_cache_(sparse_bytes_per_tuple(layout_, occupancy) * layout_.tuples > 1 << 24),
       runs_(n_runs()) {
   // A run grows in its thread's draft, so that what is kept has no spare capacity.
   struct alignas(64) Draft : StoredRun {};
@@ -97,25 +94,11 @@ void SparseStore::look_up(const Run& run, Index n_rows, RowAt row_at, Visit visi
   const Index classes = layout_.classes;
   for (Index g = 0; g < std::ssize(run.tuples); ++g) {
     const MemberTuple tuple = run.tuples[g];
-    const auto cell_of = [&](Index r, ClassCode* votes) {
+    for (Index r = 0; r < n_rows; ++r) {
+      ClassCode votes[kMaxOrder] = {};
       std::uint64_t cell = 0;
       for (int k = 0; k < order; ++k) cell = cell * classes + (votes[k] = row_at(r)[tuple[k]]);
-      return cell;
-    };
-    ClassCode votes[kMaxOrder] = {};
-    for (Index first = 0; first < n_rows; first += kRowsInFlight) {
-      const Index end = std::min(first + kRowsInFlight, n_rows);
-      if (exceeds_cache_ && buckets_.low_bits > 0) {
-        // A search's branches would keep its trips to memory from overlapping with the next one's.
-        const std::uint32_t* starts = &stored.bucket_starts[g * buckets_.per_tuple];
-        for (Index r = first; r < end; ++r) {
-          const std::uint32_t at = starts[cell_of(r, votes) >> buckets_.low_bits];
-          __builtin_prefetch(stored.keys.data() + at);
-          __builtin_prefetch(stored.contents.data() + at);
-        }
-      }
-      for (Index r = first; r < end; ++r)
-        visit(r, run.first + g, find(stored, g, cell_of(r, votes)), votes);
+      visit(r, run.first + g, find(stored, g, cell), votes);
     }
   }
 }

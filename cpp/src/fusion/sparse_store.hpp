@@ -57,7 +57,6 @@ class SparseStore final : public CellStore {
   void write_run(const Run& run, VoteView votes, CubeView<double> out) const override;
 
   Buckets buckets_;
-  bool exceeds_cache_;
   std::vector<StoredRun> runs_;
 };
 

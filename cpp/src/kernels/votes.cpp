@@ -6,36 +6,14 @@
 namespace eoc {
 namespace {
 
-using Eight = Vec<ClassCode, 8>;
-
-EOC_INLINE void transpose_tile(const ClassCode* from, Index from_stride, ClassCode* to,
-                               Index to_stride) {
-  Eight rows[8], mixed[8];
-  for (int i = 0; i < 8; ++i) __builtin_memcpy(&rows[i], from + i * from_stride, sizeof(Eight));
-#pragma GCC unroll 3
-  for (int round = 0; round < 3; ++round) {
-    for (int i = 0; i < 4; ++i) {
-      mixed[2 * i] = __builtin_shufflevector(rows[i], rows[i + 4], 0, 8, 1, 9, 2, 10, 3, 11);
-      mixed[2 * i + 1] = __builtin_shufflevector(rows[i], rows[i + 4], 4, 12, 5, 13, 6, 14, 7, 15);
-    }
-    for (int i = 0; i < 8; ++i) rows[i] = mixed[i];
-  }
-  for (int i = 0; i < 8; ++i) store(to + i * to_stride, rows[i]);
-}
-
+// A strip of rows stays in cache while each of its columns is read.
 void transpose(VoteView votes, ClassCode* columns, Index stride) {
-  constexpr Index kStrip = 256;
-  const Index tiled = votes.cols < 8 ? 0 : votes.rows / 8 * 8;
-  for (Index strip = 0; strip < tiled; strip += kStrip) {
-    for (Index c = 0; c < votes.cols; c += 8) {
-      const Index at = min(c, votes.cols - 8);
-      for (Index r = strip; r < min(strip + kStrip, tiled); r += 8) {
-        transpose_tile(&votes(r, at), votes.cols, columns + at * stride + r, stride);
-      }
+  constexpr Index kStrip = 64;
+  for (Index first = 0; first < votes.rows; first += kStrip) {
+    const Index end = min(first + kStrip, votes.rows);
+    for (Index c = 0; c < votes.cols; ++c) {
+      for (Index r = first; r < end; ++r) columns[c * stride + r] = votes(r, c);
     }
-  }
-  for (Index c = 0; c < votes.cols; ++c) {
-    for (Index r = tiled; r < votes.rows; ++r) columns[c * stride + r] = votes(r, c);
   }
 }
 
@@ -89,119 +67,106 @@ Index label_agreed(VoteView votes, const Index* needed, ClassCode* labels, Index
   return n_open;
 }
 
+// Each of the two look-ups gives the values that a row's votes choose at one of `size()` steps.
 template <int order>
-EOC_INLINE Index tuple_size(const DenseRun& table) {
-  Index size = table.width;
-  for (int k = 0; k < order; ++k) size *= table.classes;
-  return size;
+struct CellLookup {
+  DenseRun run;
+
+  EOC_INLINE Index size() const { return run.tuples.rows; }
+  EOC_INLINE const double* operator()(Index tuple, const ClassCode* votes) const {
+    Index cell = tuple;
+    for (int k = 0; k < order; ++k) cell = cell * run.classes + votes[run.tuples(tuple, k)];
+    return run.cells[cell];
+  }
+};
+
+struct CoefficientLookup {
+  CubeView<const double> coefficients;
+
+  EOC_INLINE Index size() const { return coefficients.samples; }
+  EOC_INLINE const double* operator()(Index member, const ClassCode* votes) const {
+    return coefficients.at(member, votes[member]);
+  }
+};
+
+template <class Action>
+void with_lookup(DenseRun run, Action action) {
+  if (run.order == 1) action(CellLookup<1>{run});
+  if (run.order == 2) action(CellLookup<2>{run});
+  if (run.order == 3) action(CellLookup<3>{run});
 }
 
-template <int order>
-EOC_INLINE Index cell_offset(const DenseRun& table, Index tuple, const ClassCode* votes) {
-  Index cell = 0;
-  for (int k = 0; k < order; ++k) cell = cell * table.classes + votes[table.tuples(tuple, k)];
-  return cell * table.width;
-}
-
-// Holds the sums of `abreast` rows and `vectors` x `lanes` classes in registers.
-template <int order, int lanes, int vectors, int abreast>
-EOC_INLINE void add_tile(DenseRun table, const ClassCode* const* rows, double* scores,
-                         Index stride) {
+// Holds the sums of `abreast` rows and `vectors` x `lanes` classes, from `first` on, in registers.
+template <int lanes, int vectors, int abreast, class Lookup>
+EOC_INLINE void add_tile(Lookup look_up, const ClassCode* const* rows, double* scores, Index stride,
+                         Index first) {
   using Values = Vec<double, lanes>;
   Values sums[abreast][vectors];
   for (int r = 0; r < abreast; ++r) {
     for (int v = 0; v < vectors; ++v) {
-      __builtin_memcpy(&sums[r][v], scores + r * stride + v * lanes, sizeof(Values));
+      __builtin_memcpy(&sums[r][v], scores + r * stride + first + v * lanes, sizeof(Values));
     }
   }
-  const Index step = tuple_size<order>(table);
-  for (Index g = 0; g < table.tuples.rows; ++g, table.values += step) {
+  for (Index step = 0; step < look_up.size(); ++step) {
 #pragma GCC unroll 4
     for (int r = 0; r < abreast; ++r) {
-      const Index offset = cell_offset<order>(table, g, rows[r]);
+      const double* chosen = look_up(step, rows[r]) + first;
 #pragma GCC unroll 8
       for (int v = 0; v < vectors; ++v) {
         Values values;
-        __builtin_memcpy(&values, table.values + offset + v * lanes, sizeof values);
+        __builtin_memcpy(&values, chosen + v * lanes, sizeof values);
         sums[r][v] += values;
       }
     }
   }
   for (int r = 0; r < abreast; ++r) {
-    for (int v = 0; v < vectors; ++v) store(scores + r * stride + v * lanes, sums[r][v]);
+    for (int v = 0; v < vectors; ++v) store(scores + r * stride + first + v * lanes, sums[r][v]);
   }
 }
 
-template <int order, int lanes, int vectors>
-void add_strip(DenseRun table, const ClassCode* const* rows, MatrixView<double> scores,
-               Index first) {
-  constexpr int abreast = 4 * vectors < kVectorRegisters ? 4 : 2;
-  table.values += first;
-  Index r = 0;
-  for (; r + abreast <= scores.rows; r += abreast) {
-    add_tile<order, lanes, vectors, abreast>(table, rows + r, &scores(r, first), scores.cols);
-  }
-  for (; r < scores.rows; ++r) {
-    add_tile<order, lanes, vectors, 1>(table, rows + r, &scores(r, first), scores.cols);
-  }
-}
-
-template <int order>
-void add_strips(DenseRun table, const ClassCode* const* rows, MatrixView<double> scores) {
-  for_each_strip(table.classes, [&]<int lanes, int vectors>(Index first) {
-    add_strip<order, lanes, vectors>(table, rows, scores, first);
+template <class Lookup>
+void add_chosen(Lookup look_up, Index classes, const ClassCode* const* rows,
+                MatrixView<double> scores) {
+  for_each_strip(classes, [=]<int lanes, int vectors>(Index first) {
+    constexpr int abreast = 4 * vectors < kVectorRegisters ? 4 : 2;
+    Index r = 0;
+    for (; r + abreast <= scores.rows; r += abreast)
+      add_tile<lanes, vectors, abreast>(look_up, rows + r, scores.row(r), scores.cols, first);
+    for (; r < scores.rows; ++r)
+      add_tile<lanes, vectors, 1>(look_up, rows + r, scores.row(r), scores.cols, first);
   });
 }
 
-// Rows seldom meet in a cell of a large tuple, so each few rows fetch the cells of the next.
-template <int order>
-void add_cells_of_order(DenseRun table, const ClassCode* const* rows, MatrixView<double> scores) {
-  constexpr Index kRows = 8, kPerLine = 8;
-  const Index step = tuple_size<order>(table);
-  if (order == 1 || step < 1 << 14 || table.classes > 64)
-    return add_strips<order>(table, rows, scores);
-  for (Index first = 0; first < scores.rows; first += kRows) {
-    for (Index r = first + kRows; r < min(first + 2 * kRows, scores.rows); ++r) {
-      for (Index g = 0; g < table.tuples.rows; ++g) {
-        const double* cell = table.values + g * step + cell_offset<order>(table, g, rows[r]);
-        for (Index c = 0; c < table.classes + kPerLine - 1; c += kPerLine)
-          __builtin_prefetch(cell + min(c, table.classes - 1));
-      }
-    }
-    add_strips<order>(table, rows + first,
-                      {scores.row(first), min(kRows, scores.rows - first), scores.cols});
-  }
+void add_cells(DenseRun run, const ClassCode* const* rows, MatrixView<double> scores) {
+  with_lookup(run, [&](auto look_up) { add_chosen(look_up, run.classes, rows, scores); });
 }
 
-void add_cells(DenseRun table, const ClassCode* const* rows, MatrixView<double> scores) {
-  if (table.order == 1) add_cells_of_order<1>(table, rows, scores);
-  if (table.order == 2) add_cells_of_order<2>(table, rows, scores);
-  if (table.order == 3) add_cells_of_order<3>(table, rows, scores);
+void add_coefficients(CubeView<const double> coefficients, const ClassCode* const* rows,
+                      MatrixView<double> scores) {
+  add_chosen(CoefficientLookup{coefficients}, coefficients.members, rows, scores);
 }
 
 // Copies `lanes` values at a time; the last copy overlaps the one before.
-template <int order, int lanes>
-void copy_cells_of_order(DenseRun table, VoteView votes, double* out, Index stride) {
+template <int lanes, class Lookup>
+void copy_chosen(Lookup look_up, Index classes, VoteView votes, double* out, Index stride) {
   if constexpr (lanes > 1) {
-    if (table.classes < lanes)
-      return copy_cells_of_order<order, lanes / 2>(table, votes, out, stride);
+    if (classes < lanes) return copy_chosen<lanes / 2>(look_up, classes, votes, out, stride);
   }
-  const Index last = table.classes - lanes;
-  const Index step = tuple_size<order>(table);
+  const Index last = classes - lanes;
   for (Index r = 0; r < votes.rows; ++r) {
     double* to = out + r * stride;
-    for (Index g = 0; g < table.tuples.rows; ++g, to += table.classes) {
-      const double* from = table.values + g * step + cell_offset<order>(table, g, votes.row(r));
+    for (Index tuple = 0; tuple < look_up.size(); ++tuple, to += classes) {
+      const double* from = look_up(tuple, votes.row(r));
       for (Index c = 0; c < last; c += lanes) __builtin_memcpy(to + c, from + c, 8 * lanes);
       __builtin_memcpy(to + last, from + last, 8 * lanes);
     }
   }
 }
 
-void copy_cells(DenseRun table, VoteView votes, double* out, Index stride) {
-  if (table.order == 1) copy_cells_of_order<1, kLanes<double>>(table, votes, out, stride);
-  if (table.order == 2) copy_cells_of_order<2, kLanes<double>>(table, votes, out, stride);
-  if (table.order == 3) copy_cells_of_order<3, kLanes<double>>(table, votes, out, stride);
+void copy_cells(DenseRun run, VoteView votes, double* out, Index stride) {
+  with_lookup(run, [&](auto look_up) {
+    copy_chosen<kLanes<double>>(look_up, run.classes, votes, out, stride);
+  });
 }
 
 template <int lanes, int vectors>
@@ -234,7 +199,8 @@ void add_to_cells(const ClassCode* votes, Index stride, MatrixView<const double>
 
 template <>
 const VoteKernels& compiled_kernels<VoteKernels, kTarget>() {
-  static constexpr VoteKernels table{transpose, label_agreed, add_cells, copy_cells, add_to_cells};
+  static constexpr VoteKernels table{transpose,  label_agreed,     add_cells,
+                                     copy_cells, add_coefficients, add_to_cells};
   return table;
 }
 
