@@ -1,28 +1,26 @@
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 
 #include "eoc/checks.hpp"
 #include "eoc/encoding.hpp"
 #include "eoc/parallel.hpp"
-#include "kernels/probabilities.hpp"
 
 namespace eoc {
 namespace {
 
-// Calls task(rows, first) on consecutive runs of (sample, member) rows.
+// Calls task(position, probabilities) for each sample and member, on all threads.
 template <class Task>
-void for_each_run(ProbabilityView probabilities, Task task) {
-  std::visit(
-      [&]<class Real>(CubeView<const Real> cube) {
-        require_class_count(cube.classes);
-        const auto& kernel = kernels<ProbabilityKernels<Real>>();
-        parallel_ranges(
-            cube.samples * cube.members, 65536 / cube.classes, [&](Index begin, Index end, int) {
-              task(kernel, MatrixView<const Real>{cube.at(0, begin), end - begin, cube.classes},
-                   begin);
-            });
-      },
-      probabilities);
+void for_each_row(ProbabilityView probabilities, Task task) {
+  const auto visit_rows = [&]<class Real>(CubeView<const Real> cube) {
+    require_class_count(cube.classes);
+    parallel_ranges(cube.samples * cube.members, 65536 / cube.classes,
+                    [&](Index begin, Index end, int) {
+                      for (Index i = begin; i < end; ++i)
+                        task(i, std::span(cube.at(0, i), cube.classes));
+                    });
+  };
+  std::visit(visit_rows, probabilities);
 }
 
 }  // namespace
@@ -30,18 +28,23 @@ void for_each_run(ProbabilityView probabilities, Task task) {
 std::optional<Index> find_improper_probabilities(ProbabilityView probabilities, double tolerance) {
   std::optional<Index> first;
   std::mutex mutex;
-  for_each_run(probabilities, [&](const auto& kernel, auto rows, Index begin) {
-    const Index found = kernel.first_improper(rows, tolerance);
-    if (found == rows.rows) return;
-    const std::lock_guard lock(mutex);
-    first = std::min(first.value_or(begin + found), begin + found);
-  });
+  for_each_row(probabilities,
+               [&, tolerance]<class Real>(Index position, std::span<const Real> row) {
+                 Real total = 0, least = 0;
+                 for (const Real probability : row) {
+                   total += probability;
+                   least = probability < least ? probability : least;
+                 }
+                 if (std::abs(total - 1) <= tolerance && least >= 0) return;
+                 const std::lock_guard lock(mutex);
+                 first = std::min(first.value_or(position), position);
+               });
   return first;
 }
 
 void most_probable_classes(ProbabilityView probabilities, MatrixView<ClassCode> votes) {
-  for_each_run(probabilities, [&](const auto& kernel, auto rows, Index begin) {
-    kernel.most_probable(rows, votes.data + begin);
+  for_each_row(probabilities, [&](Index position, auto row) {
+    votes.data[position] = static_cast<ClassCode>(std::ranges::max_element(row) - row.begin());
   });
 }
 

@@ -75,8 +75,6 @@ def encode_outputs(
     if classes is not None:
         return Outputs(encode_known(raw.values, known, "X"), known, raw.names), target
 
-    if (plain := _core.encode_plain_labels(raw.values, known)) is not None:
-        return Outputs(plain, known, raw.names), target
     votes, labels = factorize(raw.values, known)
     if len(labels) == len(known):
         return Outputs(votes, known, raw.names), target

@@ -74,12 +74,9 @@ def _likely_keys(table: NDArray[Any], expected: NDArray[Any]) -> NDArray[Any]:
         with np.errstate(invalid="ignore", over="ignore"):
             keys = expected.astype(table.dtype)
         return keys[keys == expected]
-    return _distinct(table[:: max(1, table.size // _PEEKED_ITEMS)])
-
-
-def _distinct(table: NDArray[Any]) -> NDArray[Any]:
-    positions = _core.first_occurrences(table)
-    return table[positions] if table.ndim == 1 else np.asarray(table.flat[positions])
+    sample = table[:: max(1, table.size // _PEEKED_ITEMS)]
+    _, firsts = _core.encode_labels(sample, np.empty(0, table.dtype), np.empty(0, np.uint16))
+    return np.asarray(sample.flat[firsts])
 
 
 def check_labels(labels: list[Any], what: str) -> None:
@@ -119,7 +116,7 @@ def recode(codes: Codes, labels: list[Any], classes: NDArray[Any]) -> Codes:
     mapping = [code_of[label] for label in labels]
     if mapping == list(range(len(mapping))):
         return codes
-    return decode_labels(codes, np.array(mapping, dtype=np.uint16))
+    return np.array(mapping, dtype=np.uint16)[codes]
 
 
 def check_classes(classes: ArrayLike) -> NDArray[Any]:
@@ -159,11 +156,14 @@ def encode_known(labels: ArrayLike, classes: NDArray[Any], what: str) -> Codes:
     [1, 0]
     """
     values = as_label_array(labels)
-    if (plain := _core.encode_plain_labels(values, classes)) is not None:
-        return plain
-    codes, found = factorize(
-        values.reshape(len(values), -1) if values.size else values.reshape(0, 1), classes
-    )
+    table = values.reshape(len(values), -1) if values.size else values.reshape(0, 1)
+    if table.dtype == classes.dtype != object:
+        # Comparing bytes with the classes as they are halves the time for one row.
+        positions = np.arange(len(classes), dtype=np.uint16)
+        codes, unmatched = _core.encode_labels(table, np.ascontiguousarray(classes), positions)
+        if not len(unmatched):
+            return codes.reshape(values.shape)
+    codes, found = factorize(table, classes)
     if unknown := found[len(classes) :]:
         check_labels(unknown, what)
         raise ParameterError(
@@ -218,13 +218,8 @@ def encode_target(
     if classes is not None:
         named = check_classes(classes)
         return encode_known(values, named, "y"), named
-    if values.dtype.kind in "iubUS":
-        for sample in (values[:: max(1, len(values) // _PEEKED_ITEMS)], values):
-            found = _distinct(sample)
-            found.sort()
-            if (plain := _core.encode_plain_labels(values, found)) is not None:
-                return plain, found
     if values.dtype.kind == "f":
+        # A regression target should be called continuous, not refused for its many values.
         check_labels(values[:16].tolist(), "y")
     codes, labels = factorize(values[:, None], values[:0])
     check_labels(labels, "y")
@@ -233,7 +228,7 @@ def encode_target(
 
 
 def decode_labels(codes: NDArray[Any], classes: NDArray[Any]) -> NDArray[Any]:
-    """The labels that these codes stand for: `classes[codes]`, faster.
+    """The labels that these codes stand for.
 
     Parameters
     ----------
@@ -252,5 +247,4 @@ def decode_labels(codes: NDArray[Any], classes: NDArray[Any]) -> NDArray[Any]:
     >>> decode_labels(np.array([1, 0]), np.array(["no", "yes"])).tolist()
     ['yes', 'no']
     """
-    decoded = _core.decode_labels(codes, classes)
-    return classes.take(codes) if decoded is None else decoded
+    return classes[codes]

@@ -21,9 +21,6 @@ struct LabelKeys {
 // than kMaxClasses of them.
 std::vector<Index> encode_labels(StridedView labels, LabelKeys keys, MatrixView<ClassCode> codes);
 
-// Writes items[code] for each code.
-void decode_labels(VoteView codes, MatrixView<const std::byte> items, std::byte* labels);
-
 // Wide enough for probabilities that were rounded to two decimals.
 inline constexpr double kSumTolerance = 0.05;
 

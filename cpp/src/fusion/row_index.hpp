@@ -4,55 +4,16 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <cstring>
-#include <span>
+#include <string_view>
 #include <vector>
 
 #include "eoc/parallel.hpp"
-#include "eoc/random.hpp"
 
 namespace eoc::fusion {
 
-inline std::uint64_t four_votes(const ClassCode* votes) {
-  std::uint64_t four;
-  std::memcpy(&four, votes, sizeof four);
-  return four;
-}
-
-// Short rows are compared in less time than a call of memcmp takes.
-inline bool are_equal(const ClassCode* a, const ClassCode* b, Index members) {
-  if (members < 4 || members > 16) return std::equal(a, a + members, b);
-  std::uint64_t differences = 0;
-  for (Index m = 0; m < members; m += 4) {
-    const Index at = std::min(m, members - 4);
-    differences |= four_votes(a + at) ^ four_votes(b + at);
-  }
-  return differences == 0;
-}
-
 inline std::uint32_t hash_row(const ClassCode* votes, Index members) {
-  // No class has the code 0xffff, so votes cannot turn the first factor into zero.
-  const auto fold = [](std::uint64_t hash, std::uint64_t first, std::uint64_t second) {
-    const auto product =
-        static_cast<unsigned __int128>(first ^ 0x9e37ffff7f4a7c15) * (second ^ hash);
-    return static_cast<std::uint64_t>(product ^ product >> 64);
-  };
-  const auto word = [&](Index at) { return four_votes(votes + at); };
-  std::uint64_t even = 0xbf58476d1ce4e5b9;
-  std::uint64_t odd = 0x94d049bb133111eb;
-  if (members < 4) {
-    for (Index m = 0; m < members; ++m) odd = odd << 16 | votes[m];
-  } else {
-    Index m = 0;
-    for (; m + 16 < members; m += 16) {
-      __builtin_prefetch(votes + m + 1024);
-      even = fold(even, word(m), word(m + 4));
-      odd = fold(odd, word(m + 8), word(m + 12));
-    }
-    if (m + 8 < members) even = fold(even, word(m), word(m + 4));
-    odd = fold(odd, word(std::max<Index>(members - 8, 0)), word(members - 4));
-  }
-  return static_cast<std::uint32_t>(mix_bits(even + odd));
+  const std::string_view bytes(reinterpret_cast<const char*>(votes), members * sizeof(ClassCode));
+  return static_cast<std::uint32_t>(std::hash<std::string_view>{}(bytes));
 }
 
 class RowIndex {
@@ -107,7 +68,8 @@ class RowIndex {
   }
 
   std::size_t slot_of(const ClassCode* votes, std::uint32_t hash) const {
-    return probe(hash, [&](Index row) { return are_equal(votes, rows_.row(row), rows_.cols); });
+    return probe(hash,
+                 [&](Index row) { return std::equal(votes, votes + rows_.cols, rows_.row(row)); });
   }
 
   VoteView rows_;

@@ -1,16 +1,11 @@
 #include "kernels/encoding.hpp"
 
-#include <utility>
-
 #include "kernels/simd.hpp"
 
 namespace eoc {
 namespace {
 
-using Codes = Vec<ClassCode>;
-
 constexpr std::uint64_t kHashFactor = 0x9e3779b97f4a7c15;
-constexpr Index kPrefetchBytes = 2048;
 
 template <class Word>
 EOC_INLINE Word read(const std::byte* from) {
@@ -89,13 +84,6 @@ void index_keys(LabelTable* table, std::int32_t* slots, bool integers) {
   });
 }
 
-// From `ways` interleaved runs of lanes to one run after another.
-template <int ways, int... lane>
-EOC_INLINE Codes deinterleave(Codes mixed, std::integer_sequence<int, lane...>) {
-  constexpr int run = sizeof...(lane) / ways;
-  return __builtin_shufflevector(mixed, mixed, (lane % run * ways + lane / run)...);
-}
-
 // Writes each label's distance from `first`. Returns the largest, or kUnknownLabel if one is too
 // large for a code.
 template <class Word>
@@ -104,29 +92,7 @@ ClassCode subtract_first(const std::byte* labels, Index n, Word first,
   // AVX2 has no maximum of 64-bit words.
   Word any_bits = 0;
   ClassCode largest = 0;
-  Index i = 0;
-  // The compiler narrows wide words by halves, with several times the shuffles.
-  if constexpr (constexpr int ways = sizeof(Word) / sizeof(ClassCode); ways > 1) {
-    Vec<Word> bits{};
-    Codes peaks{};
-    for (; i + kLanes<ClassCode> <= n; i += kLanes<ClassCode>) {
-      Vec<Word> mixed{};
-#pragma GCC unroll 4
-      for (int way = 0; way < ways; ++way) {
-        const std::byte* from = labels + i * sizeof(Word) + way * kVectorBytes;
-        if (way * kVectorBytes % 64 == 0) __builtin_prefetch(from + kPrefetchBytes);
-        const Vec<Word> distances = read<Vec<Word>>(from) - first;
-        bits |= distances;
-        mixed |= distances << 16 * way;
-      }
-      peaks = max(peaks, Codes(mixed));
-      store(codes + i,
-            deinterleave<ways>(Codes(mixed), std::make_integer_sequence<int, kLanes<ClassCode>>{}));
-    }
-    any_bits = reduce(bits, [](auto a, auto b) { return a | b; });
-    largest = max_lane(peaks);
-  }
-  for (; i < n; ++i) {
+  for (Index i = 0; i < n; ++i) {
     const Word distance = read<Word>(labels + i * sizeof(Word)) - first;
     any_bits |= distance;
     largest = max(largest, codes[i] = static_cast<ClassCode>(distance));
@@ -195,16 +161,6 @@ bool encode(const LabelTable& table, StridedView labels, ClassCode* codes, Index
   });
 }
 
-void decode(const ClassCode* codes, Index n, MatrixView<const std::byte> labels, std::byte* out) {
-  // By value, since a write of bytes could otherwise change any of them.
-  with_items(labels.cols, [=](auto items) {
-#pragma GCC unroll 4
-    for (Index i = 0; i < n; ++i) {
-      __builtin_memcpy(out + i * items.size(), labels.data + codes[i] * items.size(), items.size());
-    }
-  });
-}
-
 ClassCode largest_code(const ClassCode* codes, Index n) {
   ClassCode largest = 0;
   for (Index i = 0; i < n; ++i) largest = max(largest, codes[i]);
@@ -238,7 +194,7 @@ bool all_finite(FeatureView rows) {
 
 template <>
 const EncodingKernels& compiled_kernels<EncodingKernels, kTarget>() {
-  static constexpr EncodingKernels table{index_keys, encode, decode, largest_code, all_finite};
+  static constexpr EncodingKernels table{index_keys, encode, largest_code, all_finite};
   return table;
 }
 

@@ -22,8 +22,6 @@ struct EncodingKernels {
   void (*index_keys)(LabelTable* table, std::int32_t* slots, bool integers);
   // Returns whether every label was known; the others get kUnknownLabel.
   bool (*encode)(const LabelTable& table, StridedView labels, ClassCode* codes, Index code_stride);
-  void (*decode)(const ClassCode* codes, Index n, MatrixView<const std::byte> items,
-                 std::byte* out);
   ClassCode (*largest_code)(const ClassCode* codes, Index n);
   bool (*all_finite)(FeatureView rows);
 };
