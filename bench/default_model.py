@@ -1,4 +1,4 @@
-"""The default classifier on one row, and on a very wide table."""
+"""The default classifier on one row and on a very wide table, and a blend by a metric function."""
 
 from pathlib import Path
 from typing import Any
@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from lightgbm import LGBMClassifier
+from scipy.special import softmax
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import matthews_corrcoef
 
-from bench.harness import Cell, Contest, main
+from bench.harness import Cell, Contest, main, nearly_same_answer
 from pyeoc import EnsembleClassifier
 
 
@@ -56,9 +58,26 @@ def wide_fit(_: Path | None) -> Contest:
     )
 
 
+def blend_by_function(_: Path | None) -> Contest:
+    rng = np.random.default_rng(0)
+    y = rng.integers(8, size=20_000)
+    signal = 1.5 * np.eye(8)[y] + rng.normal(size=(20_000, 8))
+    outputs = softmax(signal[:, None] + rng.normal(size=(20_000, 30, 8)), axis=2)
+
+    def blend(scoring: Any) -> Any:
+        return EnsembleClassifier("precomputed", scoring=scoring).fit(outputs, y).predict(outputs)
+
+    return Contest(
+        lambda: blend(matthews_corrcoef),
+        {'the built-in "f1"': lambda: blend("f1")},
+        nearly_same_answer(0.1),
+    )
+
+
 CELLS = [
     Cell("Default model: one row of 20 columns with text", one_row),
     Cell("Default model: fit on 100 × 20,000", wide_fit),
+    Cell("Blend by Matthews' coefficient: 20,000 × 30, 8 classes", blend_by_function),
 ]
 
 if __name__ == "__main__":

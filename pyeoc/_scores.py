@@ -161,11 +161,16 @@ def _prefers_greater(score: Score, n_classes: int) -> bool:
 
 
 def _log_losses(target: Integers, proba: Floats) -> Floats:
-    return -np.log(np.maximum(proba[np.arange(len(target)), target], _MIN_PROBABILITY))
+    of_truth = proba[np.arange(len(target)), target]
+    return -np.log(np.maximum(of_truth, _MIN_PROBABILITY, dtype=np.float64))
 
 
 def _brier_losses(target: Integers, proba: Floats) -> Floats:
-    squares = np.einsum("sc,sc->s", proba, proba) - 2 * proba[np.arange(len(target)), target] + 1
+    squares = (
+        np.einsum("sc,sc->s", proba, proba, dtype=np.float64)
+        - 2 * proba[np.arange(len(target)), target]
+        + 1
+    )
     # As in scikit-learn, two classes count one column.
     return np.maximum(squares, 0) / (2 if proba.shape[1] == 2 else 1)
 

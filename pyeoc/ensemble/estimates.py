@@ -70,7 +70,7 @@ def evaluate(
 
     members = _score_members(criterion, families)
     best = rows.outputs.member_names.index(members[0]["best_member"])
-    alone = rows.outputs.take_members([best]).probabilities[:, 0].astype(np.float64)
+    alone = rows.outputs.take_members([best]).probabilities[:, 0]
     labels = decide(alone[used], criterion.rough_thresholds(alone[criterion.positions]))
     choice = replace(
         chosen.choice,
@@ -89,7 +89,8 @@ def _score_members(criterion: Criterion, families: list[str]) -> list[dict[str, 
     """Each family's best member and its scores, from the best family to the worst."""
     rows, score = criterion.rows, criterion.quick_score
     target, weights = rows.target, rows.weights
-    probas = rows.outputs.probabilities.transpose(1, 0, 2).astype(np.float64, order="C")
+    # Widened to float64, the rows would no longer sum to 1 as closely as a metric function expects.
+    probas = np.ascontiguousarray(rows.outputs.probabilities.transpose(1, 0, 2))
     shown = tracked(probas, len(probas), "Scoring members", criterion.context.progress)
     labels = [criterion.labels(proba) for proba in shown]
     values = [score(target, p, weights, codes) for p, codes in zip(probas, labels, strict=True)]

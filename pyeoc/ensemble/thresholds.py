@@ -35,7 +35,7 @@ def tune_thresholds(
     rows, weights = sample_rows(target, _MAX_ROWS, np.random.RandomState(0), weights)
     if rows is not None:
         target, proba = target[rows], proba[rows]
-    logs = np.log(np.maximum(proba, 1e-300))
+    logs = np.log(np.maximum(proba, 1e-300, dtype=np.float64))
     counts = np.bincount(target, minlength=n_classes)
     if n_classes == 2:
         directions = [np.array([0.0, 1.0])]

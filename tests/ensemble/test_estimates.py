@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit, softmax
 from sklearn import metrics
+from sklearn.datasets import load_wine
 from sklearn.inspection import permutation_importance
 
 from pyeoc import EnsembleClassifier, plots
@@ -156,3 +157,9 @@ def test_a_known_metric_is_not_called_for_every_threshold():
     assert len(calls) < 400
     tuned = metrics.matthews_corrcoef(y, (model.oof_proba_ / model.thresholds_).argmax(axis=1))
     assert model.estimated_scores_["matthews"] == pytest.approx(tuned, abs=0.05)
+
+
+def test_scikit_learns_log_loss_gets_rows_that_sum_to_one():
+    X, y = load_wine(return_X_y=True)
+    model = EnsembleClassifier(scoring=metrics.log_loss, effort="fast", random_state=0).fit(X, y)
+    assert model.choice_.score == pytest.approx(metrics.log_loss(y, model.oof_proba_))
