@@ -19,6 +19,9 @@ from pyeoc.comparison.scorers import make_scorer, name_scorings
 from pyeoc.comparison.splits import check_dataset, make_splits
 from pyeoc.comparison.trials import Checkpoint, Outcome, Trial, run_trial
 
+#: A data set, an estimator, a repeat and a fold.
+_Key = tuple[str, str, int, int]
+
 
 def compare(
     estimators: Mapping[str, Any],
@@ -43,16 +46,18 @@ def compare(
         Classifiers by name. Each is cloned for each split.
     datasets : dict
         ``(X, y)`` or ``(X, y, groups)`` by name. A group's rows are held out together, and the
-        groups also reach any estimator whose `fit` has a parameter `groups`.
+        groups also reach any estimator whose `fit` has a parameter `groups`. `X` may be a dict of
+        members' outputs, as ``EnsembleClassifier("precomputed")`` takes.
     cv : int, splitter or list of (train, test) pairs, default=5
         A number gives shuffled, stratified folds. Anything else is used as it is, and is refused
         if it cuts a group.
     n_repeats : int, default=1
         How many times a number of folds is dealt afresh.
-    scoring : str, callable, Metric, or a list or dict of them, default="accuracy"
+    scoring : str, callable, Metric, None, or a list or dict of them, default="accuracy"
         One of "accuracy", "balanced_accuracy", "f1", "roc_auc", "average_precision", "log_loss"
         and "brier"; the name of a scikit-learn scorer; a scorer ``f(estimator, X, y)``; or a metric
-        ``f(y_true, y_pred)``. The result is about the first; `Comparison.by` gives the others.
+        ``f(y_true, y_pred)``. None stands for each estimator's own `score` method. The result is
+        about the first; `Comparison.by` gives the others.
     dependence : {"auto", "copies", "order", "none"}, default="auto"
         What a number of folds keeps together beyond `groups`, as in
         `pyeoc.splitting.find_dependence`. What was found is in `Comparison.notes`.
@@ -92,12 +97,9 @@ def compare(
     unfitted = _check_estimators(estimators)
     _check_names("datasets", datasets)
     cv = _check_cv(cv, check_count("n_repeats", n_repeats))
-    scorings, seed, shown = (
-        name_scorings(scoring),
-        draw_seed(random_state),
-        check_progress(progress),
-    )
-    trials: dict[tuple[str, str, int, int], Trial] = {}
+    scorings, seed = name_scorings(scoring), draw_seed(random_state)
+    shown = check_progress(progress)
+    trials: dict[_Key, Trial] = {}
     notes = {}
     for name, given in datasets.items():
         try:
@@ -112,9 +114,9 @@ def compare(
             for split in splits
         }
     kept = None if checkpoint is None else Checkpoint(checkpoint, scorings)
-    outcomes = _run(list(trials.values()), kept, n_jobs, shown)
+    outcomes = _run(trials, kept, n_jobs, shown)
     result = Comparison(
-        _as_frame(dict(zip(trials, outcomes, strict=True)), list(scorings)),
+        _as_frame(outcomes, list(scorings)),
         {key: scorer.greater_is_better for key, scorer in scorers.items()},
         {name: note for name, note in notes.items() if note},
     )
@@ -150,25 +152,19 @@ def _check_cv(cv: Any, n_repeats: int) -> Any:
 
 
 def _run(
-    trials: list[Trial], checkpoint: Checkpoint | None, n_jobs: int | None, shown: Shown
-) -> list[Outcome]:
-    outcomes = {
-        number: outcome
-        for number, trial in enumerate(trials)
-        if checkpoint and (outcome := checkpoint.read(trial))
-    }
-    missing = [number for number in range(len(trials)) if number not in outcomes]
-    finished = run_jobs(run_trial, [trials[number] for number in missing], n_jobs)
-    for number, outcome in zip(
-        missing, tracked(finished, len(missing), "Fits", shown), strict=True
-    ):
-        outcomes[number] = outcome
+    trials: dict[_Key, Trial], checkpoint: Checkpoint | None, n_jobs: int | None, shown: Shown
+) -> dict[_Key, Outcome]:
+    outcomes = {key: checkpoint.read(trial) for key, trial in trials.items()} if checkpoint else {}
+    missing = [key for key in trials if not outcomes.get(key)]
+    finished = run_jobs(run_trial, [trials[key] for key in missing], n_jobs)
+    for key, outcome in zip(missing, tracked(finished, len(missing), "Fits", shown), strict=True):
+        outcomes[key] = outcome
         if checkpoint:
-            checkpoint.write(trials[number], outcome)
-    return [outcomes[number] for number in range(len(trials))]
+            checkpoint.write(trials[key], outcome)
+    return {key: outcome for key, outcome in outcomes.items() if outcome}
 
 
-def _as_frame(outcomes: dict[tuple[str, str, int, int], Outcome], names: list[str]) -> pd.DataFrame:
+def _as_frame(outcomes: dict[_Key, Outcome], names: list[str]) -> pd.DataFrame:
     rows = [
         (*key, name, done.scores.get(name, np.nan), done.fit_seconds, done.errors.get(name))
         for key, done in outcomes.items()

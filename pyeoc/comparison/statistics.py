@@ -13,6 +13,8 @@ Floats = NDArray[np.float64]
 
 # Equal means of different folds' scores can differ in their last bits.
 DECIMALS = 12
+# Up to this many data sets, Wilcoxon's test tries every choice of signs, as SciPy's does.
+_MAX_ENUMERATED = 13
 
 
 class FriedmanResult(NamedTuple):
@@ -45,6 +47,11 @@ def differences(first: Floats, second: Floats) -> Floats:
 def wilcoxon(gains: Floats) -> tuple[float, float]:
     if not gains.any():
         return 0.0, 1.0
+    if 1 < len(gains) <= _MAX_ENUMERATED:
+        # With ties, stats.wilcoxon would rank the gains again for each choice of signs.
+        ranks = np.sign(gains) * (stats.rankdata(abs(gains)) - np.sum(gains == 0))
+        pvalue = stats.permutation_test((ranks,), np.sum, permutation_type="samples").pvalue
+        return float(min(ranks[ranks > 0].sum(), abs(ranks[ranks < 0].sum()))), float(pvalue)
     with warnings.catch_warnings():
         # Older versions of SciPy warn when ties make them approximate.
         warnings.filterwarnings("ignore", "Exact p-value|Sample size too small")

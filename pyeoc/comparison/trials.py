@@ -10,12 +10,11 @@ from typing import Any
 
 import joblib
 import numpy as np
-from numpy.typing import NDArray
 
 from pyeoc._atomic import StrPath, write_text
 from pyeoc._estimators import clone_model, is_pairwise, seeds_from, set_seeds
-from pyeoc._rows import take_columns, take_rows
-from pyeoc.comparison.scorers import Scorer
+from pyeoc._rows import take_columns
+from pyeoc.comparison.scorers import FittedModel, Scorer
 from pyeoc.comparison.splits import Dataset, Split
 
 
@@ -39,36 +38,36 @@ class Outcome:
 
 def run_trial(trial: Trial) -> Outcome:
     """Whatever an estimator or a score raises is recorded, so that the other trials go on."""
-    data, test = trial.data, trial.split.test
+    # A precomputed kernel keeps only the columns of the training rows.
+    columns = trial.split.train if is_pairwise(trial.estimator) else None
+    X, y = trial.data.take(trial.split.train)
     start = perf_counter()
     try:
-        model = _fit(trial)
+        model = _fit(trial, take_columns(X, columns), y)
     except Exception as error:
         return Outcome({}, dict.fromkeys(trial.scorers, _describe(error)), perf_counter() - start)
     outcome = Outcome({}, {}, perf_counter() - start)
-    X, y = _features(trial, test), data.classes[data.codes[test]]
+    X, y = trial.data.take(trial.split.test)
+    X = take_columns(X, columns)
+    stand_in = FittedModel(model, X)
     for name, scorer in trial.scorers.items():
         try:
-            outcome.scores[name] = float(scorer.function(model, X, y))
+            scored = model if scorer.needs_model else stand_in
+            outcome.scores[name] = float(scorer.function(scored, X, y))
         except Exception as error:
             outcome.errors[name] = _describe(error)
     return outcome
 
 
-def _fit(trial: Trial) -> Any:
-    data, split = trial.data, trial.split
+def _fit(trial: Trial, X: Any, y: Any) -> Any:
+    groups, split = trial.data.groups, trial.split
     rng = np.random.RandomState([trial.seed % 2**32, split.repeat, split.fold])
     model = set_seeds(clone_model(trial.estimator), seeds_from(rng))
-    takes_groups = data.groups is not None and "groups" in signature(model.fit).parameters
-    extra = {"groups": np.asarray(data.groups)[split.train]} if takes_groups else {}
-    model.fit(_features(trial, split.train), data.classes[data.codes[split.train]], **extra)
+    if groups is not None and "groups" in signature(model.fit).parameters:
+        model.fit(X, y, groups=groups[split.train])
+    else:
+        model.fit(X, y)
     return model
-
-
-def _features(trial: Trial, rows: NDArray[np.intp]) -> Any:
-    """A precomputed kernel keeps only the columns of the training rows."""
-    columns = trial.split.train if is_pairwise(trial.estimator) else None
-    return take_columns(take_rows(trial.data.X, rows), columns)
 
 
 def _describe(error: Exception) -> str:

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from pyeoc.comparison import Comparison
-from pyeoc.comparison.statistics import holm, runs_without_difference
+from pyeoc.comparison.statistics import holm, runs_without_difference, wilcoxon
 from pyeoc.plots.canvas import ACCENT
 
 
@@ -39,6 +39,14 @@ def test_tests_are_scipys_on_the_mean_scores():
     ]
     assert result.mean_ranks().to_dict() == table.rank(axis=1, ascending=False).mean().to_dict()
     assert comparison(table, False).mean_ranks().index[-1] == "a"
+
+
+def test_tied_gains_on_few_data_sets_get_the_exact_p_value():
+    gains = np.array([0.1, -0.1, 0.2, 0.2, 0, 0.3, 0.4])
+    # The ranks are 1.5, 1.5, 3.5, 3.5, 5 and 6. Three of the 64 choices of signs lose at most 1.5.
+    assert wilcoxon(gains) == wilcoxon(-gains) == pytest.approx((1.5, 2 * 3 / 64))
+    untied = np.random.default_rng(0).normal(size=9)
+    assert wilcoxon(untied) == pytest.approx(stats.wilcoxon(untied))
 
 
 def test_holm_steps_down():

@@ -9,6 +9,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
+from pyeoc import EnsembleClassifier
 from pyeoc.comparison import compare
 from pyeoc.selection import Metric
 
@@ -52,6 +53,8 @@ def _reset_spy():
     ("scoring", "reference", "sign"),
     [
         ("accuracy", "accuracy", 1),
+        (None, None, 1),
+        ("roc_auc_ovo", "roc_auc_ovo", 1),
         ("log_loss", "neg_log_loss", -1),
         ("roc_auc", "roc_auc_ovr", 1),
         ("f1_macro", "f1_macro", 1),
@@ -74,6 +77,32 @@ def test_scores_are_scikit_learns(scoring, reference, sign):
         [1, 0],
         [1, 1],
     ]
+
+
+def test_scores_share_the_predictions_and_a_scorer_gets_the_model_itself(monkeypatch):
+    calls, original = [], Spy.predict
+
+    def predict(self, X):
+        calls.append(X)
+        return original(self, X)
+
+    monkeypatch.setattr(Spy, "predict", predict)
+    scoring = ["accuracy", "f1_macro", matthews_corrcoef, lambda model, X, y: type(model) is Spy]
+    result = compare({"spy": Spy()}, {"two": DATA["two"]}, cv=3, scoring=scoring)
+    assert len(calls) == 3 and result.failures.empty
+    assert result.by("<lambda>").table().iloc[0, 0] == 1
+
+
+@pytest.mark.parametrize("cv", [2, KFold(2)])
+def test_a_dict_of_outputs_is_split_by_rows(cv):
+    X, y = DATA["two"]
+    second = 1 / (1 + np.exp(0.5 - X))
+    outputs = {"a": second["a"], "b": second["b"].tolist(), "c": np.c_[1 - second.c, second.c]}
+    blend = {"blend": EnsembleClassifier("precomputed")}
+    result = compare(blend, {"dict": (outputs, y), "frame": (second, y)}, cv=cv, scoring="brier")
+    assert result.table().loc["dict", "blend"] == pytest.approx(result.table().iloc[1, 0])
+    with pytest.raises(ValueError, match=r"one number of rows; got \[1, 60\]"):
+        compare(blend, {"dict": (outputs | {"d": [0.5]}, y)})
 
 
 def test_a_precomputed_kernel_is_cut_both_ways():
