@@ -44,19 +44,40 @@ AdditiveTrees make_additive(Index n_features, const Array<double>& base,
                         as_span(levels), as_matrix(values)});
 }
 
-Array<double> raw_scores(const AdditiveTrees& trees, const py::array& rows) {
-  const auto queries = as_features(rows);
-  auto scores = new_array<double>(queries.rows, trees.n_outputs());
+// A matrix of float32 or float64, or SciPy's compressed sparse rows. It keeps their arrays alive.
+struct Queries {
+  explicit Queries(const py::object& X) {
+    if (py::isinstance<py::array>(X)) {
+      view = as_features(X);
+    } else {
+      starts = X.attr("indptr").cast<Array<Index>>();
+      features = X.attr("indices").cast<Array<Index>>();
+      values = X.attr("data").cast<Array<double>>();
+      const auto [rows, cols] = X.attr("shape").cast<std::pair<Index, Index>>();
+      view = SparseRows{rows, cols, as_span(starts), as_span(features), as_span(values)};
+    }
+    n_rows = std::visit([](const auto& table) { return table.rows; }, view);
+  }
+
+  std::optional<Array<Index>> starts, features;
+  std::optional<Array<double>> values;
+  TreeQueries view;
+  Index n_rows;
+};
+
+Array<double> raw_scores(const AdditiveTrees& trees, const py::object& rows) {
+  const Queries queries(rows);
+  auto scores = new_array<double>(queries.n_rows, trees.n_outputs());
   const auto view = as_mutable_matrix(scores);
-  without_gil([&] { trees.predict(queries, view); });
+  without_gil([&] { trees.predict(queries.view, view); });
   return scores;
 }
 
-Integers leaves(const AdditiveTrees& trees, const py::array& rows) {
-  const auto queries = as_features(rows);
-  auto found = new_array<std::int32_t>(trees.n_trees(), queries.rows);
+Integers leaves(const AdditiveTrees& trees, const py::object& rows) {
+  const Queries queries(rows);
+  auto found = new_array<std::int32_t>(trees.n_trees(), queries.n_rows);
   const auto view = as_mutable_matrix(found);
-  without_gil([&] { trees.find_leaves(queries, view); });
+  without_gil([&] { trees.find_leaves(queries.view, view); });
   return found;
 }
 

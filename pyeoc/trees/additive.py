@@ -6,11 +6,15 @@ from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 
 from pyeoc import _core
 from pyeoc._checks import check_count
 from pyeoc._saved import saved_as
 from pyeoc.trees.lightgbm_text import parse_model
+
+#: An array of numbers, or a sparse matrix.
+Matrix = Any
 
 _PER_TREE = ("split_counts", "tree_outputs")
 _PER_SPLIT = ("features", "thresholds", "children", "missing_left", "zero_missing", "level_counts")
@@ -166,12 +170,12 @@ class AdditiveTrees:
         """The row of `values` at which each tree's leaves start, followed by the row count."""
         return np.append(0, np.cumsum(self.split_counts.astype(np.intp) + 1))
 
-    def raw_scores(self, X: ArrayLike) -> NDArray[np.float64]:
+    def raw_scores(self, X: Matrix) -> NDArray[np.float64]:
         """Add up the trees. The result depends neither on the threads nor on the other rows.
 
         Parameters
         ----------
-        X : array of shape (samples, n_features)
+        X : array or sparse matrix of shape (samples, n_features)
             NaN is a missing value. Arrays of float32 or float64 are read in place.
 
         Returns
@@ -180,12 +184,12 @@ class AdditiveTrees:
         """
         return vars(self)["_predictor"].raw_scores(_as_floats(X))
 
-    def leaves(self, X: ArrayLike) -> NDArray[np.int32]:
+    def leaves(self, X: Matrix) -> NDArray[np.int32]:
         """Find the leaf that each sample reaches in each tree.
 
         Parameters
         ----------
-        X : array of shape (samples, n_features)
+        X : array or sparse matrix of shape (samples, n_features)
 
         Returns
         -------
@@ -243,6 +247,10 @@ def _narrowed(name: str, array: NDArray[np.integer]) -> NDArray[np.integer]:
     return array.astype(np.min_scalar_type(~largest), copy=False)
 
 
-def _as_floats(X: ArrayLike) -> NDArray[np.floating]:
-    rows = np.asarray(X)
+def _as_floats(X: Matrix) -> Matrix:
+    is_sparse = sparse.issparse(X)
+    rows = X.tocsr() if is_sparse else np.asarray(X)
+    if is_sparse and not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
     return rows if rows.dtype == np.float32 else rows.astype(np.float64, copy=False)

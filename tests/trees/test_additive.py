@@ -3,6 +3,7 @@ from dataclasses import fields, replace
 
 import numpy as np
 import pytest
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from pyeoc.trees import AdditiveTrees
@@ -68,6 +69,21 @@ def test_scores_depend_on_neither_batch_nor_threads_nor_layout(trees):
     assert trees.raw_scores(X[:0]).shape == (0, 3)
     with pytest.raises(ValueError, match="Expected 5 features; got 4"):
         trees.raw_scores(X[:, :4])
+
+
+@pytest.mark.parametrize("parameters", [{}, {"zero_as_missing": True}], ids=str)
+def test_sparse_rows_reach_the_leaves_of_dense_ones(parameters):
+    trees = AdditiveTrees.from_lightgbm(train(3, **parameters))
+    X = awkward_rows(trees)[:301]
+    X[np.random.default_rng(0).random(X.shape) < 0.5] = 0
+    np.testing.assert_array_equal(trees.leaves(sparse.csc_matrix(X)), trees.leaves(X))
+    repeated = sparse.csr_array(([1, 2], [1, 1], [0, 2]), shape=(1, 5))
+    np.testing.assert_array_equal(trees.raw_scores(repeated), trees.raw_scores([[0, 3, 0, 0, 0]]))
+    damaged = sparse.csr_array(np.eye(5))
+    assert damaged.has_canonical_format
+    damaged.indptr[-1] = 99
+    with pytest.raises(ValueError, match="damaged"):
+        trees.raw_scores(damaged)
 
 
 def test_mean_take_and_pickle(trees):

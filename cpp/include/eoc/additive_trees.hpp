@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <span>
+#include <unordered_map>
+#include <variant>
 #include <vector>
 
 #include "eoc/views.hpp"
@@ -30,6 +32,17 @@ struct AdditiveArrays {
   MatrixView<const double> values;
 };
 
+// Samples x features in compressed sparse rows, with at most one entry for a cell.
+struct SparseRows {
+  Index rows;
+  Index cols;
+  std::span<const Index> starts;
+  std::span<const Index> features;
+  std::span<const double> values;
+};
+
+using TreeQueries = std::variant<FeatureView, SparseRows>;
+
 class AdditiveTrees {
  public:
   explicit AdditiveTrees(const AdditiveArrays& arrays);
@@ -37,9 +50,9 @@ class AdditiveTrees {
   Index n_trees() const { return std::ssize(roots_); }
   Index n_outputs() const { return std::ssize(base_); }
   // `scores` is samples x outputs. Each score adds up its trees in their order.
-  void predict(FeatureView queries, MatrixView<double> scores) const;
+  void predict(const TreeQueries& queries, MatrixView<double> scores) const;
   // `leaves` is trees x samples, and receives rows of AdditiveArrays::values.
-  void find_leaves(FeatureView queries, MatrixView<std::int32_t> leaves) const;
+  void find_leaves(const TreeQueries& queries, MatrixView<std::int32_t> leaves) const;
 
  private:
   using Key = std::uint64_t;
@@ -76,8 +89,10 @@ class AdditiveTrees {
                    std::span<const LevelSet> split_sets);
   template <bool categorical>
   void descend_paths(Index n_paths, const Key* const* rows, std::uint32_t* nodes) const;
+  void fill_tile(const FeatureView& queries, Index first, Index n_rows, Key* tile) const;
+  void fill_tile(const SparseRows& queries, Index first, Index n_rows, Key* tile) const;
   template <class Visit>
-  void visit_leaves(FeatureView queries, Visit visit) const;
+  void visit_leaves(const TreeQueries& queries, Index n_queries, Visit visit) const;
 
   Index n_features_;
   Index leaf_width_;
@@ -85,6 +100,7 @@ class AdditiveTrees {
   std::vector<std::int32_t> tree_outputs_;
   std::vector<double> values_;
   std::vector<Column> columns_;
+  std::unordered_multimap<Index, Index> columns_by_feature_;
   std::vector<std::uint32_t> roots_;
   std::vector<Node> nodes_;
   // One entry per node, or none if no split is categorical.

@@ -3,7 +3,6 @@
 #include <limits>
 #include <memory>
 #include <numeric>
-#include <unordered_map>
 
 #include "eoc/additive_trees.hpp"
 #include "eoc/checks.hpp"
@@ -62,11 +61,25 @@ void check_arrays(const AdditiveArrays& arrays) {
           "The trees have a value that is not finite, or a threshold that is NaN.");
 }
 
+void check_queries(const TreeQueries& queries, Index n_rows, Index n_features) {
+  const auto shape = [](const auto& table) { return std::pair(table.rows, table.cols); };
+  const auto [rows, cols] = std::visit(shape, queries);
+  require(cols == n_features, "Expected ", n_features, " features; got ", cols, ".");
+  require(rows == n_rows, "The result must have an entry for each sample.");
+  if (const auto* sparse = std::get_if<SparseRows>(&queries)) {
+    const auto starts = sparse->starts;
+    require(!starts.empty() && std::ssize(starts) == rows + 1 && starts.front() >= 0 &&
+                std::ranges::is_sorted(starts) && starts.back() <= std::ssize(sparse->values) &&
+                sparse->features.size() == sparse->values.size(),
+            "The sparse matrix is damaged.");
+  }
+}
+
 }  // namespace
 
 // A level's key is its position in `levels`. The next key stands for all other levels, and the one
 // after it for a missing value.
-AdditiveTrees::Key AdditiveTrees::Column::key_of(double value) const {
+inline AdditiveTrees::Key AdditiveTrees::Column::key_of(double value) const {
   if (levels.empty()) {
     const bool missing = std::isnan(value) | (zero_missing & (std::abs(value) <= kZero));
     return missing ? (missing_left ? 0 : kMissingRight) : ordered_key(value);
@@ -99,7 +112,10 @@ std::vector<std::uint32_t> AdditiveTrees::make_columns(const AdditiveArrays& arr
     const bool missing_left = arrays.missing_left[split], zero_missing = arrays.zero_missing[split];
     const Index reading = n_levels > 0 ? 4 : 2 * missing_left + zero_missing;
     const auto [entry, is_new] = numbers.try_emplace(5 * feature + reading, columns_.size());
-    if (is_new) columns_.push_back({feature, missing_left, zero_missing, {}});
+    if (is_new) {
+      columns_by_feature_.emplace(feature, columns_.size());
+      columns_.push_back({feature, missing_left, zero_missing, {}});
+    }
     split_columns[split] = entry->second;
     auto& levels = columns_[entry->second].levels;
     levels.insert(levels.end(), level, level + n_levels);
@@ -201,25 +217,49 @@ void AdditiveTrees::descend_paths(Index n_paths, const Key* const* rows, std::ui
           [=](std::uint32_t number) { return nodes[number].threshold >= kLeaf; });
 }
 
+// A tile has the keys of up to kTileRows rows, column after column.
+void AdditiveTrees::fill_tile(const FeatureView& queries, Index first, Index n_rows,
+                              Key* __restrict tile) const {
+  for (const Column& column : columns_) {
+    for (Index row = 0; row < n_rows; ++row) {
+      tile[row] = column.key_of(queries(first + row, column.feature));
+    }
+    tile += kTileRows;
+  }
+}
+
+void AdditiveTrees::fill_tile(const SparseRows& queries, Index first, Index n_rows,
+                              Key* tile) const {
+  for (Index j = 0; j < std::ssize(columns_); ++j) {
+    std::fill_n(tile + j * kTileRows, kTileRows, columns_[j].key_of(0));
+  }
+  for (Index row = 0; row < n_rows; ++row) {
+    for (Index i = queries.starts[first + row]; i < queries.starts[first + row + 1]; ++i) {
+      const auto [begin, end] = columns_by_feature_.equal_range(queries.features[i]);
+      for (auto entry = begin; entry != end; ++entry) {
+        tile[entry->second * kTileRows + row] = columns_[entry->second].key_of(queries.values[i]);
+      }
+    }
+  }
+}
+
 // Calls visit(tree, row, leaf), for each row in the trees' order.
 template <class Visit>
-void AdditiveTrees::visit_leaves(FeatureView queries, Visit visit) const {
-  require(queries.cols == n_features_, "Expected ", n_features_, " features; got ", queries.cols,
-          ".");
+void AdditiveTrees::visit_leaves(const TreeQueries& queries, Index n_queries, Visit visit) const {
+  check_queries(queries, n_queries, n_features_);
   const Index n_columns = std::ssize(columns_);
   const Index max_rows = std::clamp<Index>(kBlockKeys / n_columns, kTileRows, kMaxPaths);
   const Index block_rows =
-      std::clamp<Index>(ceil_div(queries.rows, max_threads()), kTileRows, max_rows);
-  parallel_ranges(queries.rows, block_rows, [&](Index begin, Index end, int) {
+      std::clamp<Index>(ceil_div(n_queries, max_threads()), kTileRows, max_rows);
+  parallel_ranges(n_queries, block_rows, [&](Index begin, Index end, int) {
     const Index n_rows = end - begin;
     const std::unique_ptr<Key[]> keys(new Key[round_up(n_rows, kTileRows) * n_columns]);
     const Key* rows[kMaxPaths];
-    for (Index row = 0; row < n_rows; ++row) {
-      Key* start = &keys[(row - row % kTileRows) * n_columns + row % kTileRows];
-      for (Index j = 0; j < n_columns; ++j) {
-        start[j * kTileRows] = columns_[j].key_of(queries(begin + row, columns_[j].feature));
-      }
-      rows[row] = start;
+    for (Index row = 0; row < n_rows; row += kTileRows) {
+      const Index count = std::min(kTileRows, n_rows - row);
+      Key* tile = &keys[row * n_columns];
+      std::visit([&](const auto& table) { fill_tile(table, begin + row, count, tile); }, queries);
+      for (Index i = 0; i < count; ++i) rows[row + i] = tile + i;
     }
     // A few rows go down several trees at once, so that there are always many paths.
     const Index trees_at_once = kMaxPaths / n_rows;
@@ -242,11 +282,10 @@ void AdditiveTrees::visit_leaves(FeatureView queries, Visit visit) const {
   });
 }
 
-void AdditiveTrees::predict(FeatureView queries, MatrixView<double> scores) const {
-  require(scores.rows == queries.rows && scores.cols == n_outputs(),
-          "The scores must have a row for each sample and a column for each output.");
+void AdditiveTrees::predict(const TreeQueries& queries, MatrixView<double> scores) const {
+  require(scores.cols == n_outputs(), "The scores must have a column for each output.");
   for (Index row = 0; row < scores.rows; ++row) std::ranges::copy(base_, scores.row(row));
-  visit_leaves(queries, [scores, this](Index tree, Index row, Index leaf) {
+  visit_leaves(queries, scores.rows, [scores, this](Index tree, Index row, Index leaf) {
     double* totals = scores.row(row) + tree_outputs_[tree];
     if (leaf_width_ == 1) {
       *totals += values_[leaf];
@@ -256,10 +295,9 @@ void AdditiveTrees::predict(FeatureView queries, MatrixView<double> scores) cons
   });
 }
 
-void AdditiveTrees::find_leaves(FeatureView queries, MatrixView<std::int32_t> leaves) const {
-  require(leaves.rows == n_trees() && leaves.cols == queries.rows,
-          "The leaves must have a row for each tree and a column for each sample.");
-  visit_leaves(queries, [leaves](Index tree, Index row, Index leaf) {
+void AdditiveTrees::find_leaves(const TreeQueries& queries, MatrixView<std::int32_t> leaves) const {
+  require(leaves.rows == n_trees(), "The leaves must have a row for each tree.");
+  visit_leaves(queries, leaves.cols, [leaves](Index tree, Index row, Index leaf) {
     leaves(tree, row) = static_cast<std::int32_t>(leaf);
   });
 }

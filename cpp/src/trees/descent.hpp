@@ -1,4 +1,14 @@
 // Moving many rows down trees at once.
+//
+// Both tree predictors work in the same way. A block of rows is turned into keys, which are
+// integers in the order of the values. The keys of neighbouring rows lie together, since near a
+// root all the rows ask for the same feature. Each right child follows its left sibling, so a step
+// down a tree adds the result of one comparison, with no branch.
+//
+// They differ in what a key must tell apart. TreePool serves scikit-learn's trees and pyeoc's
+// forests, which read float32: its keys have 32 bits, and each tree gives its own answer.
+// AdditiveTrees serves boosters and shrunk models, which read float64, sets of levels and sparse
+// rows: its keys have 64 bits, are made only for the features in use, and its trees are summed.
 #pragma once
 
 #include <algorithm>
