@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from pyeoc.trees import AdditiveTrees
+from pyeoc.trees.additive import PER_SPLIT, AdditiveTrees
 
 
 @dataclass(frozen=True)
 class Budget:
-    """`sizes` has each candidate tree's bytes. `max_bytes` may be infinite."""
+    """`sizes` has each candidate tree's bytes. Either limit may be infinite."""
 
     sizes: NDArray[np.int64]
-    max_trees: int
+    max_trees: float
     max_bytes: float
 
     @cached_property
@@ -37,21 +37,11 @@ class Budget:
 
 def tree_sizes(trees: AdditiveTrees, n_outputs: int) -> NDArray[np.int64]:
     """The bytes of each tree's arrays once its leaves hold `n_outputs` values of float32."""
-    per_split = (
-        trees.features,
-        trees.thresholds,
-        trees.missing_left,
-        trees.zero_missing,
-        trees.level_counts,
-    )
-    split_size = sum(array.itemsize for array in per_split) + 2 * trees.children.itemsize
+    per_split = sum(getattr(trees, name)[:1].nbytes for name in PER_SPLIT)
+    # Each kept tree also has an int32 in `members_`.
+    per_tree = trees.split_counts.itemsize + trees.tree_outputs.itemsize + 4
     n_splits = trees.split_counts.astype(np.int64)
     owners = np.repeat(np.arange(trees.n_trees), n_splits)
     n_levels = np.bincount(owners, trees.level_counts, trees.n_trees).astype(np.int64)
-    own_entries = trees.split_counts.itemsize + trees.tree_outputs.itemsize
-    return (
-        own_entries
-        + split_size * n_splits
-        + trees.levels.itemsize * n_levels
-        + 4 * n_outputs * (n_splits + 1)
-    )
+    leaves = 4 * n_outputs * (n_splits + 1)
+    return per_tree + per_split * n_splits + trees.levels.itemsize * n_levels + leaves

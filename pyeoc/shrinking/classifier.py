@@ -15,7 +15,7 @@ from pyeoc._rows import row_batches
 from pyeoc._saved import require, saved_as
 from pyeoc.preprocessing import ColumnEncoder
 from pyeoc.shrinking.imported import Rows
-from pyeoc.trees import AdditiveTrees
+from pyeoc.trees.additive import AdditiveTrees, Matrix
 
 
 class ShrunkClassifier(ClassifierMixin, BaseEstimator):
@@ -156,5 +156,10 @@ def transform(steps: list[Any], X: Rows) -> Rows:
     return X
 
 
-def encode(encoder: ColumnEncoder, X: Rows) -> NDArray[np.float64]:
+def encode(encoder: ColumnEncoder, X: Rows) -> Matrix:
+    """The matrix that the trees split. One that needs no encoding is read in place."""
+    is_matrix = sparse.issparse(X) or (type(X) is np.ndarray and X.dtype.kind == "f")
+    is_plain = not (encoder.encodings_ or encoder.left_out_)
+    if is_matrix and is_plain and X.shape[1:] == (encoder.n_features_in_,):
+        return X
     return encoder.transform(X.toarray() if sparse.issparse(X) else X)

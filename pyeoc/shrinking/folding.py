@@ -5,7 +5,7 @@ becomes a set of levels. The encoders and scalers are then no longer needed.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from pyeoc.preprocessing import CategoryEncoding, ColumnEncoder, NumberEncoding
 from pyeoc.preprocessing.categories import GAP, count_levels
 from pyeoc.preprocessing.number_text import plain_number
 from pyeoc.preprocessing.survey import find_text
-from pyeoc.preprocessing.tables import Table, as_table
+from pyeoc.preprocessing.tables import Column, Table, as_table
 from pyeoc.shrinking.imported import Rows
 from pyeoc.shrinking.probing import Probe
 from pyeoc.trees import AdditiveTrees
@@ -40,10 +40,8 @@ class Splits:
         self._trees = trees
         self._level_starts = np.append(0, np.cumsum(trees.level_counts, dtype=np.intp))
         self._thresholds, self._children = trees.thresholds.copy(), trees.children.copy()
-        self._missing_left, self._zero_missing = (
-            trees.missing_left.copy(),
-            trees.zero_missing.copy(),
-        )
+        self._missing_left = trees.missing_left.copy()
+        self._zero_missing = trees.zero_missing.copy()
         self._sets: dict[int, Positions] = {}
         order = np.argsort(trees.features, kind="stable")
         features, starts = np.unique(trees.features[order], return_index=True)
@@ -95,14 +93,8 @@ class Splits:
         """The splits of one feature, in groups that are known to divide rows alike."""
         trees = self._trees
         own_set = np.where(trees.level_counts[splits] > 0, splits, -1)
-        rules = np.array(
-            [
-                trees.thresholds[splits],
-                trees.missing_left[splits],
-                trees.zero_missing[splits],
-                own_set,
-            ]
-        )
+        parts = trees.thresholds[splits], trees.missing_left[splits], trees.zero_missing[splits]
+        rules = np.array([*parts, own_set])
         order = np.lexsort(rules)
         changes = (rules[:, order[1:]] != rules[:, order[:-1]]).any(axis=0)
         return np.split(splits[order], np.flatnonzero(changes) + 1)
@@ -118,15 +110,6 @@ class Splits:
         is_zero = np.abs(values) <= ZERO_MAGNITUDE
         is_missing = np.isnan(values) | (trees.zero_missing[splits] & is_zero)
         return np.where(is_missing, trees.missing_left[splits], left)
-
-
-@dataclass(frozen=True)
-class _Levels:
-    """A column's distinct values, a row that holds each, and a row with the most common one."""
-
-    names: list[str]
-    rows: Positions
-    common_row: int
 
 
 def fold(
@@ -151,8 +134,9 @@ def fold(
     for column, features in features_by_column.items():
         probed = gaps.get(column), unseen.get(column)
         if not _fold_numbers(splits, probe, features, _as_numbers(table, column), *probed):
-            levels = _levels_of(table, column)
-            encodings[column] = _fold_category(splits, probe, features, levels, *probed)
+            encodings[column] = _fold_category(
+                splits, probe, features, table.column(column), *probed
+            )
         elif not table.is_numeric[column]:
             encodings[column] = NumberEncoding(allows_strays=True)
 
@@ -226,42 +210,32 @@ def _inverse(numbers: Floats, values: Floats, thresholds: Floats) -> Floats:
     return np.select([n_left == 0, n_left == len(values)], [-np.inf, np.inf], inside)
 
 
-def _levels_of(table: Table, column: int) -> _Levels:
-    cells = table.column(column)
-    names = list(count_levels(cells))
-    codes = CategoryEncoding(names).encode(cells)[:, 0]
-    _, rows, counts = np.unique(codes, return_index=True, return_counts=True)
-    return _Levels(names, rows, int(rows[counts.argmax()]))
-
-
 def _fold_category(
     splits: Splits,
     probe: Probe,
     features: list[int],
-    levels: _Levels,
+    cells: Column,
     at_gap: Floats | None,
     at_unseen: Floats | None,
 ) -> CategoryEncoding:
     """Rewrites the splits. A level that the model would have refused is read as the most common."""
+    names = list(count_levels(cells))
+    codes = CategoryEncoding(names).encode(cells)[:, 0]
+    _, rows, counts = np.unique(codes, return_index=True, return_counts=True)
     # A gap that training lacked needs a level only if the model tells it from an unseen one.
-    adds_gap = (
-        GAP not in levels.names
-        and at_gap is not None
-        and not np.array_equal(
-            at_gap[features], [] if at_unseen is None else at_unseen[features], equal_nan=True
-        )
-    )
+    unseen_features = [] if at_unseen is None else at_unseen[features]
+    if at_gap is not None and GAP not in names:
+        names += [GAP] * (not np.array_equal(at_gap[features], unseen_features, equal_nan=True))
 
     def values_of(feature: int) -> Floats:
-        values = probe.feature(feature)
-        gap = [at_gap[feature]] if at_gap is not None and adds_gap else []
-        unseen = values[levels.common_row] if at_unseen is None else at_unseen[feature]
-        return np.concatenate([values[levels.rows], gap, [unseen]])
+        values = probe.feature(feature)[rows]
+        gap = [at_gap[feature]] if at_gap is not None and len(names) > len(rows) else []
+        unseen = values[counts.argmax()] if at_unseen is None else at_unseen[feature]
+        return np.concatenate([values, gap, [unseen]])
 
     # With the levels in the order of an ordinal feature, its splits need no sets.
     busiest = max(features, key=lambda feature: len(splits.by_feature[feature]))
     order = np.argsort(values_of(busiest)[:-1], kind="stable")
     for feature in features:
         splits.move_to_codes(feature, values_of(feature)[np.append(order, -1)])
-    names = levels.names + [GAP] * adds_gap
     return CategoryEncoding([names[level] for level in order])

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import clone
 
-from pyeoc.shrinking.imported import ImportedModel, Rows, as_matrix
-from pyeoc.trees import AdditiveTrees
+from pyeoc.shrinking.imported import ImportedModel, Rows, as_matrix, imported_booster
+from pyeoc.trees.additive import AdditiveTrees, Matrix
 from pyeoc.trees.nodes import NodeTree, float32_thresholds, join_trees
 
 
@@ -23,10 +22,11 @@ def import_lightgbm(model: Any, X: Rows) -> ImportedModel:
     steepness = re.search(r"\nobjective=binary sigmoid:(\S+)", booster.model_to_string(1))
     if steepness:
         trees = replace(trees, values=trees.values * float(steepness[1]))
-    predict_proba = getattr(model, "predict_proba", model.predict)
+    probabilities = getattr(model, "predict_proba", model.predict)(X)
     read = partial(_with_codes, booster.pandas_categorical or _categories_of(X))
-    unfitted = None if booster is model or booster.best_iteration > 0 else _copy(model, quiet=-1)
-    return ImportedModel(trees, _classes_of(model, trees), predict_proba, True, read, unfitted)
+    can_refit = booster is not model and booster.best_iteration <= 0
+    unfitted = clone(model).set_params(verbosity=-1) if can_refit else None
+    return imported_booster(model, trees, X, probabilities, read, unfitted)
 
 
 def import_xgboost(model: Any, X: Rows) -> ImportedModel:
@@ -45,28 +45,13 @@ def import_xgboost(model: Any, X: Rows) -> ImportedModel:
     # XGBoost reads the entries that a sparse matrix leaves out as missing.
     if missing == 0 or sparse.issparse(X):
         trees = replace(trees, zero_missing=trees.level_counts == 0)
-
-    def predict_plain(rows: Rows) -> NDArray[np.floating]:
-        return booster.predict(xgboost.DMatrix(rows, enable_categorical=True))
-
-    predict_proba = predict_plain if is_plain else model.predict_proba
+    if is_plain:
+        probabilities = booster.predict(xgboost.DMatrix(X, enable_categorical=True))
+    else:
+        probabilities = model.predict_proba(X)
     read = partial(_with_codes, _categories_of(X))
-    unfitted = None if is_plain or stopped_early else _copy(model, quiet=0)
-    return ImportedModel(trees, _classes_of(model, trees), predict_proba, True, read, unfitted)
-
-
-def _copy(model: Any, quiet: int) -> Any:
-    """An unfitted copy that prints nothing, unless the model weights its classes."""
-    given = model.get_params()
-    if given.get("class_weight") or given.get("is_unbalance"):
-        return None
-    if given.get("scale_pos_weight") not in (None, 1):
-        return None
-    return clone(model).set_params(verbosity=quiet)
-
-
-def _classes_of(model: Any, trees: AdditiveTrees) -> NDArray[Any]:
-    return np.asarray(getattr(model, "classes_", np.arange(max(2, trees.n_outputs))))
+    unfitted = None if is_plain or stopped_early else clone(model).set_params(verbosity=0)
+    return imported_booster(model, trees, X, probabilities, read, unfitted)
 
 
 def _categorical_columns(X: Rows) -> list[int]:
@@ -78,7 +63,7 @@ def _categories_of(X: Rows) -> list[list[Any]]:
     return [X.iloc[:, i].cat.categories.tolist() for i in _categorical_columns(X)]
 
 
-def _with_codes(categories: list[list[Any]], X: Rows) -> NDArray[np.float64] | sparse.csr_array:
+def _with_codes(categories: list[list[Any]], X: Rows) -> Matrix:
     """The matrix in which each categorical column holds positions in its list of categories."""
     if columns := _categorical_columns(X):
         X = X.copy()
@@ -98,10 +83,7 @@ def _xgboost_trees(learner: dict[str, Any]) -> AdditiveTrees:
     # XGBoost's versions keep the weights of dropout in different places.
     dropout = booster.get("weight_drop") or forest.get("weight_drop")
     weights = dropout or [1.0] * len(forest["trees"])
-    trees = [
-        _xgboost_nodes(tree, output, weight)
-        for tree, output, weight in zip(forest["trees"], forest["tree_info"], weights, strict=True)
-    ]
+    trees = map(_xgboost_nodes, forest["trees"], forest["tree_info"], weights)
     return join_trees(trees, int(shape["num_feature"]), max(1, int(shape["num_class"])))
 
 

@@ -10,18 +10,16 @@ from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingCla
 from sklearn.tree import BaseDecisionTree, DecisionTreeClassifier
 
 from pyeoc._estimators import peel
-from pyeoc.shrinking.imported import ImportedModel, Rows, as_matrix
+from pyeoc.shrinking.imported import ImportedModel, Rows, as_matrix, imported_booster
 from pyeoc.trees.nodes import NodeTree, float32_thresholds, join_trees
 
 
 def import_forest(model: Any, X: Rows) -> ImportedModel:
     """A random forest, extra trees, or bagging of trees."""
     n_classes, n_trees = len(model.classes_), len(model.estimators_)
-    all_columns = [np.arange(model.n_features_in_)] * n_trees
-    trees = []
-    for member, columns in zip(
-        model.estimators_, getattr(model, "estimators_features_", all_columns), strict=True
-    ):
+    n_outputs = 1 if n_classes == 2 else n_classes
+
+    def nodes_of_member(member: Any, columns: NDArray[np.intp]) -> NodeTree:
         steps, tree = peel(member)
         if steps or not isinstance(tree, DecisionTreeClassifier):
             raise ValueError(
@@ -30,13 +28,16 @@ def import_forest(model: Any, X: Rows) -> ImportedModel:
                 "EstimatorPool.from_fitted(model) with a selector."
             )
         # A member knows classes by their positions, and may have seen only some.
-        counts = np.zeros((tree.tree_.node_count, n_classes))
-        counts[:, tree.classes_.astype(np.intp)] = tree.tree_.value[:, 0]
-        values = counts / (n_trees * np.maximum(counts.sum(axis=1, keepdims=True), 1e-300))
-        nodes = _nodes_of(tree, values[:, 1:] if n_classes == 2 else values)
-        trees.append(replace(nodes, features=columns[np.maximum(nodes.features, 0)]))
-    joined = join_trees(trees, model.n_features_in_, trees[0].values.shape[1])
-    return ImportedModel(joined, model.classes_, model.predict_proba, is_booster=False)
+        fractions = np.zeros((tree.tree_.node_count, n_classes))
+        fractions[:, tree.classes_.astype(np.intp)] = tree.tree_.value[:, 0]
+        nodes = _nodes_of(tree, fractions[:, -n_outputs:] / n_trees)
+        return replace(nodes, features=columns[np.maximum(nodes.features, 0)])
+
+    all_columns = [np.arange(model.n_features_in_)] * n_trees
+    columns = getattr(model, "estimators_features_", all_columns)
+    members = map(nodes_of_member, model.estimators_, columns)
+    trees = join_trees(members, model.n_features_in_, n_outputs)
+    return ImportedModel(trees, model.classes_, model.predict_proba(X))
 
 
 def import_gradient_boosting(model: GradientBoostingClassifier, X: Rows) -> ImportedModel:
@@ -49,7 +50,7 @@ def import_gradient_boosting(model: GradientBoostingClassifier, X: Rows) -> Impo
     ]
     joined = join_trees(trees, model.n_features_in_, model.estimators_.shape[1])
     unfitted = None if model.n_iter_no_change else clone(model).set_params(verbose=0)
-    return ImportedModel(joined, model.classes_, model.predict_proba, True, unfitted=unfitted)
+    return imported_booster(model, joined, X, model.predict_proba(X), as_matrix, unfitted)
 
 
 def import_histogram_boosting(model: HistGradientBoostingClassifier, X: Rows) -> ImportedModel:
@@ -65,9 +66,8 @@ def import_histogram_boosting(model: HistGradientBoostingClassifier, X: Rows) ->
         raise ValueError("this version of scikit-learn stores its trees in a new way.") from error
     joined = join_trees(trees, model.n_features_in_, model.n_trees_per_iteration_)
     read = as_matrix if encoder is None else encoder.transform
-    is_plain = not model.do_early_stopping_ and model.class_weight is None
-    unfitted = clone(model).set_params(verbose=0) if is_plain else None
-    return ImportedModel(joined, model.classes_, model.predict_proba, True, read, unfitted)
+    unfitted = None if model.do_early_stopping_ else clone(model).set_params(verbose=0)
+    return imported_booster(model, joined, X, model.predict_proba(X), read, unfitted)
 
 
 def _nodes_of(

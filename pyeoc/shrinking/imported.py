@@ -1,7 +1,7 @@
 """What shrinking needs to know of a model from another library."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,14 +9,13 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from pyeoc.shrinking.matching import probabilities_of
-from pyeoc.trees import AdditiveTrees
+from pyeoc.trees.additive import AdditiveTrees, Matrix
 
 #: An array, a sparse matrix or a frame.
 Rows = Any
 
 
-def as_matrix(X: Rows) -> NDArray[np.float64] | sparse.csr_array:
+def as_matrix(X: Rows) -> Matrix:
     """The rows as float64, with NaN for gaps. A sparse matrix stays sparse."""
     if sparse.issparse(X):
         return sparse.csr_array(X, dtype=np.float64)
@@ -30,20 +29,41 @@ class ImportedModel:
     """A model's trees, and how it uses them.
 
     A forest's trees add up to probabilities, and a booster's to log odds. Two classes may have one
-    output, that of the second. `read` gives the matrix that the trees split, from the model's
-    input, and `predict_proba` is the model's own. `unfitted` is an estimator that would train the
-    booster again. There is none for a booster that stopped early, and so has been validated, or
-    that weights its classes, and so does not aim at the labels' log loss.
+    output, that of the second. `expected` has the model's own probabilities for the rows on which
+    it was imported. `read` turns the model's input into the matrix that the trees split.
+    `unfitted` is an estimator that would train the booster again. A booster that stopped early has
+    none, as it has been validated already.
     """
 
     trees: AdditiveTrees
     classes: NDArray[Any]
-    predict_proba: Callable[[Rows], NDArray[np.floating]]
-    is_booster: bool
-    read: Callable[[Rows], NDArray[np.float64] | sparse.csr_array] = as_matrix
+    expected: NDArray[np.float64]
+    is_booster: bool = False
+    read: Callable[[Rows], Matrix] = as_matrix
     unfitted: Any = None
 
-    def probabilities(self, raw_scores: NDArray[np.float64]) -> NDArray[np.floating]:
-        """The probabilities for the trees' sums. Two classes get one column."""
-        found = probabilities_of(raw_scores) if self.is_booster else raw_scores
-        return found[:, -1:] if len(self.classes) == 2 else found
+
+def imported_booster(
+    model: Any,
+    trees: AdditiveTrees,
+    X: Rows,
+    probabilities: NDArray[np.floating],
+    read: Callable[[Rows], Matrix],
+    unfitted: Any,
+) -> ImportedModel:
+    """Gives the trees the booster's starting log odds, as its own `probabilities` of X show them.
+
+    Each library, and each of its versions, stores these in its own way.
+    """
+    expected = np.asarray(probabilities, np.float64)
+    if expected.ndim == 1:
+        expected = np.column_stack([1 - expected, expected])
+    # The row on which the model is least certain has lost the fewest digits.
+    row = expected.min(axis=1).argmax()
+    sums = trees.raw_scores(read(X)[[row]])[0]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logs = np.log(expected[row])
+        base = np.diff(logs) - sums if trees.n_outputs == 1 else logs - sums - (logs[0] - sums[0])
+    trees = replace(trees, base=np.nan_to_num(base, posinf=0, neginf=0))
+    classes = np.asarray(getattr(model, "classes_", np.arange(expected.shape[1])))
+    return ImportedModel(trees, classes, expected, True, read, unfitted)

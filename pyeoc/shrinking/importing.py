@@ -1,17 +1,14 @@
-"""Finding the importer for a model, and checking what it imported."""
+"""Finding the importer for a model."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from pyeoc.shrinking import from_boosters, from_sklearn
 from pyeoc.shrinking.imported import ImportedModel, Rows
-from pyeoc.trees import AdditiveTrees
 
 Importer = Callable[[Any, Rows], ImportedModel]
 
@@ -27,8 +24,6 @@ _IMPORTERS: dict[tuple[str, str], Importer] = {
     ("xgboost", "XGBClassifier"): from_boosters.import_xgboost,
     ("xgboost", "Booster"): from_boosters.import_xgboost,
 }
-# XGBoost adds up its trees in float32.
-_TOLERANCE = 1e-4
 
 
 def find_importer(model: Any) -> Importer:
@@ -49,34 +44,3 @@ def find_importer(model: Any) -> Importer:
         if len(model.classes_) < 2:
             raise ValueError("it knows only one class.")
     return importer
-
-
-def own_probabilities(imported: ImportedModel, X: Rows) -> NDArray[np.float64]:
-    """The model's own probabilities, with a column for each class."""
-    found = np.asarray(imported.predict_proba(X), np.float64)
-    return np.column_stack([1 - found, found]) if found.ndim == 1 else found
-
-
-def with_base(
-    trees: AdditiveTrees, rows: NDArray[np.float64], expected: NDArray[np.float64]
-) -> AdditiveTrees:
-    """A booster's trees with its starting log odds, which are what its probabilities add to them.
-
-    Each library, and each of its versions, stores these in its own way.
-    """
-    with np.errstate(divide="ignore", invalid="ignore"):
-        logs = np.log(expected)
-        log_odds = logs[:, 1:] - logs[:, :1] if trees.n_outputs == 1 else logs
-        rests = log_odds - trees.raw_scores(rows)
-        if trees.n_outputs > 1:
-            rests -= rests[:, :1].copy()
-    # The row on which the model is least certain has lost the fewest digits.
-    return replace(
-        trees, base=np.nan_to_num(rests[expected.min(axis=1).argmax()], posinf=0, neginf=0)
-    )
-
-
-def count_mismatches(found: NDArray[np.floating], expected: NDArray[np.float64]) -> int:
-    """On how many rows the imported trees' probabilities are not the model's own."""
-    errors = np.abs(found - expected[:, -found.shape[1] :]).max(axis=1)
-    return int(np.count_nonzero(~(errors <= _TOLERANCE)))

@@ -1,7 +1,7 @@
 """Learning how a model's features depend on the columns of X, by transforming altered rows."""
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -55,18 +55,21 @@ class Probe:
     """The features that `read` makes of `X`, and of rows that differ from those of `X`."""
 
     def __init__(self, read: Callable[[Rows], Any], X: pd.DataFrame | NDArray[Any]) -> None:
-        self._read, self._is_frame = read, isinstance(X, pd.DataFrame)
-        self._frame: pd.DataFrame = (
-            X
-            if self._is_frame
-            else pd.DataFrame(X, dtype=X.dtype if X.dtype.kind in "biuf" else object)
-        )
+        self._read = read
+        self._names = X.columns if isinstance(X, pd.DataFrame) else None
+        if self._names is None:
+            X = pd.DataFrame(X, dtype=X.dtype if X.dtype.kind in "biuf" else object)
+        self._frame = X.set_axis(range(X.shape[1]), axis=1).reset_index(drop=True)
         self._features = self._transform(self._frame)
 
     def feature(self, feature: int) -> NDArray[np.float64]:
         """One feature's values on the rows of X."""
-        column = self._features[:, [feature]]
-        return (column.toarray() if sparse.issparse(column) else column)[:, 0]
+        features = self._features
+        if not sparse.issparse(features):
+            return features[:, feature]
+        # SciPy's own indexing takes far longer, and one-hot columns have thousands of features.
+        entries = slice(*features.indptr[feature : feature + 2])
+        return np.bincount(features.indices[entries], features.data[entries], features.shape[0])
 
     def find_sources(self) -> NDArray[np.intp]:
         """The column on which each feature depends, or -1 if the feature is constant.
@@ -75,44 +78,45 @@ class Probe:
         columns that have one bit set in their number gives that bit of every feature's source.
         """
         n_rows, width = self._frame.shape
-        shifted = self._frame.take(np.roll(np.arange(n_rows), 1))
+        shifted = self._frame.take(np.roll(np.arange(n_rows), 1)).reset_index(drop=True)
         sources = np.zeros(self._features.shape[1], np.intp)
         for bit in range(width.bit_length()):
-            moved = {i: shifted.iloc[:, i] for i in range(width) if (i + 1) >> bit & 1}
-            sources += (
-                _differ(self._transform(_replaced(self._frame, moved)), self._features) << bit
-            )
+            moved = shifted.loc[:, np.arange(1, width + 1) >> bit & 1 == 1]
+            features = self._transform(_replaced(self._frame, moved))
+            sources += _differ(features, self._features) << bit
         return sources - 1
 
     def at_gaps(self, columns: list[int]) -> dict[int, NDArray[np.float64]]:
         """By column, all the features of a row with a gap there. A refused gap has no entry."""
-        return self._at({i: _gap_in(self._frame.iloc[:, i]) for i in columns})
+        return self._at(pd.DataFrame({i: _gap_in(self._frame[i]) for i in columns}))
 
     def at_unseen_levels(self, columns: list[int]) -> dict[int, NDArray[np.float64]]:
         """The same for a level that X does not have."""
-        return self._at({i: _unseen_in(self._frame.iloc[:, i]) for i in columns})
+        return self._at(pd.DataFrame({i: _unseen_in(self._frame[i]) for i in columns}))
 
-    def _at(self, cells: dict[int, pd.Series]) -> dict[int, NDArray[np.float64]]:
+    def _at(self, cells: pd.DataFrame) -> dict[int, NDArray[np.float64]]:
+        """Puts all the cells into one row. If that row is refused, it tries each half of them."""
         try:
             # Encoders warn of the unknown levels that are put to them here.
             with warnings.catch_warnings(action="ignore"):
                 row = self._transform(_replaced(self._frame.iloc[:1], cells))
         except (TypeError, ValueError):
-            if len(items := list(cells.items())) < 2:
+            if cells.shape[1] < 2:
                 return {}
-            return self._at(dict(items[::2])) | self._at(dict(items[1::2]))
+            return self._at(cells.iloc[:, ::2]) | self._at(cells.iloc[:, 1::2])
         return dict.fromkeys(cells, (row.toarray() if sparse.issparse(row) else row)[0])
 
     def _transform(self, frame: pd.DataFrame) -> Any:
-        features = self._read(frame if self._is_frame else frame.to_numpy())
+        X = frame.to_numpy() if self._names is None else frame.set_axis(self._names, axis=1)
+        features = self._read(X)
         return sparse.csc_array(features) if sparse.issparse(features) else features
 
 
-def _replaced(frame: pd.DataFrame, columns: Mapping[int, pd.Series]) -> pd.DataFrame:
-    parts = [
-        columns.get(i, column).set_axis(frame.index) for i, (_, column) in enumerate(frame.items())
-    ]
-    return pd.concat(parts, axis=1).set_axis(frame.columns, axis=1)
+def _replaced(frame: pd.DataFrame, columns: pd.DataFrame) -> pd.DataFrame:
+    """`frame` with these columns in place of its own. Both label their columns by position."""
+    places = np.arange(frame.shape[1])
+    places[columns.columns] = frame.shape[1] + np.arange(columns.shape[1])
+    return pd.concat([frame, columns], axis=1).iloc[:, places]
 
 
 def _differ(first: Any, second: Any) -> NDArray[np.intp]:
@@ -128,9 +132,9 @@ def _gap_in(column: pd.Series) -> pd.Series:
 
 
 def _unseen_in(column: pd.Series) -> pd.Series:
-    values = column.dropna().unique().tolist()
-    are_numbers = all(isinstance(value, int | float) for value in values)
-    unseen = max(values, default=0) + 2**20 if are_numbers else "\N{REPLACEMENT CHARACTER}unseen"
+    values = pd.Series(column.dropna().to_numpy()).infer_objects()
+    are_numbers = values.dtype.kind in "biuf"
+    unseen = values.max().item() + 2**20 if are_numbers else "\N{REPLACEMENT CHARACTER}unseen"
     if isinstance(column.dtype, pd.CategoricalDtype):
         return pd.Series([unseen], dtype="category")
     return pd.Series([unseen], dtype=None if column.dtype.kind in "biuf" else object)

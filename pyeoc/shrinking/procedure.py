@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 from sklearn.exceptions import NotFittedError
 
 from pyeoc._checks import check_count, draw_numpy_generator
@@ -25,7 +26,7 @@ from pyeoc.shrinking.rounds import reweighted
 from pyeoc.shrinking.synthetic import mixed_rows
 from pyeoc.shrinking.teacher import Teacher, make_teacher, transformed
 from pyeoc.splitting import sample_rows
-from pyeoc.trees import AdditiveTrees
+from pyeoc.trees.additive import AdditiveTrees, Matrix
 
 # Of the training rows, at most so many and so many cells are used, but never fewer than _MIN_ROWS.
 _MAX_TRAINING_ROWS = 200_000
@@ -110,9 +111,7 @@ def shrink(
     """
     if max_members is None and max_bytes is None:
         raise ParameterError("shrink needs a budget.", "Pass {max_members} or {max_bytes}.")
-    max_trees = (
-        np.iinfo(np.int32).max if max_members is None else check_count("max_members", max_members)
-    )
+    max_trees = np.inf if max_members is None else check_count("max_members", max_members)
     room = np.inf if max_bytes is None else check_count("max_bytes", max_bytes, 1, 2**62)
     rng = draw_numpy_generator(random_state)
     steps, ensemble = peel(model)
@@ -145,17 +144,15 @@ def _codes_of(y: ArrayLike | None, n_rows: int, classes: ArrayLike | None) -> Co
 
 
 def _training_sample(X: Rows, codes: Codes, rng: np.random.RandomState) -> NDArray[np.intp]:
-    width = np.prod(getattr(X, "shape", ())[1:], dtype=int)
-    max_rows = int(np.clip(_MAX_TRAINING_CELLS // max(width, 1), _MIN_ROWS, _MAX_TRAINING_ROWS))
+    n_cells = X.nnz if sparse.issparse(X) else np.prod(getattr(X, "shape", len(codes)))
+    affordable = _MAX_TRAINING_CELLS * len(codes) // max(n_cells, 1)
+    max_rows = int(np.clip(affordable, _MIN_ROWS, _MAX_TRAINING_ROWS))
     rows, _ = sample_rows(codes, max_rows, rng)
     return rng.permutation(np.arange(len(codes)) if rows is None else rows)
 
 
-def _budget(teacher: Teacher, max_trees: int, max_bytes: float) -> Budget:
-    sizes = (
-        tree_sizes(teacher.trees, teacher.targets(teacher.rows[:1]).shape[1])
-        + np.dtype(np.int32).itemsize
-    )
+def _budget(teacher: Teacher, max_trees: float, max_bytes: float) -> Budget:
+    sizes = tree_sizes(teacher.trees, teacher.n_outputs)
     if np.isinf(max_bytes):
         return Budget(sizes, max_trees, max_bytes)
     empty = _assemble(teacher, teacher.trees.take([]), [], 0.0)
@@ -180,7 +177,7 @@ def _choose_members(teacher: Teacher, budget: Budget, rng: np.random.RandomState
 def _refitted(teacher: Teacher, kept: AdditiveTrees, rng: np.random.RandomState) -> AdditiveTrees:
     n_rows = _count_rows(teacher, kept, enough=100_000, per_leaf=50)
     real = teacher.rows[: n_rows // 2]
-    synthetic = mixed_rows(teacher.rows, teacher.trees, n_rows - len(real), rng)
+    synthetic = mixed_rows(teacher.rows, teacher.trees, n_rows - real.shape[0], rng)
     leaves, targets = _labelled(teacher, kept, chain([real], synthetic))
     base, values = fit_leaves(leaves, len(kept.values), targets, _PENALTY)
     return replace(kept, base=base, values=values, tree_outputs=np.zeros_like(kept.tree_outputs))
@@ -188,19 +185,18 @@ def _refitted(teacher: Teacher, kept: AdditiveTrees, rng: np.random.RandomState)
 
 def _count_rows(teacher: Teacher, trees: AdditiveTrees, enough: int, per_leaf: int) -> int:
     """How many rows to choose among `trees` on, or to refit them on."""
-    n_outputs = teacher.targets(teacher.rows[:1]).shape[1]
-    affordable = min(enough, 40 * len(teacher.rows), _WORK // (trees.n_trees * n_outputs))
+    n_real = teacher.rows.shape[0]
+    affordable = min(enough, 40 * n_real, _WORK // (trees.n_trees * teacher.n_outputs))
     needed = per_leaf * len(trees.values) // trees.n_trees
     return max(_MIN_ROWS, min(max(affordable, needed), _MAX_PATHS // trees.n_trees))
 
 
 def _labelled(
-    teacher: Teacher, trees: AdditiveTrees, batches: Iterable[NDArray[np.float64]]
+    teacher: Teacher, trees: AdditiveTrees, batches: Iterable[Matrix]
 ) -> tuple[Leaves, Floats]:
     """The leaves that the rows reach in `trees`, and the large model's probabilities for them."""
-    leaves, targets = zip(
-        *((trees.leaves(rows), teacher.targets(rows)) for rows in batches), strict=True
-    )
+    pairs = [(trees.leaves(rows), teacher.targets(rows)) for rows in batches]
+    leaves, targets = zip(*pairs, strict=True)
     return np.hstack(leaves), np.vstack(targets)
 
 

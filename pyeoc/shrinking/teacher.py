@@ -15,11 +15,16 @@ from pyeoc.preprocessing.tables import as_table
 from pyeoc.shrinking.classifier import encode, transform
 from pyeoc.shrinking.folding import UnfoldableError, encoder_of, fold
 from pyeoc.shrinking.imported import ImportedModel, Rows, as_matrix
-from pyeoc.shrinking.importing import Importer, count_mismatches, own_probabilities, with_base
+from pyeoc.shrinking.importing import Importer
+from pyeoc.shrinking.matching import probabilities_of
 from pyeoc.shrinking.probing import is_columnwise
-from pyeoc.trees import AdditiveTrees
+from pyeoc.trees.additive import AdditiveTrees, Matrix
 
 _MAX_CHECKED_ROWS = 5000
+# XGBoost adds up its trees in float32.
+_TOLERANCE = 1e-4
+# Folding works on a dense copy. The steps that read a larger sparse matrix are kept instead.
+_MAX_DENSIFIED_CELLS = 30_000_000
 
 
 @dataclass(frozen=True)
@@ -30,11 +35,18 @@ class Teacher:
     encoder: ColumnEncoder
     trees: AdditiveTrees
     imported: ImportedModel
-    rows: NDArray[np.float64]
+    rows: Matrix
 
-    def targets(self, rows: NDArray[np.float64]) -> NDArray[np.float32]:
-        """The large model's probabilities for encoded rows. Two classes get one column."""
-        return self.imported.probabilities(self.trees.raw_scores(rows)).astype(np.float32)
+    @property
+    def n_outputs(self) -> int:
+        """Two classes have one output, that of the second."""
+        return 1 if len(self.imported.classes) == 2 else len(self.imported.classes)
+
+    def targets(self, rows: Matrix) -> NDArray[np.float32]:
+        """The large model's probabilities for encoded rows, with a column for each output."""
+        sums = self.trees.raw_scores(rows)
+        probabilities = probabilities_of(sums) if self.imported.is_booster else sums
+        return probabilities[:, -self.n_outputs :].astype(np.float32)
 
 
 def make_teacher(
@@ -45,9 +57,7 @@ def make_teacher(
     `sample` has the rows of X from which to learn, in random order.
     """
     checked = sample[:_MAX_CHECKED_ROWS]
-    model_input = take_rows(transformed(steps, X), checked)
-    imported = importer(model, model_input)
-    expected = own_probabilities(imported, model_input)
+    imported = importer(model, transformed(steps, take_rows(X, checked)))
     first_foldable = max(
         (i + 1 for i, step in enumerate(steps) if not is_columnwise(step)), default=0
     )
@@ -61,12 +71,15 @@ def make_teacher(
             if n_kept == len(steps):
                 raise
             continue
-        _core.require_memory(32.0 * len(sample) * encoder.n_features_in_, "Shrinking on these rows")
-        rows = encode(encoder, take_rows(given, sample))
-        if imported.is_booster:
-            trees = with_base(trees, rows[: len(checked)], expected)
-        teacher = Teacher(steps[:n_kept], encoder, trees, imported, rows)
-        if not (n_wrong := count_mismatches(teacher.targets(rows[: len(checked)]), expected)):
+        rows = take_rows(given, sample)
+        if not sparse.issparse(rows):
+            _core.require_memory(32.0 * np.prod(rows.shape), "Shrinking on these rows")
+        teacher = Teacher(
+            steps[:n_kept], encoder, trees, imported, as_matrix(encode(encoder, rows))
+        )
+        found = teacher.targets(teacher.rows[: len(checked)])
+        errors = np.abs(found - imported.expected[:, -teacher.n_outputs :]).max(axis=1)
+        if not (n_wrong := np.count_nonzero(~(errors <= _TOLERANCE))):
             return teacher
     raise ValueError(
         f"its trees do not give its own probabilities on {n_wrong} of {len(checked)} rows. It must "
@@ -82,7 +95,8 @@ def _on_columns(
     if sparse.issparse(X):
         if not steps:
             return encoder_of(as_table(X[:1].toarray()), {}, []), trees
-        _core.require_memory(32.0 * X.shape[0] * X.shape[1], "Shrinking on these rows")
+        if X.shape[0] * X.shape[1] > _MAX_DENSIFIED_CELLS:
+            raise UnfoldableError("its sparse input is too large to be made dense.")
         return fold(
             trees,
             lambda rows: imported.read(transform(steps, sparse.csr_matrix(rows))),

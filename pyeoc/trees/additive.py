@@ -17,7 +17,7 @@ from pyeoc.trees.lightgbm_text import parse_model
 Matrix = Any
 
 _PER_TREE = ("split_counts", "tree_outputs")
-_PER_SPLIT = ("features", "thresholds", "children", "missing_left", "zero_missing", "level_counts")
+PER_SPLIT = ("features", "thresholds", "children", "missing_left", "zero_missing", "level_counts")
 _INTEGERS = (*_PER_TREE, "features", "children", "level_counts", "levels")
 
 
@@ -148,7 +148,7 @@ class AdditiveTrees:
             )
         joined = {
             name: np.concatenate([getattr(model, name) for model in models])
-            for name in (*_PER_TREE, *_PER_SPLIT, "levels", "values")
+            for name in (*_PER_TREE, *PER_SPLIT, "levels", "values")
         }
         joined["values"] /= len(models)
         return cls(
@@ -215,7 +215,7 @@ class AdditiveTrees:
         return replace(
             self,
             **{name: getattr(self, name)[kept] for name in _PER_TREE},
-            **{name: getattr(self, name)[splits] for name in _PER_SPLIT},
+            **{name: getattr(self, name)[splits] for name in PER_SPLIT},
             levels=self.levels[_items_of(splits, self.level_counts)],
             values=self.values[_items_of(kept, np.diff(self.leaf_starts))],
         )

@@ -1,6 +1,6 @@
 """Trees that list splits and leaves together, as scikit-learn and XGBoost do."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
@@ -28,7 +28,7 @@ class NodeTree:
     levels: Mapping[int, ArrayLike] = field(default_factory=dict)
 
 
-def join_trees(trees: Sequence[NodeTree], n_features: int, n_outputs: int) -> AdditiveTrees:
+def join_trees(trees: Iterable[NodeTree], n_features: int, n_outputs: int) -> AdditiveTrees:
     """The sum of the trees, with a base of zero."""
     parts = [_arrays_of(tree) for tree in trees]
     joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

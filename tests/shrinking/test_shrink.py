@@ -1,10 +1,12 @@
 import pickle
 import sys
+import tracemalloc
 from copy import copy
 
 import numpy as np
 import pytest
 from lightgbm import LGBMClassifier
+from scipy import sparse
 from scipy.special import softmax
 from sklearn.datasets import make_classification
 from sklearn.decomposition import PCA
@@ -19,6 +21,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import brier_score_loss, log_loss
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MaxAbsScaler
 from threadpoolctl import threadpool_limits
 
 import pyeoc
@@ -136,6 +139,22 @@ def test_columns_are_found_by_name():
     np.testing.assert_array_equal(small.predict_proba(X.iloc[:, ::-1]), small.predict_proba(X))
     with pytest.raises(ValueError, match=r"lacks columns.*'age'"):
         small.predict(X.drop(columns="age"))
+
+
+def test_wide_sparse_rows_are_never_made_dense():
+    rng = np.random.default_rng(0)
+    words = rng.integers(30, size=(3000, 6)) * 1000
+    X = sparse.csr_matrix((np.ones(words.size, np.uint8), words.ravel(), np.arange(3001) * 6))
+    X.sum_duplicates()
+    y = (words < 4000).any(axis=1)
+    bagged = BaggingClassifier(n_estimators=3, random_state=0)
+    model = make_pipeline(MaxAbsScaler(), bagged).fit(X[:2000], y[:2000])
+    tracemalloc.start()
+    small = shrink(model, X[:2000], y[:2000], max_members=2, random_state=0)
+    accuracy = small.score(X[2000:], y[2000:])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert accuracy > 0.98 and peak < 2000 * X.shape[1]
 
 
 def test_kept_steps_and_a_generous_budget(numbers):

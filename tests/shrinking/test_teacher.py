@@ -110,6 +110,12 @@ def test_polars_frames_and_arrays_of_objects():
     assert not teacher.transformers and not other.transformers
 
 
+def test_trees_without_a_split():
+    X, y = mixed_table(100)
+    model = models.encoded(models.one_hot(), models.forest(min_impurity_decrease=1)).fit(X, y)
+    np.testing.assert_allclose(imported(model, X)[1](X), model.predict_proba(X)[:, 1], atol=1e-6)
+
+
 def test_infinities_stay_numbers():
     X, y = mixed_table(300)
     X = models.as_numbers(X)
