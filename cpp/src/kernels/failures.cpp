@@ -116,9 +116,9 @@ void add_tiles(FailureWords part, IndexRange rows, IndexRange cols, MatrixView<s
 
 // For each word, tabulates the weight that each sample gives `width` vectors of columns. A row then
 // adds up the entries of the samples on which it fails.
-template <int width>
 void add_weighted(FailureWords part, IndexRange rows, IndexRange cols,
                   MatrixView<std::int64_t> out) {
+  constexpr int width = 8;
   for (Index j = cols.begin; j < cols.end; j += width * kWords) {
     const Index n_cols = min<Index>(width * kWords, cols.end - j);
     Weights totals[kPairBlockRows][width] = {}, table[64][width];
@@ -153,9 +153,7 @@ void add_weighted(FailureWords part, IndexRange rows, IndexRange cols,
 void add_double_faults(FailureWords part, IndexRange rows, IndexRange cols,
                        MatrixView<std::int64_t> out) {
   constexpr int side = kVectorRegisters == 32 ? 4 : 2;
-  if (part.fixed_weights != nullptr) {
-    return (out.cols <= 2 * kWords ? add_weighted<2> : add_weighted<8>)(part, rows, cols, out);
-  }
+  if (part.fixed_weights != nullptr) return add_weighted(part, rows, cols, out);
   add_tiles<side, side>(part, rows, cols, out, [](auto& left, auto& right, Index w, auto& sums) {
 #pragma GCC unroll 16
     for (int k = 0; k < side * side; ++k) {

@@ -19,11 +19,7 @@ class Brier final : public Objective {
         products_(cube, truth),
         scale_(cube.classes == 2 ? 0.5 : 1),
         squares_(products_.squares()),
-        best_first_(cube.members),
-        columns_(cube.members) {
-    std::iota(best_first_.begin(), best_first_.end(), 0);
-    std::ranges::stable_sort(best_first_, {}, [&](Index member) { return squares_[member]; });
-  }
+        columns_(cube.members) {}
 
   void score(SubsetBatch batch, std::span<double> losses) override {
     if (!form_) form_ = all_products();
@@ -36,7 +32,7 @@ class Brier final : public Objective {
     double sum = 0, size = 0;
     for (Index i = 0; i < std::ssize(weights); ++i) {
       if (weights[i] == 0) continue;
-      const auto& products = column(i);
+      const auto& products = column(i, [&](Index other) { return -weights[other]; });
       sum += weights[i] * std::inner_product(weights.begin(), weights.end(), products.begin(), 0.0);
       size += weights[i];
     }
@@ -57,7 +53,7 @@ class Brier final : public Objective {
     }
 
     void add(Index member) override {
-      const auto& products = brier_.column(member);
+      const auto& products = brier_.column(member, [&](Index other) { return increases_[other]; });
       sum_ += increases_[member];
       ++size_;
       for (Index i = 0; i < std::ssize(products); ++i) increases_[i] += 2 * products[i];
@@ -74,13 +70,18 @@ class Brier final : public Objective {
     return scale_ * std::max(0.0, sum) / (size * size);
   }
 
-  // The kernel yields a block of columns in one pass over the probabilities. The members are
-  // blocked by their own scores, so the blocks of the weak ones are seldom computed.
-  const std::vector<double>& column(Index member) {
+  // One pass over the probabilities yields a block of columns for the price of one. The rest of the
+  // block goes to the members of lowest `order`, which the caller will most likely ask for next.
+  template <class Order>
+  const std::vector<double>& column(Index member, Order order) {
     if (!columns_[member].empty()) return columns_[member];
-    const Index rank = std::ranges::find(best_first_, member) - best_first_.begin();
-    auto block = std::span<const Index>(best_first_).subspan(rank - rank % kResidualColumns);
-    block = block.first(std::min(kResidualColumns, std::ssize(block)));
+    std::vector<Index> block{member};
+    for (Index other = 0; other < std::ssize(columns_); ++other) {
+      if (other != member && columns_[other].empty()) block.push_back(other);
+    }
+    const auto end = block.begin() + std::min(kResidualColumns, std::ssize(block));
+    std::ranges::partial_sort(block.begin() + 1, end, block.end(), {}, order);
+    block.erase(end, block.end());
     std::vector<Index> others, known;
     for (Index other = 0; other < std::ssize(columns_); ++other) {
       (columns_[other].empty() || !products_.is_symmetric() ? others : known).push_back(other);
@@ -113,7 +114,6 @@ class Brier final : public Objective {
   ResidualProducts<Real> products_;
   double scale_;
   std::vector<double> squares_;
-  std::vector<Index> best_first_;
   std::vector<std::vector<double>> columns_;
   std::optional<QuadraticForm> form_;
 };
