@@ -16,6 +16,7 @@ Floats = NDArray[np.float64]
 FLOOR = 2e-3
 _INTERCEPT_PENALTY = 0.5
 _MAX_VALUES = 10_000_000
+_MIN_ROWS, _MAX_ROWS = 2000, 100_000
 
 
 def softmax(scores: NDArray[Any]) -> NDArray[Any]:
@@ -36,8 +37,9 @@ def floored_logs(probabilities: NDArray[Any]) -> Floats:
 
 
 def limit_rows(rows: LabelledOutputs, max_values: int = _MAX_VALUES) -> LabelledOutputs:
-    """A fixed sample whose probabilities are at most this many numbers, or 2,000 rows."""
-    affordable = max(2000, max_values // (rows.outputs.n_members * rows.outputs.n_classes))
+    """A fixed sample that is enough to fit a few weights, of about this many probabilities."""
+    values_per_row = rows.outputs.n_members * rows.outputs.n_classes
+    affordable = int(np.clip(max_values // values_per_row, _MIN_ROWS, _MAX_ROWS))
     kept, weights = sample_rows(rows.target, affordable, np.random.RandomState(0), rows.weights)
     return rows if kept is None else replace(rows.take(kept), weights=weights)
 
@@ -74,15 +76,18 @@ def fit_weights(
     n_samples, n_members, n_classes = scores.shape
     weights = np.ones(n_samples) if sample_weight is None else sample_weight
     weights = weights / weights[weights > 0].mean()
-    by_member = np.array(scores.transpose(1, 2, 0), np.float64, order="C").reshape(n_members, -1)
+    # A softmax depends only on differences, so the first class needs no scores.
+    by_class = scores.transpose(1, 2, 0)
+    by_member = np.subtract(by_class[:, 1:], by_class[:, :1], dtype=np.float64, order="C")
     start = np.r_[prior, np.zeros(n_classes)]
     penalties = np.r_[np.full(n_members, shrinkage), np.full(n_classes, _INTERCEPT_PENALTY)]
 
     def objective(values: Floats) -> tuple[float, Floats]:
         # einsum, unlike BLAS, sums in the same order on any number of threads.
-        summed = np.einsum("m,mi->i", values[:n_members], by_member).reshape(n_classes, -1)
-        loss, slopes = cross_entropy(summed + values[n_members:, None], target, weights)
-        gradient = np.r_[np.einsum("mi,i->m", by_member, slopes.ravel()), slopes.sum(axis=1)]
+        summed = np.repeat(values[n_members:, None], n_samples, axis=1)
+        summed[1:] += np.einsum("m,mcs->cs", values[:n_members], by_member)
+        loss, slopes = cross_entropy(summed, target, weights)
+        gradient = np.r_[np.einsum("mcs,cs->m", by_member, slopes[1:]), slopes.sum(axis=1)]
         pull = penalties * (values - start)
         return (loss + pull @ (values - start) / 2) / n_samples, (gradient + pull) / n_samples
 
