@@ -43,9 +43,8 @@ class CategoryEncoding:
 
     def encode(self, column: Column) -> NDArray[np.float64]:
         """The column as a matrix with one column."""
-        return np.array([self._code(cell) for cell in column.values], np.float64)[
-            column.codes, None
-        ]
+        codes = np.array([self._code(cell) for cell in column.values], np.float64)
+        return codes[column.codes, None]
 
     def _code(self, cell: Cell) -> float:
         text = spell(cell)
@@ -59,11 +58,8 @@ class CategoryEncoding:
 
     @cached_property
     def _codes_by_number(self) -> dict[float | None, int]:
-        codes = {
-            plain_number(level): code for code, level in reversed(list(enumerate(self.levels)))
-        }
-        codes.pop(None, None)
-        return codes
+        numbered = reversed([(plain_number(level), code) for code, level in enumerate(self.levels)])
+        return {number: code for number, code in numbered if number is not None}
 
     def _check_state(self) -> None:
         are_texts = isinstance(self.levels, list) and all(isinstance(x, str) for x in self.levels)

@@ -6,13 +6,14 @@ from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from pathlib import PurePath
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 from uuid import UUID
 
 import numpy as np
 import pandas as pd
 
 Cell: TypeAlias = str | int | float | datetime | time | timedelta | None
+_Value = TypeVar("_Value")
 
 MAX_NAMES_SHOWN = 10
 
@@ -74,7 +75,11 @@ def are_few_strays(n_strays: int, n_readable: int) -> bool:
     return n_strays <= max(min(5, n_readable // 4), n_readable // 10)
 
 
-def spread_sample(cells: list[Cell], size: int = 200) -> list[Cell]:
+def without_gaps(cells: list[Cell]) -> list[Cell]:
+    return [cell for cell in cells if cell is not None and not is_placeholder(cell)]
+
+
+def spread_sample(cells: list[_Value], size: int = 200) -> list[_Value]:
     return cells[:: max(1, len(cells) // size)]
 
 

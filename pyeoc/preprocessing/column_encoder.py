@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from pyeoc import _core
 from pyeoc._saved import require, saved_as
 from pyeoc.preprocessing.categories import CategoryEncoding
 from pyeoc.preprocessing.dates import DateEncoding
@@ -17,7 +18,6 @@ from pyeoc.preprocessing.numeric import NumberEncoding
 from pyeoc.preprocessing.survey import (
     Encoding,
     choose_left_out,
-    find_text,
     naming_column,
     survey_table,
     write_notes,
@@ -36,7 +36,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
       become NaN. Times of day and durations become days.
     - Dates become the days elapsed and the calendar parts that vary.
     - Other text is a category, and becomes codes from 0, the most frequent level first. So are
-      short scales such as 0, 1, 2, 3+ and codes with leading zeros. A gap is a level of its own if
+      short scales such as 0, 1, 2, 3+ and codes such as 01, 22, 33. A gap is a level of its own if
       training had gaps, and an unseen level is NaN.
     - The one dtype that counts is an unordered categorical of integers, which is a category. An
       ordered one stays numeric.
@@ -138,7 +138,8 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         kept = set(range(width)) if keeps_all else positions_of("keep", self.keep, names)
         left_out = choose_left_out(survey, kept, names)
         self._adopt(width, table.labels, survey.encodings, left_out, keeps_infinity=False)
-        self.text_columns_ = find_text(table, survey.encodings, left_out)
+        kinds = self.kinds_
+        self.text_columns_ = [i for i in survey.with_text if kinds[i] in ("category", "unused")]
         self.notes_ = write_notes(survey, left_out, names)
         return self
 
@@ -216,6 +217,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         check_is_fitted(self, "sources_")
         table = as_table(X, needs_dtypes=False)
         places = self._find_columns(table)
+        _core.require_memory(8.0 * table.shape[0] * len(self.sources_), "The encoded table")
         result = np.empty((table.shape[0], len(self.sources_)))
         is_plain = table.is_numeric[places]
         is_plain[list(self.encodings_)] = False

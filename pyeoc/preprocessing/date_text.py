@@ -1,7 +1,9 @@
 """Dates written as text. The order of day and month is given, never guessed from one value."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import lru_cache
+from zoneinfo import ZoneInfo
 
 from pyeoc.preprocessing.number_text import parse_clock
 
@@ -47,22 +49,33 @@ def _month(text: str) -> int:
 
 
 def _assemble(found: re.Match[str], day_first: bool | None) -> datetime | None:
-    first, second, third = found["first"], found["second"], found["third"]
+    midnight = _midnight(*found.group("first", "mark", "second", "third", "zone"), day_first)
+    seconds = parse_clock(found["clock"] or "0:00")
+    return None if midnight is None or seconds is None else midnight + timedelta(0, seconds)
+
+
+@lru_cache(maxsize=8192)
+def _midnight(
+    first: str, mark: str, second: str, third: str, zone: str | None, day_first: bool | None
+) -> datetime | None:
     if first.isdigit() and len(first) == 4:
         year, month, day = first, second, third
     elif first.isalpha() or second.isalpha():
         month, day, year = (first, second, third) if first.isalpha() else (second, first, third)
-    elif day_first is None or (found["mark"] != "/" and len(first + second + third) < 6):
+    elif day_first is None or (mark != "/" and len(first + second + third) < 6):
         # "1.2.10" is more likely a version.
         return None
     else:
         day, month, year = (first, second, third) if day_first else (second, first, third)
-    seconds = parse_clock(found["clock"] or "0:00")
-    if seconds is None or len(year) == 1:
+    if len(year) == 1:
         return None
     short_year = _FIRST_SHORT_YEAR + (int(year) - _FIRST_SHORT_YEAR) % 100
-    midnight = datetime(int(year) if len(year) == 4 else short_year, _month(month), int(day))
-    if zone := found["zone"]:
-        offset = UTC if zone.isalpha() else datetime.strptime(zone, "%z").tzinfo
-        midnight = midnight.replace(tzinfo=offset)
-    return midnight + timedelta(seconds=seconds)
+    full_year = int(year) if len(year) == 4 else short_year
+    return datetime(full_year, _month(month), int(day), tzinfo=zone_named(zone) if zone else None)
+
+
+def zone_named(name: str) -> tzinfo | None:
+    """The zone of a name such as "Europe/Oslo", or of an offset such as "+0200"."""
+    if name in ("Z", "UTC", "GMT"):
+        return UTC
+    return datetime.strptime(name, "%z").tzinfo if name[0] in "+-" else ZoneInfo(name)

@@ -1,22 +1,33 @@
 """Columns of dates, as the time elapsed and calendar parts."""
 
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
+from itertools import takewhile
 from typing import Any, ClassVar
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from pyeoc._saved import require, saved_as
-from pyeoc.preprocessing.cells import Cell, are_few_strays, is_placeholder, quoted, spread_sample
-from pyeoc.preprocessing.date_text import parse_date
-from pyeoc.preprocessing.tables import Column
+from pyeoc.preprocessing.cells import (
+    Cell,
+    are_few_strays,
+    is_placeholder,
+    quoted,
+    spread_sample,
+    without_gaps,
+)
+from pyeoc.preprocessing.date_text import parse_date, zone_named
+from pyeoc.preprocessing.tables import Column, Reading
 
 _DAY, _HOUR = np.timedelta64(1, "D"), np.timedelta64(1, "h")
 _EPOCH = np.datetime64(0, "us")
+_PLAIN_ISO = re.compile(r"[12]\d{3}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?|NaT", re.ASCII)
+_MANY_VALUES = 1000
 _PARTS: dict[str, Callable[[NDArray[Any]], NDArray[Any]]] = {
     "elapsed": lambda times: (times - _EPOCH) / _DAY,
     "month": lambda times: times.astype("M8[M]").astype(np.int64) % 12 + 1,
@@ -66,7 +77,7 @@ class DateEncoding:
 
     def encode(self, column: Column) -> NDArray[np.float64]:
         """The column as a matrix with one column for each of `parts`."""
-        return self._parts_of(self._clock_times(column.values))[column.codes]
+        return self._parts_of(self._clock_times(_parsed_at_once(column.values)))[column.codes]
 
     def _parts_of(self, times: NDArray[Any]) -> NDArray[np.float64]:
         parts = np.array([_PARTS[name](times) for name in self.parts], np.float64).T
@@ -75,7 +86,7 @@ class DateEncoding:
         return parts
 
     def _clock_times(self, values: list[Cell] | pd.Index) -> NDArray[Any]:
-        zone = _zone_named(self.zone) if self.zone else None
+        zone = zone_named(self.zone) if self.zone else None
         if isinstance(values, pd.DatetimeIndex):
             local = values.tz_convert(zone) if zone and values.tz else values
             return local.tz_localize(None).to_numpy().astype("M8[us]")
@@ -101,41 +112,53 @@ class DateEncoding:
         require(self.parts[:1] == ("elapsed",) and set(self.parts) <= set(_PARTS), "unknown parts")
         require(isinstance(self.origin, float), "the origin is not a number")
         if self.zone is not None:
-            _zone_named(self.zone)
+            zone_named(self.zone)
 
 
-def learn_dates(column: Column) -> tuple[DateEncoding | None, str]:
-    """The encoding if the column holds dates, and what there is to say about it."""
-    if isinstance(column.values, pd.DatetimeIndex):
-        zone = _name_of_zone(column.values.tz) if column.values.tz else None
-        return _fit_parts(DateEncoding(tuple(_PARTS), zone=zone), column.values), ""
-    if isinstance(column.values, pd.TimedeltaIndex):
-        return None, ""
-    cells = [cell for cell in column.values if cell is not None and not is_placeholder(cell)]
-    sample = spread_sample(cells)
+def learn_dates(column: Column) -> Reading[DateEncoding]:
+    values = _parsed_at_once(column.values)
+    if isinstance(values, pd.DatetimeIndex):
+        zone = _name_of_zone(values.tz) if values.tz else None
+        return _fit_parts(DateEncoding(tuple(_PARTS), zone=zone), values)
+    sample = without_gaps(spread_sample(values)) if isinstance(values, list) else []
     if 2 * sum(bool(_as_moment(c, True) or _as_moment(c, False)) for c in sample) <= len(sample):
-        return None, ""
-    day_first, moments = _read_in_one_order(cells)
-    strays = [cell for cell, moment in zip(cells, moments, strict=True) if not moment]
-    if not are_few_strays(len(strays), len(cells) - len(strays)):
-        return None, f"is read as a category: it has many dates, but also {quoted(strays)}"
-    zones = {_name_of_zone(zone) for zone in {m.tzinfo for m in moments if m} if zone}
+        return Reading()
+    day_first = _find_order(values)
+    moments: list[Cell] = [_as_moment(cell, day_first) for cell in values]
+    unread = [cell for cell, moment in zip(values, moments, strict=True) if not moment]
+    strays = without_gaps(unread)
+    if not are_few_strays(len(strays), len(values) - len(unread)):
+        return Reading(None, f"is read as a category: it has many dates, but also {quoted(strays)}")
+    zones = {_name_of_zone(zone) for zone in {getattr(m, "tzinfo", None) for m in moments} if zone}
     zone = "UTC" if len(zones) > 1 else next(iter(zones), None)
-    encoding = DateEncoding(tuple(_PARTS), 0.0, zone, day_first, bool(strays))
     repairs = [] if day_first is None else ["day first" if day_first else "month first"]
-    if gaps := strays + list(filter(is_placeholder, column.values)):
+    if gaps := strays + list(filter(is_placeholder, unread)):
         repairs.append(f"with {quoted(gaps)} as missing")
-    note = f"is read as dates, {', '.join(repairs)}" if repairs else ""
-    return _fit_parts(encoding, list(moments)), note
+    remark = f"is read as dates, {', '.join(repairs)}" if repairs else ""
+    encoding = DateEncoding(tuple(_PARTS), 0.0, zone, day_first, bool(strays))
+    return _fit_parts(encoding, moments, remark)
 
 
-def _fit_parts(encoding: DateEncoding, values: list[Cell] | pd.Index) -> DateEncoding:
-    times = encoding._clock_times(values)
-    parts = encoding._parts_of(times[~np.isnat(times)])
-    varies = (parts != parts[:1]).any(axis=0)
+def _fit_parts(
+    encoding: DateEncoding, moments: list[Cell] | pd.Index, remark: str = ""
+) -> Reading[DateEncoding]:
+    parts = encoding._parts_of(encoding._clock_times(moments))
+    known = parts[~np.isnan(parts[:, 0])]
+    varies = (known != known[:1]).any(axis=0)
     kept = [name for name, used in zip(_PARTS, varies, strict=True) if used or name == "elapsed"]
-    origin = float(np.floor(parts[:, 0].min())) if len(parts) else 0.0
-    return replace(encoding, parts=tuple(kept), origin=origin)
+    origin = float(np.floor(known[:, 0].min())) if len(known) else 0.0
+    return Reading(replace(encoding, parts=tuple(kept), origin=origin), remark, parts[:, 0])
+
+
+def _parsed_at_once(values: list[Cell] | pd.Index) -> list[Cell] | pd.Index:
+    """Many times in plain ISO form, parsed by NumPy. Any other values come back as they are."""
+    if isinstance(values, list) and len(values) > _MANY_VALUES:
+        texts = ("NaT" if cell is None else str(cell) for cell in values)
+        if len(plain := list(takewhile(_PLAIN_ISO.fullmatch, texts))) == len(values):
+            # One that is only shaped like a date, as the 31st of February is, needs the slow way.
+            with suppress(ValueError):
+                return pd.DatetimeIndex(np.array(plain, "M8[us]"))
+    return values
 
 
 def _as_moment(cell: Cell, day_first: bool | None) -> datetime | None:
@@ -146,32 +169,26 @@ def _as_moment(cell: Cell, day_first: bool | None) -> datetime | None:
     return cell if isinstance(cell, datetime) else None
 
 
-def _read_in_one_order(cells: list[Cell]) -> tuple[bool | None, list[datetime | None]]:
-    """Whether the day comes first, which the whole column must show, and the dates."""
-    without_order = [_as_moment(cell, None) for cell in cells]
-    if None not in without_order:
-        return None, without_order
-    day_first, month_first = ([_as_moment(c, order) for c in cells] for order in (True, False))
-    if day_first == without_order == month_first:
-        return None, without_order
-    readings = list(zip(cells, day_first, month_first, strict=True))
-    only_day_first = [cell for cell, day, month in readings if day and not month]
-    only_month_first = [cell for cell, day, month in readings if month and not day]
+def _find_order(cells: list[Cell]) -> bool | None:
+    """Whether the day comes first, which the whole column must show. None if no date needs it."""
+    one_for_each_hour = {cell.partition(":")[0]: cell for cell in cells if isinstance(cell, str)}
+    texts = [text for text in one_for_each_hour.values() if not parse_date(text, None)]
+    by_day, by_month = (
+        {text for text in texts if parse_date(text, order)} for order in (True, False)
+    )
+    only_by_day, only_by_month = by_day - by_month, by_month - by_day
     remedy = "Convert it with pandas.to_datetime and a format, or write dates as 2020-12-31."
-    if only_day_first and only_month_first:
+    if only_by_day and only_by_month:
         raise ValueError(
-            f"has dates with the day first, such as {only_day_first[0]!r}, and with the month "
-            f"first, such as {only_month_first[0]!r}. {remedy}"
+            f"has dates with the day first, such as {min(only_by_day)!r}, and with the month "
+            f"first, such as {min(only_by_month)!r}. {remedy}"
         )
-    if not only_day_first and not only_month_first:
-        example = next(
-            c for c, m in zip(cells, day_first, strict=True) if m and not _as_moment(c, None)
-        )
+    if by_day and by_day == by_month:
         raise ValueError(
-            f"has dates such as {example!r}, and none shows whether the day or the month comes "
+            f"has dates such as {min(by_day)!r}, and none shows whether the day or the month comes "
             f"first. {remedy}"
         )
-    return (True, day_first) if only_day_first else (False, month_first)
+    return bool(only_by_day) if by_day or by_month else None
 
 
 def _name_of_zone(zone: tzinfo) -> str:
@@ -179,9 +196,3 @@ def _name_of_zone(zone: tzinfo) -> str:
     if name := getattr(zone, "key", None) or getattr(zone, "zone", None):
         return name
     return datetime(2000, 1, 1, tzinfo=zone).strftime("%z") if zone.utcoffset(None) else "UTC"
-
-
-def _zone_named(name: str) -> tzinfo | None:
-    if name == "UTC" or name[0] in "+-":
-        return datetime.strptime(name.replace("UTC", "Z"), "%z").tzinfo
-    return ZoneInfo(name)

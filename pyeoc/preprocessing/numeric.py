@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
+from itertools import takewhile
 from typing import ClassVar
 
 import numpy as np
@@ -11,7 +13,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyeoc._saved import require, saved_as
-from pyeoc.preprocessing.cells import Cell, are_few_strays, is_placeholder, quoted, spread_sample
+from pyeoc.preprocessing.cells import (
+    Cell,
+    are_few_strays,
+    is_placeholder,
+    quoted,
+    spread_sample,
+    without_gaps,
+)
 from pyeoc.preprocessing.number_text import (
     CURRENCY,
     SECONDS_PER_DAY,
@@ -20,7 +29,7 @@ from pyeoc.preprocessing.number_text import (
     parse_quantity,
     plain_number,
 )
-from pyeoc.preprocessing.tables import Column
+from pyeoc.preprocessing.tables import Column, Reading
 
 _MAX_LEVELS_OF_A_SCALE = 20
 # One number with a separator, amid other text.
@@ -62,12 +71,12 @@ class NumberEncoding:
 
     def encode(self, column: Column) -> NDArray[np.float64]:
         """The column as a matrix with one column."""
-        if isinstance(column.values, pd.TimedeltaIndex) and self.unit == TIME:
-            microseconds = column.values.to_numpy().astype("m8[us]")
-            numbers = microseconds / np.timedelta64(1, "s") / SECONDS_PER_DAY
-        else:
-            numbers = np.array([self._read(cell) for cell in column.values], np.float64)
-        return numbers[column.codes, None]
+        return self._numbers(column.values)[column.codes, None]
+
+    def _numbers(self, values: list[Cell] | pd.Index) -> NDArray[np.float64]:
+        if isinstance(values, pd.TimedeltaIndex) and self.unit == TIME:
+            return values.to_numpy().astype("m8[us]") / np.timedelta64(1, "s") / SECONDS_PER_DAY
+        return np.array([self._read(cell) for cell in values], np.float64)
 
     def _read(self, cell: Cell) -> float:
         quantity = _as_quantity(cell, self.decimal)
@@ -83,42 +92,45 @@ class NumberEncoding:
         require(self.decimal in (".", ",") and isinstance(self.unit, str), "no such number format")
 
 
-def learn_numbers(column: Column) -> tuple[NumberEncoding | None, str]:
-    """The encoding if the column holds numbers, and what there is to say about it."""
+def learn_numbers(column: Column) -> Reading[NumberEncoding]:
     if isinstance(column.values, pd.TimedeltaIndex):
-        return NumberEncoding(unit=TIME), ""
-    cells = [cell for cell in column.values if cell is not None and not is_placeholder(cell)]
-    sample = spread_sample(cells)
+        encoding = NumberEncoding(unit=TIME)
+        return Reading(encoding, "", encoding._numbers(column.values))
+    sample = without_gaps(spread_sample(column.values))
     if 2 * sum(map(_is_number_somehow, sample)) <= len(sample):
         holds_amounts = 2 * sum(bool(_AMOUNT.fullmatch(str(cell))) for cell in sample) > len(sample)
-        if holds_amounts and len(cells) > _MAX_LEVELS_OF_A_SCALE:
-            return None, f"is read as a category: {quoted(sample[:1])} is no known kind of number"
-        return None, ""
-    if _are_padded_codes(cells):
-        return None, ""
+        if holds_amounts and len(sample) > _MAX_LEVELS_OF_A_SCALE:
+            return _as_category(f"{quoted(sample[:1])} is no known kind of number")
+        return Reading()
+    cells = without_gaps(column.values)
+    if are_padded_codes(cells):
+        return Reading()
     decimal, quantities = _read_with_best_decimal_mark(cells)
     units = Counter(quantity.unit for quantity in quantities if quantity)
     unit = _main_unit(units)
-    strays = [
-        c for c, q in zip(cells, quantities, strict=True) if not q or q.unit not in ("", unit)
-    ]
+    pairs = zip(cells, quantities, strict=True)
+    read = {cell: found.value for cell, found in pairs if found and found.unit in ("", unit)}
+    strays = [cell for cell in cells if cell not in read]
 
+    mixes_scales = unit in _MULTIPLIERS and units[""] > 1
+    is_unreadable = mixes_scales or not are_few_strays(len(strays), len(read))
     if len(cells) <= _MAX_LEVELS_OF_A_SCALE:
         # Such as 0, 1, 2, 3+, or 2, 4, more.
         has_bounds = any(quantity.is_bound for quantity in quantities if quantity)
         has_words = bool(strays) or not _is_symbol(unit)
-        if has_bounds or (has_words and 2 * len(cells) <= len(column.codes)):
-            return None, ""
-    mixes_scales = unit in _MULTIPLIERS and units[""] > 1
-    if mixes_scales or not are_few_strays(len(strays), len(cells) - len(strays)):
-        if len(cells) <= _MAX_LEVELS_OF_A_SCALE:
-            return None, ""
+        if is_unreadable or has_bounds or (has_words and 2 * len(cells) <= len(column.codes)):
+            return Reading()
+    if is_unreadable:
         _refuse_mixed_notation(cells, quantities, units)
-        return None, f"is read as a category: it has many numbers, but also {quoted(strays)}"
+        return _as_category(f"it has many numbers, but also {quoted(strays)}")
     encoding = NumberEncoding(decimal, unit, bool(strays))
-    return encoding, _describe(
-        encoding, cells, strays + list(filter(is_placeholder, column.values))
-    )
+    placeholders = [cell for cell in column.values if cell not in read and is_placeholder(cell)]
+    numbers = np.array([read.get(cell, np.nan) for cell in column.values], np.float64)
+    return Reading(encoding, _describe(encoding, cells, strays + placeholders), numbers)
+
+
+def _as_category(reason: str) -> Reading[NumberEncoding]:
+    return Reading(None, f"is read as a category: {reason}")
 
 
 def _as_quantity(cell: Cell, decimal: str) -> Quantity | None:
@@ -139,21 +151,26 @@ def _is_number_somehow(cell: Cell) -> bool:
     return bool(_as_quantity(cell, ".") or _as_quantity(cell, ","))
 
 
-def _are_padded_codes(cells: list[Cell]) -> bool:
-    """Such as postcodes: digits of one length, some of which begin with a zero."""
-    texts = [cell for cell in cells if isinstance(cell, str) and cell.isdigit()]
-    are_alike = len(texts) == len(cells) and len(set(map(len, texts))) == 1
-    return are_alike and len(texts[0]) > 2 and any(text[0] == "0" for text in texts)
+def are_padded_codes(cells: Sequence[Cell]) -> bool:
+    """Whether the cells are digits of one length, some of which begin with a zero, as postcodes do.
+
+    Many values of two digits are numbers all the same, such as hours or days of the month.
+    """
+    texts = list(takewhile(str.isdigit, (cell if isinstance(cell, str) else "" for cell in cells)))
+    if len(texts) < len(cells) or len(set(map(len, texts))) != 1:
+        return False
+    is_long = len(texts[0]) > (1 if len(texts) <= _MAX_LEVELS_OF_A_SCALE else 2)
+    return is_long and min(texts).startswith("0")
 
 
 def _read_with_best_decimal_mark(cells: list[Cell]) -> tuple[str, list[Quantity | None]]:
-    with_point = [_as_quantity(cell, ".") for cell in cells]
-    if None not in with_point:
-        return ".", with_point
-    with_comma = [_as_quantity(cell, ",") for cell in cells]
-    return (
-        (",", with_comma) if with_comma.count(None) < with_point.count(None) else (".", with_point)
-    )
+    by_point = [_as_quantity(cell, ".") for cell in cells]
+    unread = [cell for cell, quantity in zip(cells, by_point, strict=True) if not quantity]
+    if any(_as_quantity(cell, ",") for cell in unread):
+        by_comma = [_as_quantity(cell, ",") for cell in cells]
+        if by_comma.count(None) < len(unread):
+            return ",", by_comma
+    return ".", by_point
 
 
 def _is_symbol(unit: str) -> bool:

@@ -73,13 +73,16 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         self : TableEncoder
             The fitted encoder.
         """
-        self.encoder_ = _column_encoder().fit(X)
+        self.encoder_ = ColumnEncoder(keep="all").fit(X)
         copy_input_description(self.encoder_, self)
-        numbers = pd.DataFrame(self.encoder_.transform(X)[:, self.encoder_.n_levels_ == 0])
+        encoded = pd.DataFrame(self.encoder_.transform(X), copy=False)
+        numbers = encoded.loc[:, self.encoder_.n_levels_ == 0]
         self.medians_ = numbers.median().fillna(0).to_numpy(np.float64)
-        lowest, ranges = numbers.min().fillna(0), numbers.max() - numbers.min()
-        self.offsets_ = np.where(self.scale, lowest, 0.0)
-        self.ranges_ = np.where(self.scale & (ranges > 0), ranges, 1.0)
+        self.offsets_, self.ranges_ = np.zeros_like(self.medians_), np.ones_like(self.medians_)
+        if self.scale:
+            self.offsets_ = numbers.min().fillna(0).to_numpy(np.float64)
+            ranges = numbers.max() - self.offsets_
+            self.ranges_ = np.where(ranges > 0, ranges, 1.0)
         return self
 
     def transform(self, X: Any) -> NDArray[np.float64]:
@@ -99,13 +102,15 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         encoded, is_number = self.encoder_.transform(X), self.encoder_.n_levels_ == 0
         width = _count_outputs(self.encoder_)
         _core.require_memory(16.0 * len(encoded) * width, f"{width:,} encoded features")
-        numbers = encoded[:, is_number]
-        filled = np.where(np.isnan(numbers), self.medians_, numbers)
+        numbers = encoded if is_number.all() else encoded.compress(is_number, axis=1)
+        np.copyto(numbers, self.medians_, where=np.isnan(numbers))
+        numbers -= self.offsets_
+        numbers /= self.ranges_
         indicators = [
             encoded[:, [output]] == list(codes.values())
             for output, codes in _codes_by_level(self.encoder_).items()
         ]
-        return np.hstack([(filled - self.offsets_) / self.ranges_, *indicators])
+        return np.hstack([numbers, *indicators]) if indicators else numbers
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[Any]:
         """The numeric outputs' names, and then "column=level" for each indicator.
@@ -146,7 +151,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         int
             The number of numeric outputs and indicators.
         """
-        return _count_outputs(_column_encoder().fit(X))
+        return _count_outputs(ColumnEncoder(keep="all").fit(X))
 
     def _check_state(self) -> None:
         require(isinstance(self.encoder_, ColumnEncoder), "it has no column encoder")
@@ -173,10 +178,6 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
-
-
-def _column_encoder() -> ColumnEncoder:
-    return ColumnEncoder(keep="all")
 
 
 def _codes_by_level(encoder: ColumnEncoder) -> dict[int, dict[str, int]]:

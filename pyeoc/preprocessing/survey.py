@@ -20,7 +20,7 @@ from pyeoc.preprocessing.screening import (
     screen_levels,
     screen_numbers,
 )
-from pyeoc.preprocessing.tables import Column, Table, in_blocks
+from pyeoc.preprocessing.tables import Column, Reading, Table, in_blocks
 
 Encoding: TypeAlias = NumberEncoding | CategoryEncoding | DateEncoding
 
@@ -40,6 +40,7 @@ class Survey:
     remarks: dict[int, str] = field(default_factory=dict)
     useless: dict[int, str] = field(default_factory=dict)
     infinite: list[int] = field(default_factory=list)
+    with_text: list[int] = field(default_factory=list)
 
 
 @contextmanager
@@ -72,13 +73,14 @@ def survey_table(table: Table, names: list[str], categorical: Collection[int]) -
 def _survey_column(
     survey: Survey, column: Column, position: int, name: str, is_category: bool
 ) -> None:
-    encoding: Encoding | None = None
-    for learn in () if is_category else (learn_dates, learn_numbers):
-        encoding, remark = learn(column)
-        if remark:
-            survey.remarks[position] = remark
-        if encoding or remark:
-            break
+    if column.holds_text:
+        survey.with_text.append(position)
+    reading: Reading[Encoding] = Reading() if is_category else learn_dates(column)
+    if not (is_category or reading.encoding or reading.remark):
+        reading = learn_numbers(column)
+    encoding, remark, numbers = reading
+    if remark:
+        survey.remarks[position] = remark
     if encoding is None:
         counts = count_levels(column)
         if reason := screen_levels(counts):
@@ -86,7 +88,7 @@ def _survey_column(
         survey.encodings[position] = rank_levels(counts)
         return
     may_be_key = isinstance(encoding, NumberEncoding) and not encoding.unit
-    _screen(survey, encoding.encode(column)[:, :1], [position], [name] if may_be_key else None)
+    _screen(survey, numbers[column.codes, None], [position], [name] if may_be_key else None)
     if encoding != NumberEncoding():
         survey.encodings[position] = encoding
 
@@ -128,12 +130,8 @@ def choose_left_out(survey: Survey, kept: set[int], names: list[str]) -> dict[in
 def find_text(table: Table, encodings: dict[int, Encoding], left_out: Collection[int]) -> list[int]:
     """The categories and left-out columns in which some cell is neither a number nor a gap."""
     categories = [i for i, encoding in encodings.items() if isinstance(encoding, CategoryEncoding)]
-    return [
-        i
-        for i in sorted({*categories, *left_out})
-        if not table.is_numeric[i]
-        and not all(isinstance(cell, int | float | None) for cell in table.column(i).values)
-    ]
+    unencoded = sorted({*categories, *left_out})
+    return [i for i in unencoded if not table.is_numeric[i] and table.column(i).holds_text]
 
 
 def write_notes(survey: Survey, left_out: dict[int, str], names: list[str]) -> list[str]:

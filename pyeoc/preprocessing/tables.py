@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from sklearn.utils import check_array
 from pyeoc.preprocessing.cells import Cell, UnusableValueError, as_cell
 
 Positions = NDArray[np.intp]
+_Encoding = TypeVar("_Encoding", covariant=True)
 
 # Up to here, a frame's cells are quicker to reach as Python objects than column by column.
 _FEW_ROWS = 16
@@ -27,6 +28,19 @@ class Column:
     values: list[Cell] | pd.DatetimeIndex | pd.TimedeltaIndex
     codes: NDArray[np.integer]
     is_declared_category: bool = False
+
+    @property
+    def holds_text(self) -> bool:
+        """Whether some cell is neither a number nor a gap."""
+        return not all(isinstance(cell, int | float | None) for cell in self.values)
+
+
+class Reading(NamedTuple, Generic[_Encoding]):
+    """What came of trying a column as numbers or dates. `numbers` follow the column's `values`."""
+
+    encoding: _Encoding | None = None
+    remark: str = ""
+    numbers: NDArray[np.float64] = np.empty(0)
 
 
 class Table(Protocol):

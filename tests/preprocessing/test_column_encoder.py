@@ -144,6 +144,8 @@ def test_a_categorical_of_integers_is_a_category_unless_it_is_ordered():
         (["1.234,5", "0,25", "2.000"], [1234.5, 0.25, 2000]),
         (["1 200", "1'300", "12,34,567"], [1200, 1300, 1234567]),
         (["$1,200", "-$3.50", "($40)", "7"], [1200, -3.5, -40, 7]),
+        (["0.1257-", "\uff11\uff0e\uff15"], [-0.1257, 1.5]),
+        ([f"{hour:02}" for hour in range(24)], range(24)),
         (["SEK 12.50", "SEK 3.25-"], [12.5, -3.25]),
         (["$1,200/month", "$950/month"], [1200, 950]),
         (["6.5 l/100km", "11 l/100km"], [6.5, 11]),
@@ -168,6 +170,8 @@ def test_written_numbers_are_numbers(cells, numbers):
         ["2PM", "6PM", "10PM"],
         ["1d", "2h"],
         ["02134", "10001", "94110"],
+        ["01", "22", "33"],
+        ["1", "2-", "2", "3-"],
         ["1.2.10", "1.3.11"],
         [f"c{i}" for i in range(3000)],
         [f"{row}{seat}" for row in range(1, 30) for seat in "ABCDEF"],
@@ -248,6 +252,16 @@ def test_dates_as_text_are_read_in_one_order(style):
     expected = ColumnEncoder().fit_transform(pd.DataFrame({"x": times}))
     assert_array_equal(encoder.transform(column(times.strftime(style))), expected)
     assert_array_equal(encoder.transform(column(times[:1].strftime(style))), expected[:1])
+
+
+@pytest.mark.parametrize("odd", [None, "2021-02-31 10:00:00", "2021-02-03T10:00+02:00", "#N/A"])
+def test_many_times_are_read_as_each_is_alone(odd):
+    times = pd.date_range("1969-12-01", periods=1500, freq="4000001ms").astype(str)
+    X = column([odd, *times])
+    encoder = ColumnEncoder().fit(X)
+    batches = [encoder.transform(X[start : start + 500]) for start in range(0, len(X), 500)]
+    assert encoder.kinds_ == ["date"]
+    assert_array_equal(encoder.transform(X), np.vstack(batches))
 
 
 def test_a_date_in_the_other_order_is_refused():
