@@ -37,6 +37,9 @@ def decompress(content: bytes, name: PurePath) -> tuple[bytes, PurePath]:
 def compress(content: bytes, name: PurePath) -> bytes:
     """What a file of this name should hold."""
     suffix = name.suffix.lower()
+    if suffix == ".gz":
+        # On predictions, the default level takes twelve times as long to save a fifteenth.
+        return gzip.compress(content, compresslevel=1)
     if suffix != ".zip":
         return CODECS[suffix].compress(content) if suffix in CODECS else content
     packed = io.BytesIO()

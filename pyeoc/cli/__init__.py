@@ -1,20 +1,21 @@
-"""The `pyeoc` command. Each subcommand's module has `add_parser` and `run`.
+"""The `pyeoc` command.
 
-They import the library inside `run`, so that `--help` and mistyped options answer at once.
+Each subcommand has a module with `run`, which is imported only when that command is given.
 """
 
-import argparse
 import sys
 import warnings
+from argparse import Namespace
 from collections.abc import Sequence
+from importlib import import_module
 from shlex import quote
-from typing import Any, NoReturn
+from typing import Any
 
-from pyeoc import __version__
 from pyeoc._errors import ParameterError, as_keyword
-from pyeoc.cli import blend, code, export, fit, output, predict, reproduce, study
+from pyeoc.cli import output
+from pyeoc.cli.parser import build_parser
 
-_FAILED, _MISUSED, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
+_FAILED, _INTERRUPTED, _PIPE_CLOSED = 1, 130, 141
 # The library's parameters whose options have other names.
 _OPTIONS = {
     "file_format": "format",
@@ -28,20 +29,6 @@ _OPTIONS = {
 }
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(_MISUSED, f"{self.prog}: error: {message} (see {self.prog} --help)\n")
-
-
-def build_parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="pyeoc", description="Build, prune and fuse ensembles of classifiers.")
-    parser.add_argument("--version", action="version", version=f"pyeoc {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (fit, predict, blend, export, study, code, reproduce):
-        command.add_parser(commands).set_defaults(run=command.run)
-    return parser
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return the exit status."""
     output.prepare_stdout()
@@ -49,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            arguments.run(arguments)
+            import_module(f"pyeoc.cli.{arguments.command}").run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         output.tell("pyeoc: interrupted")
@@ -64,7 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _with_options(error: Exception, arguments: argparse.Namespace) -> str:
+def _with_options(error: Exception, arguments: Namespace) -> str:
     """The error's text, with this command's options in place of the library's parameters."""
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
@@ -78,7 +65,7 @@ def _with_options(error: Exception, arguments: argparse.Namespace) -> str:
     return error.worded(spell) + (f" Here, {error.parameter} is {option}." if option else "")
 
 
-def _option(parameter: str, value: Any, arguments: argparse.Namespace) -> str | None:
+def _option(parameter: str, value: Any, arguments: Namespace) -> str | None:
     name = _OPTIONS.get(parameter, parameter.replace("_", "-"))
     if name.removeprefix("no-").replace("-", "_") not in arguments:
         return None

@@ -1,73 +1,27 @@
 """`pyeoc blend`."""
 
-import argparse
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from argparse import Namespace
+from typing import Any
 
-from pyeoc.cli import inputs, options, output
-from pyeoc.cli.options import Arguments
+import pandas as pd
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from pyeoc import EnsembleClassifier
-    from pyeoc.cli.blend_files import Truth
-
-
-def add_parser(commands: Any) -> argparse.ArgumentParser:
-    parser: argparse.ArgumentParser = commands.add_parser(
-        "blend",
-        help="blend models' predictions into a submission",
-        description="Learn a blend from out-of-fold predictions, print its weights and its gain, "
-        "and apply it to the same models' test predictions.",
-        epilog="example: pyeoc blend oof/ --truth train.csv --target y --test test/ -o blend.csv",
-    )
-    add = parser.add_argument
-    add(
-        "oof",
-        nargs="+",
-        metavar="OOF",
-        help="a CSV, Parquet or .npy file for each model; or folders",
-    )
-    add("--truth", metavar="FILE", help="the ids and true labels (default: the first OOF file)")
-    add("--target", required=True, metavar="COLUMN", help="the true labels")
-    add("--id", metavar="COLUMN", help="joins the files (default: a column called id)")
-    add("--groups", metavar="COLUMN", help="rows of one group are never parted")
-    add("--classes", type=options.names, metavar="LABELS", help="all labels, the positive one last")
-    options.add_columns(parser, "--drop", "columns of the models' files that are no predictions")
-    options.add_scoring(parser)
-    options.add_seed(parser)
-    group = parser.add_argument_group("the submission")
-    add = group.add_argument
-    add("--test", nargs="+", default=[], metavar="TEST", help="the models' test files; or folders")
-    add("--sample", metavar="FILE", help="the test ids, in order (default: the first TEST file's)")
-    add(
-        "--columns", type=options.names, metavar="NAMES", help="of the predictions that are written"
-    )
-    add(
-        "--write",
-        choices=["proba", "label"],
-        help="(default: label if --scoring judges labels, else proba)",
-    )
-    options.add_output(group)
-    inputs.add_file_options(parser)
-    return parser
+from pyeoc import EnsembleClassifier
+from pyeoc._scores import get_score
+from pyeoc.cli import output
+from pyeoc.cli.blend_files import Truth, load_out_of_fold, load_test, load_truth
+from pyeoc.readers.predictions import class_columns, model_files
+from pyeoc.readers.table import check_distinct, loosely
 
 
-def run(arguments: Arguments) -> None:
-    from pyeoc import EnsembleClassifier
-    from pyeoc._scores import get_score
-    from pyeoc.cli import blend_files as files
-    from pyeoc.readers.predictions import model_files
-
+def run(arguments: Namespace) -> None:
     aside = [arguments.truth, arguments.sample]
     oof_files, test_files = model_files(arguments.oof, aside), model_files(arguments.test, aside)
     _check(arguments, oof_files, test_files)
-    truth = files.load_truth(arguments, arguments.truth or str(next(iter(oof_files.values()))))
+    truth = load_truth(arguments, arguments.truth or next(iter(oof_files.values())))
     score = get_score(arguments.scoring, truth.classes)
-    oof = files.load_out_of_fold(arguments, oof_files, truth)
+    oof = load_out_of_fold(arguments, oof_files, truth)
     if test_files:
-        ids, test = files.load_test(arguments, test_files, truth)
+        ids, test = load_test(arguments, test_files, truth)
         write = arguments.write or ("proba" if score.needs_probabilities else "label")
         columns = _output_columns(arguments, truth, write == "label")
     output.tell(f"Read {len(oof)} models' predictions for {len(truth.codes):,} rows.")
@@ -84,7 +38,7 @@ def run(arguments: Arguments) -> None:
         output.tell(f"Wrote {len(ids):,} rows{_meaning(columns, truth)}.")
 
 
-def _check(arguments: Arguments, oof: dict[str, Path], test: dict[str, Path]) -> None:
+def _check(arguments: Namespace, oof: dict[str, str], test: dict[str, str]) -> None:
     if len(oof) < 2:
         raise ValueError("A blend needs the files of at least two models.")
     if not test and (arguments.output or arguments.sample or arguments.columns or arguments.write):
@@ -95,15 +49,12 @@ def _check(arguments: Arguments, oof: dict[str, Path], test: dict[str, Path]) ->
                 f"{files[alone[0]]} has no {lacking} file. A model's two files are paired by name, "
                 'ignoring words such as "oof" and "test".'
             )
-    read = [arguments.truth, arguments.sample, *map(str, [*oof.values(), *test.values()])]
+    read = [arguments.truth, arguments.sample, *oof.values(), *test.values()]
     output.check_outputs([arguments.output], read)
 
 
-def _output_columns(arguments: Arguments, truth: "Truth", labels: bool) -> dict[str, int | None]:
+def _output_columns(arguments: Namespace, truth: Truth, labels: bool) -> dict[str, int | None]:
     """Each column's name, with the position of its class, or None if it holds labels."""
-    from pyeoc.readers.predictions import class_columns
-    from pyeoc.readers.table import check_distinct, loosely
-
     n_classes = len(truth.classes)
     names = [n for n in arguments.columns or () if loosely(n) != loosely(truth.id_column or "")]
     check_distinct(names)
@@ -115,20 +66,17 @@ def _output_columns(arguments: Arguments, truth: "Truth", labels: bool) -> dict[
         raise ValueError("Labels go into one column, but --columns names several.")
     if len(names) not in (n_classes, 1 if n_classes == 2 else n_classes):
         raise ValueError(f"--columns must name a column for each of the {n_classes} classes.")
-    positions = class_columns(names, truth.classes)
-    return dict(zip(names, positions, strict=True))
+    return dict(zip(names, class_columns(names, truth.classes), strict=True))
 
 
-def _submission(model: Any, test: Any, columns: dict[str, int | None]) -> "pd.DataFrame":
-    import pandas as pd
-
+def _submission(model: Any, test: Any, columns: dict[str, int | None]) -> pd.DataFrame:
     if None in columns.values():
         return pd.DataFrame(dict.fromkeys(columns, model.predict(test)))
     proba = model.predict_proba(test)
     return pd.DataFrame({name: proba[:, position] for name, position in columns.items()})
 
 
-def _meaning(columns: dict[str, int | None], truth: "Truth") -> str:
+def _meaning(columns: dict[str, int | None], truth: Truth) -> str:
     name, position = next(iter(columns.items()))
     if len(columns) > 1 or position is None:
         return ""
@@ -136,7 +84,7 @@ def _meaning(columns: dict[str, int | None], truth: "Truth") -> str:
 
 
 def _summary(
-    model: "EnsembleClassifier", scores: dict[str, float], scoring: str, greater_is_better: bool
+    model: EnsembleClassifier, scores: dict[str, float], scoring: str, greater_is_better: bool
 ) -> str:
     weights = dict(zip(model.member_names_, model.weights_, strict=True))
     ranked = sorted(scores, key=scores.__getitem__, reverse=greater_is_better)

@@ -1,7 +1,7 @@
 """Reading the files of `pyeoc blend`, and bringing their rows into one order."""
 
-from dataclasses import dataclass, replace
-from pathlib import Path
+from argparse import Namespace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,126 +10,90 @@ from numpy.typing import NDArray
 
 from pyeoc._scores import SCORES
 from pyeoc.cli import inputs
-from pyeoc.cli.options import Arguments
 from pyeoc.outputs.labels import show_labels
-from pyeoc.readers import Dialect, Table, read_table
-from pyeoc.readers.labels import as_classes, as_target, label_cells
-from pyeoc.readers.predictions import read_ids, read_probabilities, row_order
+from pyeoc.readers.labels import as_target, key_cells
+from pyeoc.readers.predictions import Rows, read_probabilities, read_rows
 
 Probabilities = dict[str, NDArray[np.float64]]
 
 # Chance alone seldom puts a useless model's ROC AUC this far below a half, on this many rows.
 _REVERSED_AUC, _MIN_ROWS_OF_A_CLASS = 0.3, 25
+# Left to be worked out, columns named 0, 1, 2 after their classes would pass for a row of data.
+_HEADER = True
 
 
 @dataclass(frozen=True)
 class Truth:
-    path: str
+    rows: Rows
     target: str
     id_column: str | None
-    ids: pd.Index | None
     classes: NDArray[Any]
     codes: NDArray[np.intp]
     groups: NDArray[np.intp] | None
 
 
-def load_truth(arguments: Arguments, path: str) -> Truth:
+def load_truth(arguments: Namespace, path: str) -> Truth:
     with inputs.naming(path):
-        table = _read(arguments, path)
+        table = inputs.load_table(path, arguments, _HEADER)
         target = table.find(arguments.target, "target")
-        keys = pd.DataFrame({target: label_cells(table, target)})
-        if group := arguments.groups and table.find(arguments.groups, "groups"):
-            keys[group] = table.as_text([group])[group]
+        keys = key_cells(table, target, arguments.groups)
         if keys.isna().any(axis=None):
             raise ValueError(f"A label or group is missing ({table.first_flag(keys.isna())}).")
         y = as_target(table, keys[target]).to_numpy()
         id_column = arguments.id or table.match("id")
-        ids = read_ids(table, id_column)
-    classes = np.unique(y)
-    if arguments.classes:
-        classes = np.array(as_classes(pd.Series(arguments.classes), classes).tolist(), y.dtype)
+        rows = read_rows(path, table, id_column)
+    classes = np.array(inputs.listed_classes(arguments, y) or np.unique(pd.unique(y)), y.dtype)
     codes = pd.Index(classes).unique().get_indexer(y)
     if (codes < 0).any():
         raise ValueError(f"--classes lacks {show_labels(np.unique(y[codes < 0]))}.")
-    groups = pd.factorize(keys[group])[0] if group else None
-    return Truth(path, target, id_column if ids is None else ids.name, ids, classes, codes, groups)
+    groups = pd.factorize(keys.iloc[:, -1])[0] if arguments.groups else None
+    return Truth(
+        rows, target, id_column if rows.ids is None else rows.ids.name, classes, codes, groups
+    )
 
 
-def load_out_of_fold(arguments: Arguments, files: dict[str, Path], truth: Truth) -> Probabilities:
+def load_out_of_fold(arguments: Namespace, files: dict[str, str], truth: Truth) -> Probabilities:
     """Each model's probabilities, in the order of the true labels."""
     members = {}
     for name, path in files.items():
-        with inputs.naming(str(path)):
-            ids, proba = _read_model(arguments, path, truth)
-            members[name] = _in_order(proba, ids, truth.ids, len(truth.codes), truth.path)
+        rows, proba = _read_model(arguments, path, truth)
+        members[name] = proba[rows.order_of(truth.rows)]
+        with inputs.naming(path):
             _check_plausible(members[name], truth)
     return members
 
 
 def load_test(
-    arguments: Arguments, files: dict[str, Path], truth: Truth
+    arguments: Namespace, files: dict[str, str], truth: Truth
 ) -> tuple[pd.DataFrame, Probabilities]:
     """The submission's id column, if there is one, and each model's probabilities in its order."""
-    read = {}
-    for name, path in files.items():
-        with inputs.naming(str(path)):
-            read[name] = _read_model(arguments, path, truth)
-    with_ids = {name: ids for name, (ids, _) in read.items() if ids is not None}
-    first = next(iter(with_ids or read))
-    source, wanted, n_rows = str(files[first]), read[first][0], len(read[first][1])
-    if arguments.sample:
-        with inputs.naming(source := arguments.sample):
-            sample = _read(arguments, source)
-            wanted = read_ids(sample, truth.id_column or sample.frame.columns[0])
-            n_rows = len(sample.frame)
-    members = {}
-    for name, (ids, proba) in read.items():
-        with inputs.naming(str(files[name])):
-            members[name] = _in_order(proba, ids, wanted, n_rows, source)
-    in_one_order = all(ids.equals(wanted) for ids in with_ids.values())
-    if not arguments.sample and len(with_ids) < len(read) and not in_one_order:
+    read = {name: _read_model(arguments, path, truth) for name, path in files.items()}
+    with_ids = [rows for rows, _ in read.values() if rows.ids is not None]
+    without_ids = [rows for rows, _ in read.values() if rows.ids is None]
+    wanted = (with_ids or without_ids)[0]
+    if path := arguments.sample:
+        with inputs.naming(path):
+            sample = inputs.load_table(path, arguments, _HEADER)
+            wanted = read_rows(path, sample, truth.id_column or sample.frame.columns[0])
+    members = {name: proba[rows.order_of(wanted)] for name, (rows, proba) in read.items()}
+    if without_ids and not path and not all(rows.has_order_of(wanted) for rows in with_ids):
         raise ValueError(
-            f"{files[next(name for name in read if name not in with_ids)]} has no ids, and the "
-            "other test files differ in their order. Pass its rows' ids with --sample."
+            f"{without_ids[0].path} has no ids, and the other test files differ in their order. "
+            "Pass its rows' ids with --sample."
         )
-    if wanted is None:
-        return pd.DataFrame(index=range(n_rows)), members
-    return wanted.to_frame(index=False), members
+    if wanted.ids is None:
+        return pd.DataFrame(index=range(wanted.count)), members
+    return wanted.ids.to_frame(index=False), members
 
 
-def _read(arguments: Arguments, path: str | Path) -> Table:
-    dialect = Dialect(**inputs.dialect_keywords(arguments))
-    # Columns named 0, 1, 2 after their classes would pass for a row of data.
-    header = dialect.header is not False
-    return read_table(path, arguments.format, replace(dialect, header=header))
-
-
-def _read_model(
-    arguments: Arguments, path: Path, truth: Truth
-) -> tuple[pd.Index | None, NDArray[np.float64]]:
-    table = _read(arguments, path)
-    ids = read_ids(table, truth.id_column or table.match("id"))
-    aside = [table.match(name) for name in [*arguments.drop, arguments.groups or ""]]
-    aside.append(None if ids is None else ids.name)
-    return ids, read_probabilities(table, truth.classes, aside, table.match(truth.target))
-
-
-def _in_order(
-    proba: NDArray[np.float64],
-    ids: pd.Index | None,
-    wanted: pd.Index | None,
-    n_rows: int,
-    source: str,
-) -> NDArray[np.float64]:
-    if ids is not None and wanted is None:
-        raise ValueError(f"It has ids, but {source} has none to join them to.")
-    if ids is not None:
-        return proba[row_order(ids, wanted, source)]
-    if len(proba) != n_rows:
-        raise ValueError(
-            f"It has {len(proba):,} rows and no ids, and {source} has {n_rows:,} rows."
-        )
-    return proba
+def _read_model(arguments: Namespace, path: str, truth: Truth) -> tuple[Rows, NDArray[np.float64]]:
+    with inputs.naming(path):
+        table = inputs.load_table(path, arguments, _HEADER)
+        id_column = truth.id_column or table.match("id")
+        rows = read_rows(path, table, id_column)
+        aside = table.match_all([*arguments.drop, arguments.groups or ""])
+        aside.append(None if rows.ids is None else rows.ids.name)
+        return rows, read_probabilities(table, truth.classes, aside, table.match(truth.target))
 
 
 def _check_plausible(proba: NDArray[np.float64], truth: Truth) -> None:

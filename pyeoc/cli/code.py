@@ -1,31 +1,12 @@
 """`pyeoc code`."""
 
-import argparse
-from typing import Any
+from argparse import Namespace
 
-from pyeoc.cli import options, output
-from pyeoc.cli.options import Arguments
-
-
-def add_parser(commands: Any) -> argparse.ArgumentParser:
-    parser: argparse.ArgumentParser = commands.add_parser(
-        "code",
-        help="design an error-correcting output code",
-        description="Write a designed code as CSV: a line of 1 and -1 for each class.",
-    )
-    parser.add_argument("classes", type=int, metavar="CLASSES")
-    parser.add_argument("columns", type=int, metavar="COLUMNS")
-    options.add_output(parser)
-    parser.add_argument(
-        "--plot", metavar="FILE", help="the code and its row distances, as PNG, PDF or SVG"
-    )
-    options.add_seed(parser)
-    return parser
+from pyeoc.cli import output
+from pyeoc.ecoc import design_code, measure_code
 
 
-def run(arguments: Arguments) -> None:
-    from pyeoc.ecoc import design_code, measure_code
-
+def run(arguments: Namespace) -> None:
     output.check_outputs([arguments.output, arguments.plot], [])
     code = design_code(arguments.classes, arguments.columns, random_state=arguments.seed)
     if arguments.plot:

@@ -1,95 +1,44 @@
 """`pyeoc fit`."""
 
-import argparse
-import math
-from contextlib import suppress
+from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pyeoc.cli import inputs, options, output
-from pyeoc.cli.options import Arguments
-
-if TYPE_CHECKING:
-    from pyeoc.readers import Dataset
-
-
-def add_parser(commands: Any) -> argparse.ArgumentParser:
-    parser: argparse.ArgumentParser = commands.add_parser(
-        "fit",
-        help="train an ensemble and save it",
-        description="Train an EnsembleClassifier on a table as it comes, report how well it does, "
-        "and save it for pyeoc predict.",
-    )
-    add = parser.add_argument
-    add("file", metavar="FILE", help=inputs.FILE_HELP)
-    add("-o", "--output", metavar="MODEL", help="save the model here")
-    add("--report", metavar="FILE", help="a web page with scores and pictures (needs matplotlib)")
-    options.add_scoring(parser)
-    add("--effort", choices=["fast", "default", "best"], default="default", help="how much to try")
-    add("--time-limit", type=_seconds, metavar="SECONDS", help="stop with the best so far")
-    add(
-        "--class-weight",
-        type=_class_weight,
-        metavar="WEIGHTS",
-        help="balanced, or as in no=1,yes=5",
-    )
-    add("--compact", action="store_true", help="only members that hold no rows, for pyeoc export")
-    options.add_dependence(parser)
-    options.add_progress(parser)
-    options.add_seed(parser)
-    add = parser.add_argument_group("selection and fusion (automatic unless given)").add_argument
-    add("--objective", metavar="NAME", help="what the search optimises, as in vote_error; or none")
-    add("--max-members", **options.count(1), help="the most members to keep")
-    add("--rule", metavar="NAME", help="the fusion rule, as in MAJ or PCM-SUM")
-    options.add_pool_options(parser, "automatic")
-    inputs.add_column_options(parser)
-    return parser
+from pyeoc import EnsembleClassifier, save
+from pyeoc._checks import check_choice
+from pyeoc._scores import SCORES
+from pyeoc.cli import inputs, output
+from pyeoc.plots.canvas import require_matplotlib
+from pyeoc.pools import PredictionPool
+from pyeoc.preprocessing import ColumnEncoder, TableClassifier
+from pyeoc.selection import GeneticSelector, GreedySelector, as_objective
 
 
-def _seconds(text: str) -> float:
-    with suppress(ValueError):
-        if 0 < float(text) < math.inf:
-            return float(text)
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds above 0")
-
-
-def _class_weight(text: str) -> str | dict[str, float]:
-    pairs = [pair.rpartition("=") for pair in options.names(text)]
-    with suppress(ValueError):
-        if pairs and all(label for label, _, _ in pairs):
-            return {label.strip(): float(weight) for label, _, weight in pairs}
-    if text != "balanced":
-        raise argparse.ArgumentTypeError(f"{text!r} is neither balanced nor as in no=1,yes=5")
-    return text
-
-
-def run(arguments: Arguments) -> None:
-    from pyeoc import EnsembleClassifier, save
-    from pyeoc._checks import check_choice
-    from pyeoc._scores import SCORES
-    from pyeoc.plots.canvas import require_matplotlib
-    from pyeoc.preprocessing import ColumnEncoder, TableClassifier
-    from pyeoc.study.catalogue import named_rules
-
+def run(arguments: Namespace) -> None:
     output.check_outputs([arguments.output, arguments.report], [arguments.file])
     check_choice("scoring", arguments.scoring, SCORES)
     if arguments.report:
         require_matplotlib()
-    selector = _selector(arguments)
-    rule: Any = named_rules([arguments.rule]).popitem()[1] if arguments.rule else "auto"
+    selector, rule = _selector(arguments), _rule(arguments.rule) if arguments.rule else "auto"
     # Only the automatic pool reads text, gaps and dates by itself.
-    raw = not (options.asks_for_pool(arguments) or arguments.votes)
+    raw = not (inputs.asks_for_pool(arguments) or arguments.votes)
     data = inputs.load_dataset(arguments, raw)
-    classes = inputs.listed_classes(arguments, data)
+    classes, weights = inputs.listed_classes(arguments, data.y), arguments.class_weight
+    if isinstance(weights, dict):
+        labels = inputs.as_labels(weights, data.y, "--class-weight")
+        weights = dict(zip(labels, weights.values(), strict=True))
+    pool: Any = "auto"
+    if not raw:
+        pool = PredictionPool(classes) if data.votes else inputs.build_pool(arguments, data)
     model: Any = EnsembleClassifier(
-        _pool(arguments, data, classes),
+        pool,
         selector,
         rule,
         classes=classes,
         scoring=arguments.scoring,
         effort=arguments.effort,
         time_limit=arguments.time_limit,
-        class_weight=_by_class(arguments.class_weight, data),
+        class_weight=weights,
         compact=arguments.compact,
         dependence=arguments.dependence,
         encoder=ColumnEncoder(keep=list(data.kept)) if raw and data.kept else None,
@@ -113,29 +62,13 @@ def run(arguments: Arguments) -> None:
         output.tell(f"Wrote {arguments.report}")
 
 
-def _by_class(weights: str | dict[str, float] | None, data: "Dataset") -> Any:
-    import pandas as pd
+def _rule(name: str) -> Any:
+    from pyeoc.study.catalogue import named_rules
 
-    from pyeoc.readers.labels import as_classes
-
-    if not isinstance(weights, dict):
-        return weights
-    labels = as_classes(pd.Series(list(weights)), pd.unique(data.y))
-    return dict(zip(labels.tolist(), weights.values(), strict=True))
+    return named_rules([name]).popitem()[1]
 
 
-def _pool(arguments: Arguments, data: "Dataset", classes: list[Any] | None) -> Any:
-    from pyeoc.pools.predictions import PredictionPool
-    from pyeoc.preprocessing import TableEncoder
-
-    if options.asks_for_pool(arguments):
-        return options.build_pool(arguments, TableEncoder.width_of(data.X))
-    return PredictionPool(classes) if data.votes else "auto"
-
-
-def _selector(arguments: Arguments) -> Any:
-    from pyeoc.selection import GeneticSelector, GreedySelector, as_objective
-
+def _selector(arguments: Namespace) -> Any:
     objective, max_members = arguments.objective, arguments.max_members
     if objective == "none" and max_members is not None:
         raise ValueError("--objective none keeps every member, so --max-members does not apply.")

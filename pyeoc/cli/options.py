@@ -1,59 +1,89 @@
-"""Options and checks that several commands share."""
+"""The kinds of value that options take, and the options that several commands share."""
 
-import argparse
+import codecs
+import math
+from argparse import ArgumentTypeError, BooleanOptionalAction
+from contextlib import suppress
 from typing import Any
 
-Arguments = argparse.Namespace
-
-
-def count_or_share(text: str) -> int | float:
-    try:
-        return int(text) if text.strip().isdecimal() else float(text)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is neither a count nor a share") from None
+_MARK_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "nbsp": "\N{NO-BREAK SPACE}"}
 
 
 def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def count(minimum: int) -> dict[str, Any]:
-    """The keywords of an option that takes a whole number. It is checked before any work starts."""
+def count(minimum: int, maximum: float = math.inf) -> dict[str, Any]:
+    """The keywords of an option that takes a whole number."""
+    limits = f"of at least {minimum}" if maximum == math.inf else f"from {minimum} to {maximum}"
 
     def parse(text: str) -> int:
-        if not text.isdecimal() or int(text) < minimum:
-            raise argparse.ArgumentTypeError(
-                f"{text!r} is not a whole number of at least {minimum}"
-            )
-        return int(text)
+        if text.isdecimal() and minimum <= int(text) <= maximum:
+            return int(text)
+        raise ArgumentTypeError(f"{text!r} is not a whole number {limits}")
 
     return {"type": parse, "metavar": "N"}
 
 
-def _seed(text: str) -> int:
-    if not text.isdecimal() or int(text) >= 2**32:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to {2**32 - 1}")
-    return int(text)
+def count_or_share(text: str) -> int | float:
+    with suppress(ValueError):
+        return int(text) if text.strip().isdecimal() else float(text)
+    raise ArgumentTypeError(f"{text!r} is neither a count nor a share")
+
+
+def split(text: str) -> str | tuple[float, ...]:
+    return text if text == "paper" else tuple(map(count_or_share, names(text)))
+
+
+def seconds(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < float(text) < math.inf:
+            return float(text)
+    raise ArgumentTypeError(f"{text!r} is not a number of seconds above 0")
+
+
+def weights(text: str) -> str | dict[str, float]:
+    pairs = [pair.rpartition("=") for pair in names(text)]
+    with suppress(ValueError):
+        if pairs and all(label for label, _, _ in pairs):
+            return {label.strip(): float(weight) for label, _, weight in pairs}
+    if text != "balanced":
+        raise ArgumentTypeError(f"{text!r} is neither balanced nor as in no=1,yes=5")
+    return text
+
+
+def _mark(text: str) -> str:
+    mark = _MARK_NAMES.get(text, text)
+    if len(mark) != 1 or mark in '"\r\n':
+        raise ArgumentTypeError(f"{text!r} is not one character, tab or space")
+    return mark
+
+
+def _encoding(text: str) -> str:
+    with suppress(LookupError):
+        # Encoding a text also rules out codecs such as base64.
+        "".encode(name := codecs.lookup(text).name)
+        return "utf-8-sig" if name == "utf-8" else name
+    raise ArgumentTypeError(f"unknown encoding {text!r}")
 
 
 def add_seed(parser: Any) -> None:
-    parser.add_argument("--seed", type=_seed, default=0, help="fixes the result (default: 0)")
+    add = parser.add_argument
+    add("--seed", **count(0, 2**32 - 1), default=0, help="fixes the result (default: 0)")
+
+
+def _file_or_stdout(path: str) -> str | None:
+    return None if path == "-" else path
 
 
 def add_output(parser: Any) -> None:
-    parser.add_argument(
-        "-o",
-        "--output",
-        type=lambda path: None if path == "-" else path,
-        metavar="FILE",
-        help="(default: standard output)",
-    )
+    add = parser.add_argument
+    add("-o", "--output", type=_file_or_stdout, metavar="FILE", help="(default: standard output)")
 
 
 def add_columns(parser: Any, option: str, meaning: str) -> None:
-    parser.add_argument(
-        option, type=names, action="extend", default=[], metavar="COLUMNS", help=meaning
-    )
+    add = parser.add_argument
+    add(option, type=names, action="extend", default=[], metavar="COLUMNS", help=meaning)
 
 
 def add_scoring(parser: Any) -> None:
@@ -75,62 +105,56 @@ def add_dependence(parser: Any) -> None:
     )
 
 
-def add_progress(parser: Any) -> None:
-    parser.add_argument(
-        "--progress",
-        action=argparse.BooleanOptionalAction,
-        default="auto",
-        help="show progress (default: in a terminal, if the work is long)",
-    )
-    parser.add_argument(
-        "-q", "--quiet", action="store_false", dest="progress", help="the same as --no-progress"
-    )
+def add_model(parser: Any) -> None:
+    add = parser.add_argument
+    add("model", metavar="MODEL", help="from pyeoc fit or pyeoc.save")
+    add("--trusted", type=names, metavar="TYPES", help="other libraries' types that it may hold")
 
 
 def add_run_options(parser: Any) -> None:
-    parser.add_argument(
-        "--jobs", type=int, metavar="N", help="worker processes; -1 is one for each core"
-    )
-    parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
+    add = parser.add_argument
+    add("--jobs", type=int, metavar="N", help="worker processes; -1 is one for each core")
+    add("-q", "--quiet", action="store_true", help="show no progress")
     add_seed(parser)
 
 
 def add_pool_options(parser: Any, default: str) -> None:
-    group = parser.add_argument_group("the pool")
-    group.add_argument(
-        "--pool",
-        metavar="KIND",
-        help=f"knn, parzen, qdc or trees in subspaces; or bagging of trees (default: {default})",
-    )
-    group.add_argument("--members", **count(1), help="the pool's size (default: 100)")
-    group.add_argument(
+    add = parser.add_argument_group(f"the pool (default: {default})").add_argument
+    add("--pool", metavar="KIND", help="knn, parzen, qdc or trees in subspaces; or bagging")
+    add("--members", **count(1), help="the pool's size (default: 100)")
+    add(
         "--max-features",
         type=count_or_share,
         metavar="N",
         help="each member's features, as a count or a share (default: half, at most 32 or a fifth)",
     )
-    group.add_argument("--neighbors", **count(1), help="k of a knn member (default: 1)")
-    group.add_argument(
-        "--scale", action="store_true", help="scale each feature to the training rows' range"
-    )
+    add("--neighbors", **count(1), help="k of a knn member (default: 1)")
+    add("--scale", action="store_true", help="scale each feature to the training rows' range")
 
 
-def asks_for_pool(arguments: Arguments) -> bool:
-    given = (arguments.pool, arguments.members, arguments.max_features, arguments.neighbors)
-    asked = any(value is not None for value in given)
-    if arguments.votes and (asked or arguments.scale):
-        raise ValueError("With --votes the file is the pool, so the pool's options do not apply.")
-    if arguments.neighbors is not None and arguments.pool not in (None, "knn"):
-        raise ValueError("--neighbors applies to --pool knn only.")
-    return asked
+def add_column_options(parser: Any) -> None:
+    group = parser.add_argument_group("the columns (by name, or by position: 1, 2, first, last)")
+    add = group.add_argument
+    add("--target", metavar="COLUMN", help="the labels; .npz, LIBSVM and KEEL files mark their own")
+    add("--votes", action="store_true", help="the other columns are members' predictions")
+    add("--classes", type=names, metavar="LABELS", help="all labels, if the target lacks some")
+    add("--groups", metavar="COLUMN", help="rows of one group are held out together")
+    add_columns(group, "--drop", "leave these out")
+    add_columns(group, "--keep", "use these, although they look like identifiers")
+    add("--missing", metavar="ACTION", help="error, drop-rows, drop-unlabelled or impute")
+    add("--one-hot", action="store_true", help="for fit with a chosen pool: text as categories")
+    add_file_options(parser)
 
 
-def build_pool(arguments: Arguments, n_features: int) -> Any:
-    from pyeoc.study.catalogue import make_pool
-
-    sizes = {"n_members": arguments.members, "n_neighbors": arguments.neighbors}
-    given = {name: value for name, value in sizes.items() if value is not None}
-    pool = make_pool(
-        arguments.pool or "knn", n_features, max_features=arguments.max_features, **given
-    )
-    return pool.set_params(random_state=arguments.seed)
+def add_file_options(parser: Any) -> None:
+    group = parser.add_argument_group("how the file is written (worked out where possible)")
+    add = group.add_argument
+    add("--format", metavar="NAME", help="csv (also TSV), xlsx, parquet, arff, libsvm, npz or npy")
+    add("--sheet", metavar="NAME", help="the workbook's sheet that holds the table")
+    add("--header", action=BooleanOptionalAction, help="whether the columns have names")
+    add("--skip-lines", **count(0), help="lines above the table")
+    add("--delimiter", type=_mark, metavar="C", help="one character, tab or space")
+    add("--decimal", type=_mark, metavar="C", help="the decimal mark")
+    add("--thousands", type=_mark, metavar="C", help="the mark between thousands")
+    add("--na", action="append", metavar="TEXT", help="marks a gap, in place of ?, NA and the like")
+    add("--encoding", type=_encoding, metavar="NAME", help="(default: UTF-8)")

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from pyeoc._atomic import atomic_writer, open_descriptor
+from pyeoc._compression import compress
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,8 +74,6 @@ def _identity(file: str | int) -> object:
 
 def emit(text: str, path: str | None) -> None:
     """Write to standard output or to a file, which is compressed if its extension says so."""
-    from pyeoc._compression import compress
-
     if path is None:
         sys.stdout.write(text)
         return

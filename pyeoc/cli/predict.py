@@ -1,37 +1,19 @@
 """`pyeoc predict`."""
 
-import argparse
-from typing import TYPE_CHECKING, Any
+from argparse import Namespace
+from typing import Any
 
-from pyeoc.cli import inputs, options, output
-from pyeoc.cli.options import Arguments
+import numpy as np
+import pandas as pd
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-
-def add_parser(commands: Any) -> argparse.ArgumentParser:
-    parser: argparse.ArgumentParser = commands.add_parser(
-        "predict",
-        help="apply a saved model to a file",
-        description="Write a CSV with a prediction for each row. Columns are matched by name.",
-    )
-    inputs.add_model(parser)
-    add = parser.add_argument
-    add("file", metavar="FILE", help=inputs.FILE_HELP)
-    options.add_output(parser)
-    add("--proba", action="store_true", help="also write each class's probability")
-    add("--target", metavar="COLUMN", help="true labels: report the scores")
-    options.add_columns(parser, "--copy", "copy these into the output, unchanged")
-    options.add_columns(parser, "--drop", "leave these out")
-    inputs.add_file_options(parser)
-    return parser
+from pyeoc._scores import all_scores, majority_baseline
+from pyeoc.cli import inputs, output
+from pyeoc.ensemble.thresholds import decide
+from pyeoc.readers.matching import model_inputs, true_labels
+from pyeoc.readers.table import counted
 
 
-def run(arguments: Arguments) -> None:
-    from pyeoc.readers.matching import model_inputs, true_labels
-    from pyeoc.readers.table import counted
-
+def run(arguments: Namespace) -> None:
     output.check_outputs([arguments.output], [arguments.model, arguments.file])
     model = inputs.load_model(arguments)
     with inputs.naming(arguments.file):
@@ -42,34 +24,31 @@ def run(arguments: Arguments) -> None:
         lines = table.frame.index
         X = model_inputs(table, model, aside=[target, table.target, *copied, *dropped])
         truth = true_labels(table, target, model.classes_) if target else None
-    output.tell(" ".join([f"Read {arguments.file}: {counted(len(lines), 'row')}.", *table.notes]))
-    with inputs.naming(arguments.file):
-        answers, proba = _answers(model, X, arguments.proba or truth is not None)
-    answers.index = table.frame.index
-    shown = answers if arguments.proba else answers[["prediction"]]
-    output.emit_table(copied, shown.reindex(lines), arguments.output)
+        read = f"Read {arguments.file}: {counted(len(lines), 'row')}."
+        output.tell(" ".join([read, *table.notes]))
+        proba = model.predict_proba(X) if arguments.proba or target else None
+        answers = pd.DataFrame(
+            {"prediction": _predict(model, X, proba)}, table.frame.index, dtype=object
+        )
+    if arguments.proba:
+        answers = answers.join(
+            pd.DataFrame(proba, answers.index, [f"p_{c}" for c in model.classes_])
+        )
+    output.emit_table(copied, answers.reindex(lines), arguments.output)
     if truth is not None:
         output.tell(_scores(truth, answers["prediction"], proba, model.classes_))
 
 
-def _answers(model: Any, X: Any, with_proba: bool) -> tuple["pd.DataFrame", Any]:
-    import pandas as pd
-
-    # Tuned thresholds make `predict` differ from the most probable class.
-    answers = pd.DataFrame({"prediction": model.predict(X)}, dtype=object)
-    if not with_proba:
-        return answers, None
-    proba = model.predict_proba(X)
-    return answers.join(pd.DataFrame(proba, columns=[f"p_{c}" for c in model.classes_])), proba
+def _predict(model: Any, X: Any, proba: Any) -> Any:
+    """The labels. A model that states its thresholds need not go through the rows a second time."""
+    ensemble = getattr(model, "estimator_", model)
+    if proba is None or not hasattr(ensemble, "thresholds_"):
+        return model.predict(X)
+    return model.classes_[decide(proba, ensemble.thresholds_)]
 
 
-def _scores(truth: "pd.Series", predicted: "pd.Series", proba: Any, classes: Any) -> str:
+def _scores(truth: pd.Series, predicted: pd.Series, proba: Any, classes: Any) -> str:
     """The scores on the rows that have a label. One that the model never saw counts as wrong."""
-    import numpy as np
-    import pandas as pd
-
-    from pyeoc._scores import all_scores, majority_baseline
-
     labelled = predicted.index.get_indexer(truth.index)
     labels = pd.Index(classes, dtype=object).append(pd.Index(truth, dtype=object)).unique()
     target, codes = labels.get_indexer(truth), labels.get_indexer(predicted.iloc[labelled])

@@ -1,5 +1,10 @@
-"""ARFF, dense or sparse, and its KEEL variant."""
+"""ARFF, dense or sparse, and its KEEL variant.
 
+Each row is rewritten with one separator between its cells, so that pandas can parse them all.
+"""
+
+import csv
+import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,45 +13,47 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from pyeoc import _core
 from pyeoc.outputs.labels import show_labels
 from pyeoc.readers.arff_syntax import (
-    CLOSE,
-    OPEN,
+    GAPS,
     Attribute,
-    Token,
+    is_plain,
     parse_attribute,
     phrases,
     tokens,
+    unquote,
 )
-from pyeoc.readers.table import Dialect, Table, check_distinct
+from pyeoc.readers.delimited import parse_rows
+from pyeoc.readers.table import Dialect, Table, check_distinct, map_texts, require_room
 
 Lines = Iterator[tuple[int, str]]
 
 _KEYWORD = re.compile(r"\s*@([a-z]+)(.*)", re.IGNORECASE)
-_NEEDS_TOKENS = re.compile(r"""[\s'"{}%<]""")
-_BYTES_PER_CELL = 80.0
+_SEPARATOR = "\x1f"
 
 
 def read_arff(content: bytes, dialect: Dialect) -> Table:
-    texts = re.split(r"\r\n?|\n", dialect.decode(content))
+    # The file's own separator characters become ARFF's octal escapes.
+    texts = dialect.as_utf8(content).decode().replace(_SEPARATOR, r"\037").split("\n")
     lines = enumerate(texts, 1)
     attributes, target = _read_header(lines)
     names = [attribute.name for attribute in attributes]
-    _core.require_memory(
-        _BYTES_PER_CELL * len(texts) * len(names), f"A dense {len(texts):,} × {len(names):,} table"
-    )
+    require_room(len(texts), len(names))
     rows, weights = _read_rows(lines, attributes)
-    cells = np.array(rows, dtype=object).reshape(len(rows), len(names))
-    written = pd.DataFrame(cells, list(weights), names, dtype=object)
-    nominal = [a.name for a in attributes if a.kind in ("nominal", "string")]
-    table = Table(written, "line", target, nominal)
-    table.frame = pd.DataFrame({a.name: _typed(table, a) for a in attributes}, written.index)
-    table.reread = written.__getitem__
-    if any(weight != 1 for weight in weights.values()):
-        table.weights = pd.Series(weights)
+    parse = partial(_parse, rows, names, weights.index)
+    table = Table(
+        parse(dtype={a.name: str for a in attributes if a.kind != "numeric"}),
+        "line",
+        target,
+        nominal=[a.name for a in attributes if a.kind in ("nominal", "string")],
+        weights=weights if (weights != 1).any() else None,
+        reread=lambda wanted: parse(usecols=wanted, dtype=str).apply(_as_written),
+    )
+    for attribute, dtype in zip(attributes, table.frame.dtypes, strict=True):
+        if dtype.kind not in "iuf":
+            table.frame[attribute.name] = _typed(table, attribute)
+    table.frame = table.frame.copy()
     return table
 
 
@@ -61,7 +68,7 @@ def _read_header(lines: Lines) -> tuple[list[Attribute], str | None]:
             if keyword == "attribute":
                 attributes.append(parse_attribute(_whole_declaration(line, lines)))
             elif keyword in ("output", "outputs"):
-                outputs = phrases(match[2])
+                outputs = list(map(unquote, phrases(match[2])))
         except ValueError as error:
             raise ValueError(f"The ARFF header cannot be read on line {number}: {error}.") from None
         if keyword == "data":
@@ -77,94 +84,90 @@ def _read_header(lines: Lines) -> tuple[list[Attribute], str | None]:
 
 def _whole_declaration(line: str, lines: Lines) -> str:
     """A long list of nominal values may go on over several lines."""
-    parts, is_open = [line], OPEN in tokens(line)
-    while is_open and CLOSE not in tokens(parts[-1]):
+    parts, is_open = [line], "{" in tokens(line)
+    while is_open and "}" not in tokens(parts[-1]):
         parts.append(next(lines, (0, "@"))[1])
         if parts[-1].lstrip().startswith("@"):
             raise ValueError("the list of values has no closing brace")
     return "\n".join(parts)
 
 
-def _read_rows(lines: Lines, attributes: list[Attribute]) -> tuple[list[Any], dict[int, float]]:
-    """The rows, and their weights by line."""
-    zeros = [a.levels[0] if a.levels else "0" if a.kind == "numeric" else None for a in attributes]
+def _read_rows(lines: Lines, attributes: list[Attribute]) -> tuple[bytes, pd.Series]:
+    """The rewritten rows, and their weights by line."""
+    zeros = [a.levels[0] if a.levels else "0" if a.kind == "numeric" else "?" for a in attributes]
     rows, weights = [], {}
     for number, line in lines:
         try:
-            if (row := _row(line.strip(), zeros)) is not None:
-                rows.append(row[0])
-                weights[number] = row[1]
+            if is_plain(line, len(zeros)):
+                rows.append(line.rstrip().replace(",", _SEPARATOR))
+                weights[number] = 1.0
+            elif tokens(line):
+                cells, weights[number] = _row(line, zeros)
+                rows.append(_SEPARATOR.join(cells))
         except ValueError as error:
             raise ValueError(f"Line {number} cannot be read: {error}.") from None
-    return rows, weights
+    return "\n".join(rows).encode(), pd.Series(weights, dtype=float)
 
 
-def _row(line: str, zeros: list[Any]) -> tuple[list[Any], float] | None:
-    """A line's values and weight, or None if it holds no row."""
-    width = len(zeros)
-    if line and not _NEEDS_TOKENS.search(line) and len(plain := line.split(",")) == width:
-        has_gaps = "?" in line or "" in plain
-        return [None if text in ("", "?") else text for text in plain] if has_gaps else plain, 1.0
-    values, weight = _weighted(tokens(line))
-    if not values:
-        return None
-    if values[0] is OPEN and values[-1] is CLOSE:
-        return _dense(values[1:-1], zeros), weight
-    if ",," in line or ("," in line and len(values) != width):
-        with suppress(ValueError):
-            by_commas = _weighted(phrases(line))[0]
-            values = by_commas if len(by_commas) == width else values
-    if len(values) != width or OPEN in values or CLOSE in values:
-        raise ValueError(f"it has {len(values)} value(s), and {width} attributes are declared")
-    return values, weight
+def _row(line: str, zeros: list[str]) -> tuple[list[str], float]:
+    """A line's cells and weight."""
+    (cells, weight), width = _weighted(tokens(line)), len(zeros)
+    if cells[0] == "{" and cells[-1] == "}":
+        return _dense(cells[1:-1], zeros), weight
+    if "," in line and len(cells) != width and len(phrases(line)) >= width:
+        cells, weight = _weighted(phrases(line))
+    if len(cells) != width or "{" in cells or "}" in cells:
+        raise ValueError(f"it has {len(cells)} value(s), and {width} attributes are declared")
+    return cells, weight
 
 
-def _weighted(values: list[Token]) -> tuple[list[Token], float]:
-    if len(values) < 4 or values[-3] is not OPEN or values[-1] is not CLOSE:
-        return values, 1.0
+def _weighted(cells: list[str]) -> tuple[list[str], float]:
+    if len(cells) < 4 or cells[-3] != "{" or cells[-1] != "}":
+        return cells, 1.0
     with suppress(ValueError):
-        if 0 <= (weight := float(str(values[-2]))) < np.inf:
-            return values[:-3], weight
-    raise ValueError(f"its weight {values[-2]!r} is not a number of at least 0")
+        if 0 <= (weight := float(cells[-2])) < np.inf:
+            return cells[:-3], weight
+    raise ValueError(f"its weight {cells[-2]!r} is not a number of at least 0")
 
 
-def _dense(pairs: list[Token], zeros: list[Any]) -> list[Any]:
+def _dense(pairs: list[str], zeros: list[str]) -> list[str]:
     row = zeros.copy()
-    if len(pairs) % 2 or OPEN in pairs or CLOSE in pairs:
+    if len(pairs) % 2 or "{" in pairs or "}" in pairs:
         raise ValueError("a sparse row must hold pairs of an index and a value")
-    for index, value in zip(pairs[::2], pairs[1::2], strict=True):
-        if not (isinstance(index, str) and index.isdecimal() and int(index) < len(row)):
+    for index, cell in zip(pairs[::2], pairs[1::2], strict=True):
+        if not (index.isdecimal() and int(index) < len(row)):
             raise ValueError(f"{index!r} is not an index from 0 to {len(row) - 1}")
-        row[int(index)] = value
+        row[int(index)] = cell
     return row
 
 
-def _typed(table: Table, attribute: Attribute) -> Any:
-    column = table.frame[attribute.name]
-    refuse = partial(_refuse_unread, table, column)
-    if attribute.kind == "numeric":
-        try:
-            return _numbers(column.to_numpy())
-        except ValueError:
-            return refuse(pd.to_numeric(column, errors="coerce"), "a number")
-    if attribute.kind == "date":
-        dates = pd.to_datetime(column, format=attribute.date_format, errors="coerce", utc=True)
-        return refuse(dates.dt.tz_localize(None), "a date in the declared format")
+def _parse(rows: bytes, names: list[str], lines: pd.Index, **options: Any) -> pd.DataFrame:
+    """The cells, which still have their quotes."""
+    options |= {"sep": _SEPARATOR, "quoting": csv.QUOTE_NONE, "skipinitialspace": True}
+    return parse_rows(io.BytesIO(rows), names, na_values=GAPS, **options).set_axis(lines)
+
+
+def _as_written(cells: pd.Series) -> pd.Series:
+    return cells.fillna("").map(lambda cell: unquote(cell) or "")
+
+
+def _typed(table: Table, attribute: Attribute) -> pd.Series:
+    cells = table.frame[attribute.name]
+    column = pd.Series(map_texts(cells, unquote), cells.index, name=attribute.name)
+    if attribute.kind == "string":
+        return column
     if attribute.kind == "nominal":
-        declared = column.where(column.isin(attribute.levels))
-        refuse(declared, f"among the declared values {show_labels(attribute.levels)}")
-        return declared.astype("category")
-    return column
-
-
-def _numbers(texts: NDArray[Any]) -> NDArray[Any]:
-    numbers = texts.astype(np.float64)
-    is_whole = (np.abs(numbers) < 2**53).all() and (numbers == np.floor(numbers)).all()
-    return numbers.astype(np.int64) if is_whole else numbers
-
-
-def _refuse_unread(table: Table, column: pd.Series, parsed: pd.Series, expected: str) -> pd.Series:
-    if (unread := parsed.isna() & column.notna()).any():
+        levels = list(dict.fromkeys(map(unquote, attribute.levels)))
+        typed = column.where(column.isin(levels))
+        expected = f"among the declared values {show_labels(levels)}"
+    elif attribute.kind == "date":
+        texts = column.astype(object)
+        dates = pd.to_datetime(texts, format=attribute.date_format, errors="coerce", utc=True)
+        typed, expected = dates.dt.tz_localize(None), "a date in the declared format"
+    else:
+        column = column.mask(column.isin(["nan", "NaN"]))
+        typed, expected = pd.to_numeric(column.astype(object), errors="coerce"), "a number"
+    if (unread := typed.isna() & column.notna()).any():
         value = column[unread].iloc[0]
         raise ValueError(f"{value!r} ({table.first_cell(unread)}) is not {expected}.")
-    return parsed
+    return typed

@@ -7,16 +7,14 @@ neither weights nor comments after a row.
 import re
 from dataclasses import dataclass
 
-# An unquoted ? or an empty cell is None, and a brace is one of these, unlike any quoted text.
-OPEN, CLOSE = object(), object()
-Token = str | object | None
+GAPS = ("?", "", "<null>")
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%'"][^\s,{{}}%]*|['"]""")
 _PHRASE = re.compile(rf"""{_QUOTED}|%.*|[{{}},]|[^\s,{{}}%'"](?:[^,{{}}%]*[^\s,{{}}%])?|['"]""")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[0-3][0-7]{2}|.)")
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
-_UNQUOTED: dict[str, Token] = {"?": None, "<null>": None, "{": OPEN, "}": CLOSE}
+_QUOTED_TEXT = re.compile(_QUOTED)
 _DECLARATION = re.compile(rf"\s*@attribute\s*({_QUOTED}|[^\s{{]+)\s*(.*)", re.I | re.S)
 
 _DATE_FIELDS = {
@@ -28,7 +26,7 @@ _DATE_FIELDS = {
 
 @dataclass(frozen=True)
 class Attribute:
-    """`kind` is "numeric", "nominal", "string" or "date". A date's format is for strptime."""
+    """`kind` is "numeric", "nominal", "string" or "date". The `levels` still have their quotes."""
 
     name: str
     kind: str
@@ -36,30 +34,40 @@ class Attribute:
     date_format: str = "ISO8601"
 
 
-def tokens(line: str) -> list[Token]:
-    """The values of a line, which commas or white space part."""
-    return [_value(text) for text in _TOKEN.findall(line) if text[0] != "%"]
+def is_plain(line: str, width: int) -> bool:
+    """Whether each comma separates two of `width` cells, and there is nothing but cells."""
+    if "{" in line or "}" in line or "%" in line or "\t" in line:
+        return False
+    bare = _QUOTED_TEXT.sub("", line) if "'" in line or '"' in line else line
+    return line.count(",") == bare.count(",") == width - 1 > 0 and not ("'" in bare or '"' in bare)
 
 
-def phrases(line: str) -> list[Token]:
-    """The values of a line that commas alone part. KEEL and others leave spaces unquoted."""
-    found: list[Token] = []
-    previous = ","
+def tokens(line: str) -> list[str]:
+    """A line's braces and cells, with their quotes. Commas or white space separate them."""
+    found = [text for text in _TOKEN.findall(line) if text[0] != "%"]
+    if "'" in found or '"' in found:
+        raise ValueError("a quote is never closed")
+    return found
+
+
+def phrases(line: str) -> list[str]:
+    """The same where only commas separate cells. KEEL and others leave spaces unquoted."""
+    found, previous = [], ","
     for text in _PHRASE.findall(line):
         if text == previous == ",":
-            found.append(None)
+            found.append("?")
         elif text[0] not in ",%":
-            found.append(_value(text))
+            found.append(text)
         previous = text
     return found
 
 
-def _value(text: str) -> Token:
-    if text[0] not in "'\"":
-        return _UNQUOTED.get(text, text)
-    if len(text) == 1:
-        raise ValueError("a quote is never closed")
-    return _ESCAPE.sub(_unescape, text[1:-1]) if "\\" in text else text[1:-1]
+def unquote(cell: str) -> str | None:
+    """The text that a cell stands for, or None for a gap."""
+    cell = cell.strip()
+    if _QUOTED_TEXT.fullmatch(cell):
+        return _ESCAPE.sub(_unescape, cell[1:-1])
+    return None if cell in GAPS else cell
 
 
 def _unescape(match: re.Match[str]) -> str:
@@ -72,19 +80,18 @@ def _unescape(match: re.Match[str]) -> str:
 def parse_attribute(declaration: str) -> Attribute:
     if not (match := _DECLARATION.match(declaration)) or not (words := tokens(match[2])):
         raise ValueError("an attribute needs a name and a type")
-    name = str(_value(match[1]) or match[1])
-    if words[0] is OPEN:
-        if CLOSE not in words:
+    name = unquote(match[1]) or match[1]
+    if words[0] == "{":
+        if "}" not in words:
             raise ValueError(f"the values of {name!r} have no closing brace")
-        # Either way of parting a row must find its values declared.
+        # Either way of splitting a row must find its values declared.
         listed = [*words, *phrases(match[2])]
-        levels = (level for level in listed if isinstance(level, str))
-        return Attribute(name, "nominal", tuple(dict.fromkeys(levels)))
-    kind = str(words[0]).lower().partition("[")[0]
+        return Attribute(name, "nominal", tuple(x for x in listed if x not in ("{", "}", *GAPS)))
+    kind = words[0].lower().partition("[")[0]
     if kind in ("numeric", "real", "integer"):
         return Attribute(name, "numeric")
     if kind == "date" and len(words) > 1:
-        date_format = _strptime_format(" ".join(map(str, words[1:])))
+        date_format = _strptime_format(" ".join(unquote(word) or "" for word in words[1:]))
         return (
             Attribute(name, "date", (), date_format) if date_format else Attribute(name, "string")
         )

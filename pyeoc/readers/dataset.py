@@ -13,10 +13,9 @@ from pyeoc._atomic import StrPath
 from pyeoc._checks import check_choice
 from pyeoc._errors import ParameterError
 from pyeoc.outputs.labels import show_labels
-from pyeoc.readers.columns import check_finite, read_numbers
+from pyeoc.readers.columns import check_finite, check_no_identifier, check_text, read_numbers
 from pyeoc.readers.files import read_table
-from pyeoc.readers.identifiers import check_no_identifier
-from pyeoc.readers.labels import as_target, as_votes, check_votes, label_cells
+from pyeoc.readers.labels import as_target, as_votes, check_votes, key_cells
 from pyeoc.readers.table import Dialect, Table, counted, text_columns
 
 MISSING_POLICIES = ("error", "drop-rows", "drop-unlabelled", "impute")
@@ -146,10 +145,7 @@ def read_dataset(
     table = read_table(path, file_format, dialect)
     label = _find_target(table, target)
     _skip_empty_rows(table)
-    keys = pd.DataFrame({label: label_cells(table, label)})
-    if groups is not None:
-        group = table.find(groups, "groups")
-        keys[group] = table.as_text([group])[group]
+    keys = key_cells(table, label, groups)
     dropped = {*keys, *(table.find(column, "drop") for column in drop)}
     kept = [table.find(column, "keep") for column in keep]
     if table.depth > 1 and not votes:
@@ -158,7 +154,7 @@ def read_dataset(
         )
 
     X = _feature_columns(table, dropped, label, raw)
-    undeclared = [name for name in text_columns(X) if name not in table.nominal]
+    undeclared = pd.Index(text_columns(X)).difference(table.nominal, sort=False).tolist()
     if votes:
         check_no_identifier(X, kept)
     elif raw:
@@ -166,7 +162,7 @@ def read_dataset(
     else:
         dates = read_numbers(table, X, undeclared, strict=policy == "error")
         check_no_identifier(X, [*kept, *dates])
-        _check_text(table, X, dates, one_hot)
+        check_text(table, X, dates, one_hot)
     if votes or not raw:
         check_finite(table, X)
     complete = _complete_rows(table, X, keys, policy, can_impute=not votes)
@@ -182,7 +178,7 @@ def read_dataset(
         if table.depth > 1
         else X.reset_index(drop=True),
         y=y.to_numpy(),
-        groups=None if groups is None else pd.factorize(keys[group])[0],
+        groups=None if groups is None else pd.factorize(keys.iloc[:, -1])[0],
         target=label,
         votes=votes,
         notes=tuple(table.notes),
@@ -212,30 +208,16 @@ def _skip_empty_rows(table: Table) -> None:
 
 
 def _feature_columns(table: Table, dropped: Collection[str], label: str, raw: bool) -> pd.DataFrame:
-    X = table.frame[[name for name in table.frame.columns if name not in dropped]]
+    X = table.frame.drop(columns=list(dropped))
     empty = X.columns[X.isna().all()]
     if len(empty) == X.shape[1]:
         raise ParameterError(
             f"There is no column with values besides {label!r}.", "Check {delimiter} and {drop}."
         )
     if raw or empty.empty:
-        return X.copy(deep=False)
+        return X
     table.notes.append(f"Left out for having no values: {show_labels(empty)}.")
     return X.drop(columns=empty)
-
-
-def _check_text(table: Table, X: pd.DataFrame, dates: Collection[str], one_hot: bool) -> None:
-    text = [name for name in text_columns(X) if name not in dates]
-    undeclared = [name for name in text if name not in table.nominal]
-    if undeclared and not one_hot:
-        raise ParameterError(
-            f"Some features hold text, such as {X[undeclared[0]].dropna().iloc[0]!r}: "
-            f"{show_labels(undeclared)}.",
-            "Pass {one_hot:True} to use them as categories, {drop} to leave them out, or "
-            "{votes:True} if the columns are members' predictions.",
-        )
-    if text:
-        table.notes.append(f"One-hot encoding {counted(len(text), 'text feature')}.")
 
 
 def _complete_rows(

@@ -21,17 +21,8 @@ def whole_number(text: str) -> int | None:
     return int(Decimal(text)) if _WHOLE.fullmatch(text) and Decimal(text) % 1 == 0 else None
 
 
-def as_labels(frame: pd.DataFrame) -> pd.DataFrame:
-    """Complete columns of labels in one type: integers, text, or fractions as they came."""
-    labels = pd.DataFrame({name: _plain_labels(column) for name, column in frame.items()})
-    return spelled(labels) if text_columns(labels) else labels
-
-
-def spelled(labels: pd.DataFrame) -> pd.DataFrame:
-    return labels.astype(dict.fromkeys(labels.columns.difference(text_columns(labels)), str))
-
-
 def _plain_labels(column: pd.Series) -> pd.Series:
+    """A complete column as integers, if all of its labels are whole numbers."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes, texts = column.array.codes, column.array.categories.tolist()
         numbers = [whole_number(str(text)) for text in texts]
@@ -50,6 +41,15 @@ def label_cells(table: Table, name: str) -> pd.Series:
     is_typed = column.dtype.kind in "biuf" and table.is_typed
     is_fraction = column.dtype.kind == "f" and (column.dropna() % 1 != 0).any()
     return column if is_typed or is_fraction else table.as_text([name])[name]
+
+
+def key_cells(table: Table, target: str, groups: str | int | None) -> pd.DataFrame:
+    """The labels, with their gaps. The last column holds the groups, if there are any."""
+    keys = pd.DataFrame({target: label_cells(table, target)})
+    if groups is not None:
+        group = table.find(groups, "groups")
+        keys[group] = table.as_text([group])[group]
+    return keys
 
 
 def as_target(table: Table, cells: pd.Series) -> pd.Series:
@@ -92,7 +92,7 @@ def _check_spellings(table: Table, y: pd.Series, counts: pd.Series) -> None:
 
 def as_votes(table: Table, frame: pd.DataFrame, as_text: bool) -> pd.DataFrame:
     """Members' complete columns in the type of their labels. Probabilities stay numbers."""
-    labels = as_labels(frame)
+    labels = pd.DataFrame({name: _plain_labels(column) for name, column in frame.items()})
     is_text = text_columns(labels) or (as_text and not any(map(is_float_dtype, labels.dtypes)))
     return table.as_text(frame.columns).loc[frame.index] if is_text else labels
 
@@ -101,25 +101,29 @@ def check_votes(table: Table, votes: pd.DataFrame, y: pd.Series) -> None:
     """Refuse a column that is no member and a misspelt vote; note other votes outside `y`."""
     if any(map(is_float_dtype, votes.dtypes)):
         return
-    classes = y.unique()
-    spellings = {loosely(str(label)): label for label in classes.tolist()}
-    strange = ~votes.isin(classes)
-    for name in votes.columns[strange.any()]:
-        if strange[name].all():
+    classes = y.unique().tolist()
+    spellings = {loosely(str(label)): label for label in classes}
+    strange: list[Any] = []
+    for name, column in votes.items():
+        cast = column.unique().tolist()
+        if set(cast).isdisjoint(classes):
             raise ParameterError(
                 f"Column {name!r} shares no label with the target ({show_labels(classes)}).",
                 "If it is not a member, pass {drop}.",
                 drop=[name],
             )
-        for vote in votes.loc[strange[name], name].unique().tolist():
+        for vote in set(cast).difference(classes, strange):
             if loosely(str(vote)) in spellings:
                 raise ValueError(
-                    f"The vote {vote!r} ({table.first_cell(votes[name] == vote)}) is spelled "
+                    f"The vote {vote!r} ({table.first_cell(column == vote)}) is spelled "
                     f"{spellings[loosely(str(vote))]!r} in the target. Spell both alike."
                 )
-    if n_strange := int(strange.to_numpy().sum()):
-        labels = show_labels(pd.unique(votes.to_numpy()[strange.to_numpy()]))
-        table.notes.append(f"{counted(n_strange, 'vote')} for labels outside the target: {labels}.")
+            strange.append(vote)
+    if strange:
+        found = counted(votes.isin(strange).to_numpy().sum(), "vote")
+        table.notes.append(
+            f"{found} for labels outside the target: {show_labels(sorted(strange))}."
+        )
 
 
 def as_classes(cells: pd.Series, classes: Any) -> pd.Series:

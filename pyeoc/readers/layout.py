@@ -1,48 +1,52 @@
 """Works out the delimiter, header and decimal mark of a text table from its first lines."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise, takewhile, zip_longest
+from itertools import chain, islice, pairwise, takewhile, zip_longest
 
 from pyeoc._errors import ParameterError
 from pyeoc.readers.number_marks import NumberMarks, find_marks
-from pyeoc.readers.records import Record, Syntax, check_width, find_syntax, lines_of
+from pyeoc.readers.records import Record, Syntax, check_width, find_syntax
 from pyeoc.readers.table import Dialect, check_distinct, positional_name
 
 Column = Sequence[str]
 
-_MIN_LINES, _MAX_LINES, _ENOUGH_CHARACTERS = 30, 300, 100_000
+_MIN_LINES, _MAX_LINES, _ENOUGH_BYTES = 30, 300, 100_000
 _MAX_CELLS = 50
 # In order of preference: commas and spaces also occur inside the cells of other files.
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
-_SPELLING_MATTERS = re.compile(r"^(0\d+|true|false)$", re.IGNORECASE | re.MULTILINE)
-_WORD = re.compile(r"(?!inf|nan)[^\W\d]", re.IGNORECASE)
+_SPELLING_MATTERS = re.compile(r"\n(0\d+|(?i:true|false))\n")
 _UNIT = re.compile(r"[^\d#]+\d?\W?")
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`names` is None without a header. `verbatim` columns would lose their spelling if parsed, and
-    `categorical` ones repeat a few words."""
+    """`verbatim` columns would lose their spelling if parsed. `n_digits` is for the other columns
+    whose first cells are whole numbers of one length, as codes are."""
 
     syntax: Syntax
     marks: NumberMarks
-    width: int
-    names: list[str] | None
+    names: list[str]
+    named: bool
     n_title_lines: int
     n_lines_before_data: int
-    verbatim: list[int]
-    categorical: list[int]
+    verbatim: list[str]
+    n_digits: dict[str, int]
+
+    @property
+    def width(self) -> int:
+        return len(self.names)
 
 
 def find_layout(content: bytes, dialect: Dialect) -> Layout:
     """The layout of UTF-8 `content`."""
     delimiters = [dialect.delimiter] if dialect.delimiter else _DELIMITERS
     lines, is_whole = _first_lines(content, dialect.skip_lines)
-    sample = "".join(lines).encode()
+    sample = "".join(lines[dialect.skip_lines :]).encode()
     readings = {
         mark: _records(lines, is_whole, find_syntax(sample, mark), dialect.skip_lines)
         for mark in delimiters
@@ -62,35 +66,32 @@ def find_layout(content: bytes, dialect: Dialect) -> Layout:
         raise ParameterError(
             "The file has no rows of data.", "If it has no header, pass {header:False}."
         )
-    syntax = find_syntax(content, delimiter)
     for record in records:
         if record.n_filled and record.line == record.last_line:
             check_width(record, width)
     columns = list(zip_longest(*(record.cells[:width] for record in records), fillvalue=""))
     if header and dialect.header is None:
         _check_header(header, records[0], columns, dialect.missing_marks)
+    names = _names(header, width, ends_empty=not any(columns[-1]))
+    samples = dict(zip(names, columns, strict=False))
     return Layout(
-        syntax=syntax,
-        marks=find_marks((cell for cells in columns for cell in cells), delimiter, dialect),
-        width=width,
-        names=_names(header, width, ends_empty=not any(columns[-1])) if header else None,
+        syntax=find_syntax(content, delimiter),
+        marks=find_marks(chain.from_iterable(columns), delimiter, dialect),
+        names=names,
+        named=header is not None,
         n_title_lines=sum(title.n_filled > 0 for title in titles),
         n_lines_before_data=header.last_line if header else dialect.skip_lines,
-        verbatim=[
-            i for i, cells in enumerate(columns) if _SPELLING_MATTERS.search("\n".join(cells))
-        ],
-        categorical=[
-            i for i, cells in enumerate(columns) if _repeats_words(cells, dialect.missing_marks)
-        ],
+        verbatim=[name for name, cells in samples.items() if _spelling_matters(cells)],
+        n_digits={name: n for name, cells in samples.items() if (n := _n_digits(cells)) > 1},
     )
 
 
 def _first_lines(content: bytes, n_skipped: int) -> tuple[list[str], bool]:
-    """Some lines, and whether they are all that there is."""
-    text = lines_of(content)
-    lines = list(islice(text, n_skipped, n_skipped + _MIN_LINES))
-    lines += text.readlines(_ENOUGH_CHARACTERS)
-    return lines[:_MAX_LINES], len(lines) <= _MAX_LINES and not text.read(1)
+    """The skipped lines and some more, and whether they are all that there is."""
+    stream, n_wanted = io.BytesIO(content), n_skipped + _MAX_LINES
+    lines = [*islice(stream, n_skipped + _MIN_LINES), *stream.readlines(_ENOUGH_BYTES)]
+    is_whole = len(lines) <= n_wanted and not stream.read(1)
+    return [line.decode() for line in lines[:n_wanted]], is_whole
 
 
 def _records(lines: list[str], is_whole: bool, syntax: Syntax, n_skipped: int) -> list[Record]:
@@ -128,9 +129,14 @@ def _titles(records: list[Record], width: int) -> list[Record]:
     return list(takewhile(lambda record: record.n_filled < needed, records))
 
 
-def _repeats_words(cells: Column, missing_marks: Sequence[str]) -> bool:
-    first = next((cell for cell in cells if cell and cell not in missing_marks), "")
-    return bool(_WORD.match(first)) and 2 * len(set(cells)) <= len(cells)
+def _spelling_matters(cells: Column) -> bool:
+    return bool(_SPELLING_MATTERS.search("\n".join(["", *cells, ""])))
+
+
+def _n_digits(cells: Column) -> int:
+    """The one length of the cells that are whole numbers, or 0."""
+    lengths = set(map(len, filter(str.isdigit, cells)))
+    return lengths.pop() if len(lengths) == 1 else 0
 
 
 def _check_header(
@@ -142,13 +148,14 @@ def _check_header(
             "Pass {header:False} and give columns by position (1, 2, ..., last), or "
             "{header:True} if these are names.",
         )
-    above_numbers = [
+    above_numbers = (
         cells[0]
         for cells in body
         if len(cells) > 5 and all(map(_NUMBER.fullmatch, cells[1:_MIN_LINES]))
         if cells[0] not in ("", *missing_marks)
-    ]
-    if len(above_numbers) > 1 and all(map(_UNIT.fullmatch, above_numbers)):
+    )
+    units = list(map(_UNIT.fullmatch, islice(above_numbers, _MAX_CELLS)))
+    if len(units) > 1 and all(units):
         raise ParameterError(
             f"Line {first.line} looks like units or a second row of names, not data.",
             "Remove it; or pass {skip_lines} if it has the names, or {header:True} if it is data.",
@@ -173,9 +180,9 @@ def _is_header(first: Record, body: Sequence[Column], missing_marks: Sequence[st
     )
 
 
-def _names(header: Record, width: int, ends_empty: bool) -> list[str]:
-    cells = header.cells
-    if any(cells[width:]):
+def _names(header: Record | None, width: int, ends_empty: bool) -> list[str]:
+    cells = header.cells if header else []
+    if header and any(cells[width:]):
         raise ParameterError(
             f"Line {header.line} has {len(cells)} names, but most rows have {width} cells.",
             "If it is not the header, pass {skip_lines}.",

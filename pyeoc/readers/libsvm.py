@@ -6,8 +6,7 @@ from codecs import BOM_UTF8
 
 import pandas as pd
 
-from pyeoc import _core
-from pyeoc.readers.table import Dialect, Table, positional_name
+from pyeoc.readers.table import Dialect, Table, positional_name, require_room
 
 _NUMBER = rb"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 _ROW = re.compile(rb"%b(?:[ \t]+(?:qid|\d+):%b)*" % (_NUMBER, _NUMBER))
@@ -28,16 +27,14 @@ def looks_like_libsvm(start: bytes) -> bool:
 def read_libsvm(content: bytes, dialect: Dialect) -> Table:
     from sklearn.datasets import load_svmlight_file
 
-    lines = b"\n".join(dialect.decode(content).encode().splitlines())
+    lines = io.BytesIO(dialect.as_utf8(content))
     try:
         # Indices are kept as written, so that two files agree whether or not both use index 0.
-        X, y = load_svmlight_file(io.BytesIO(lines), zero_based=True)
+        X, y = load_svmlight_file(lines, zero_based=True)
     except (ValueError, OverflowError) as error:
         raise ValueError(f"This is not LIBSVM's `label index:value ...` format: {error}") from None
     n_rows, n_columns = X.shape
-    _core.require_memory(
-        (16.0 * n_rows + 200) * n_columns, f"A dense {n_rows:,} × {n_columns:,} table"
-    )
+    require_room(n_rows, n_columns)
     first = 0 if (X.indices == 0).any() else 1
     frame = pd.DataFrame(
         X[:, first:].toarray(),

@@ -1,6 +1,8 @@
 """A file's columns as the input of a model that was fitted on another file."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,8 @@ from sklearn.utils import get_tags
 
 from pyeoc._errors import ParameterError
 from pyeoc.outputs.labels import show_labels
-from pyeoc.preprocessing import ColumnEncoder
-from pyeoc.preprocessing.number_text import plain_number
+from pyeoc.preprocessing import CategoryEncoding, ColumnEncoder, NumberEncoding
+from pyeoc.preprocessing.tables import Column
 from pyeoc.readers.columns import as_numbers, check_finite
 from pyeoc.readers.labels import as_classes, label_cells
 from pyeoc.readers.table import (
@@ -69,7 +71,7 @@ def _column_encoder(model: Any) -> ColumnEncoder | None:
 
 
 def _sources(
-    table: Table, names: list[str], aside: Collection[str | None], optional: Collection[str] = ()
+    table: Table, names: list[str], aside: Collection[str | None], optional: Sequence[str] = ()
 ) -> list[str]:
     """The table's column for each of the model's. `optional` ones are added if absent."""
     available = [name for name in table.frame.columns if name not in aside]
@@ -82,9 +84,12 @@ def _sources(
     elif (unnamed_model or not table.named) and len(available) == len(names) and not has_every_name:
         table.notes.append("Matched the columns by position.")
         return available
-    elif lacking := [name for name in optional if table.match(name) is None]:
+    else:
+        lacking = [
+            n for n, found in zip(optional, table.match_all(optional), strict=True) if not found
+        ]
         table.frame = table.frame.reindex(columns=[*table.frame.columns, *lacking])
-    sources = [table.match(name) for name in names]
+    sources = table.match_all(names)
     if absent := [name for name, source in zip(names, sources, strict=True) if source is None]:
         if unnamed_model or not table.named:
             raise ParameterError(
@@ -140,39 +145,35 @@ def _for_encoder(table: Table, sources: list[str], encoder: ColumnEncoder) -> pd
     """The columns, with text wherever the file's other rows could have made pandas parse it."""
     frame = table.frame[sources].copy(deep=False)
     encodings = {sources[position]: encoding for position, encoding in encoder.encodings_.items()}
-    levels = {name: set(e.levels) for name, e in encodings.items() if hasattr(e, "levels")}
-    unsure = [
-        name
-        for name, known in levels.items()
-        if frame[name].dtype != "category" or not frame[name].isin(known).all()
-    ]
-    # Dates, and numbers whose decimal comma the encoder reads itself.
-    verbatim = [
-        n for n, e in encodings.items() if n not in levels and getattr(e, "decimal", "") != "."
-    ]
+    categories = {name: e for name, e in encodings.items() if isinstance(e, CategoryEncoding)}
     if not table.is_typed:
-        written = table.as_written([*unsure, *verbatim])
+        unsure = [name for name, e in categories.items() if _may_lose_levels(table, name, e.levels)]
+        # The encoder reads these columns' decimal commas itself.
+        commas = [
+            n for n, e in encodings.items() if isinstance(e, NumberEncoding) and e.decimal == ","
+        ]
+        written = table.as_written([*unsure, *commas])
         for name in unsure:
-            frame[name] = _as_levels(written[name], levels[name], table)
-        for name in verbatim:
+            frame[name] = map_texts(
+                written[name], partial(_level, table, {*categories[name].levels})
+            )
+        for name in commas:
             frame[name] = trimmed(written[name], table.missing_marks)
-    for name in unsure:
-        if new := _new_levels(frame[name], levels[name]):
-            table.notes.append(f"New in {name!r}: {show_labels(new)}.")
+    for name, encoding in categories.items():
+        texts = list(map(str, frame[name].dropna().unique()))
+        is_new = np.isnan(encoding.encode(Column([*texts], np.arange(len(texts))))[:, 0])
+        if is_new.any():
+            table.notes.append(f"New in {name!r}: {show_labels([*compress(texts, is_new)])}.")
     return frame
 
 
-def _new_levels(column: pd.Series, known: set[str]) -> list[str]:
-    numbers = set(map(plain_number, known)) - {None}
-    texts = map(str, column.dropna().unique())
-    return [text for text in texts if text not in known and plain_number(text) not in numbers]
+def _may_lose_levels(table: Table, name: str, levels: list[str]) -> bool:
+    """Whether the column was parsed, or one of the model's levels would be tidied when read."""
+    is_text = table.frame[name].dtype == "category"
+    return not is_text or any(_level(table, (), level) != level for level in levels if level)
 
 
-def _as_levels(written: pd.Series, known: Collection[str], table: Table) -> pd.Categorical:
-    """Each cell as it is if that is a level, and else as it would be read for training."""
-
-    def level(cell: str) -> str | None:
-        text = cell if cell in known else trim(cell, table.missing_marks)
-        return text if text is None or text in known else table.respell(text)
-
-    return map_texts(written, level)
+def _level(table: Table, levels: Collection[str], cell: str) -> str | None:
+    """The cell as it is if that is a level, and else as it would be read for training."""
+    text = cell if cell in levels else trim(table.missing_marks, cell)
+    return text if text is None or text in levels else table.respell(text)

@@ -5,27 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-import pandas as pd
-
 from pyeoc._errors import ParameterError
+from pyeoc.preprocessing.cells import spread_sample
+from pyeoc.preprocessing.number_text import parse_quantity
 from pyeoc.readers.table import Dialect, Table, map_texts, text_columns
 
 # A currency or a unit may stand beside a number, as in "€ 1,50" or "12,5 kg".
 _BEFORE, _AFTER = r"[-+$€£¥ ]{0,3}", r"(?:[eE][-+]?\d+)?(?: ?[^\d\s.,:]{1,4})?"
-# No mark between thousands has other than three digits after it, or a lone zero before it.
-_DECIMAL = r"(?:0?{0}\d+|\d{{4,}}{0}\d+|\d+{0}(?:\d{{1,2}}|\d{{4,}}))"
-_GROUPED = r"[1-9]\d{{0,2}}(?:(?:{1}\d{{3}})+{0}\d+|(?:{1}\d{{3}}){{2,}})"
 _SPACE = "[ \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]"
-
-
-def _cell(number: str) -> re.Pattern[str]:
-    return re.compile(f"({_BEFORE})({number})({_AFTER})")
-
-
-_POINTS_BETWEEN_THOUSANDS = _cell(_GROUPED.format(",", r"\."))
-_SHOWS_COMMA = _cell(_DECIMAL.format(",") + "|" + _GROUPED.format(",", rf"(?:\.|{_SPACE})"))
-_SHOWS_POINT = _cell(_DECIMAL.format(r"\.") + "|" + _GROUPED.format(r"\.", ","))
-_AMBIGUOUS = r"[-+]?[1-9]\d{{0,2}}{0}\d{{3}}"
+_AMBIGUOUS = r"[-+]?[1-9]\d{{0,2}}[{0}]\d{{3}}"
+_SAMPLED_CELLS = 5000
 
 
 @dataclass(frozen=True)
@@ -40,7 +29,7 @@ class NumberMarks:
     def _number(self) -> re.Pattern[str]:
         between = _SPACE if self.thousands is None else f"(?:{re.escape(self.thousands)}|{_SPACE})"
         whole, decimal = rf"\d{{1,3}}(?:{between}\d{{3}})+|\d+", re.escape(self.decimal)
-        return _cell(rf"(?:{whole})(?:{decimal}\d*)?|{decimal}\d+")
+        return re.compile(rf"({_BEFORE})((?:{whole})(?:{decimal}\d*)?|{decimal}\d+)({_AFTER})")
 
     def respell(self, text: str) -> str:
         """A number with a decimal point and no other mark. Any other text stays as it is."""
@@ -51,6 +40,7 @@ class NumberMarks:
 
 
 def find_marks(cells: Iterable[str], delimiter: str, dialect: Dialect) -> NumberMarks:
+    """The marks that the dialect gives, or else the decimal mark that reads more of the cells."""
     if dialect.decimal or dialect.thousands:
         decimal = dialect.decimal or ("," if dialect.thousands == "." else ".")
         if decimal == dialect.thousands:
@@ -58,35 +48,31 @@ def find_marks(cells: Iterable[str], delimiter: str, dialect: Dialect) -> Number
         return NumberMarks(decimal, dialect.thousands, "." if decimal == "," else None)
     if delimiter == ",":
         return NumberMarks()
-    distinct = set(cells)
-    n_commas = sum(bool(_SHOWS_COMMA.fullmatch(cell)) for cell in distinct)
-    n_points = sum(bool(_SHOWS_POINT.fullmatch(cell)) for cell in distinct)
-    doubts = list(filter(re.compile(_AMBIGUOUS.format(r"\.")).fullmatch, distinct))
-    # Where semicolons part the cells, points often part thousands.
-    if doubts and delimiter == ";" and not n_commas + n_points:
-        raise _ambiguous(repr(min(doubts)), ".")
-    if n_commas <= n_points:
-        return NumberMarks(doubtful=None if n_points else ",")
-    grouped = any(map(_POINTS_BETWEEN_THOUSANDS.fullmatch, distinct))
-    return NumberMarks(",", "." if grouped else None, ".")
+    marked = list(dict.fromkeys(cell for cell in cells if "," in cell or "." in cell))
+    sample = spread_sample(marked, _SAMPLED_CELLS)
+    by_point, by_comma = ({cell for cell in sample if parse_quantity(cell, mark)} for mark in ".,")
+    only_point, only_comma = by_point - by_comma, by_comma - by_point
+    # Where semicolons separate the cells, points often separate thousands.
+    if delimiter == ";" and by_point == by_comma:
+        for cell in filter(re.compile(_AMBIGUOUS.format(".")).fullmatch, sample):
+            raise _ambiguous(repr(cell), ".")
+    if len(only_comma) <= len(only_point):
+        return NumberMarks(doubtful=None if only_point else ",")
+    if any(re.search(r"\d\.\d", cell) for cell in only_comma):
+        return NumberMarks(",", thousands=".")
+    return NumberMarks(",", doubtful=".")
 
 
 def respell_numbers(table: Table, marks: NumberMarks) -> None:
     """Rewrite the numbers in the columns that were read as text. Refuse one that is ambiguous."""
     table.respell = marks.respell
     for name in text_columns(table.frame):
-        column = table.frame[name]
-        if marks.doubtful not in (None, marks.thousands):
-            _refuse_ambiguous(table, column, str(marks.doubtful))
+        if marks.doubtful and marks.doubtful != marks.thousands:
+            column, pattern = table.frame[name], _AMBIGUOUS.format(marks.doubtful)
+            for cell in filter(re.compile(pattern).fullmatch, column.array.categories):
+                raise _ambiguous(f"{cell!r} ({table.first_cell(column == cell)})", marks.doubtful)
         if marks.decimal != "." or marks.thousands:
-            table.frame[name] = map_texts(column, marks.respell)
-
-
-def _refuse_ambiguous(table: Table, column: pd.Series, mark: str) -> None:
-    texts = column.array.categories
-    if len(found := texts[texts.str.fullmatch(_AMBIGUOUS.format(re.escape(mark)))]):
-        flagged = column.isin(found)
-        raise _ambiguous(f"{column[flagged].iloc[0]!r} ({table.first_cell(flagged)})", mark)
+            table.frame[name] = map_texts(table.frame[name], marks.respell)
 
 
 def _ambiguous(cell: str, mark: str) -> ParameterError:

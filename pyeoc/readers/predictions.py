@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -27,16 +29,13 @@ _FOLD = re.compile(r"(?i)(k|cv_?)?fold(_?id)?")
 _ROUNDING = 0.005
 
 
-def model_files(paths: Iterable[str], aside: Collection[str | None] = ()) -> dict[str, Path]:
+def model_files(paths: Iterable[str], aside: Collection[str | None] = ()) -> dict[str, str]:
     """Each model's file by its name. A folder stands for its tables, but for those `aside`."""
     skipped = {Path(path).resolve() for path in aside if path}
-    files: dict[str, Path] = {}
+    files: dict[str, str] = {}
     for path in map(Path, paths):
-        found = [path]
-        if path.is_dir():
-            found = [
-                f for f in sorted(path.iterdir()) if _is_table(f) and f.resolve() not in skipped
-            ]
+        listed = (f for f in path.iterdir() if _is_table(f) and f.resolve() not in skipped)
+        found = sorted(listed) if path.is_dir() else [path]
         if not found:
             raise ValueError(f"{path} holds no CSV, Parquet or .npy file.")
         for file in found:
@@ -45,7 +44,7 @@ def model_files(paths: Iterable[str], aside: Collection[str | None] = ()) -> dic
                     f"{files[name]} and {file} both stand for the model {name!r}. Give the "
                     "out-of-fold files and the test files apart, with one of each for a model."
                 )
-            files[name] = file
+            files[name] = str(file)
     return files
 
 
@@ -65,11 +64,46 @@ def _model_name(file: Path) -> str:
     return "model"
 
 
-def read_ids(table: Table, column: str | None) -> pd.Index | None:
-    """The identifiers as written. None if no column is asked for, or the format has no names."""
-    if column is None or (table.is_typed and not table.named):
-        return None
-    name = table.find(column, "id")
+@dataclass(frozen=True)
+class Rows:
+    """How many rows a file has, and their identifiers as written, if it has any."""
+
+    path: str
+    count: int
+    ids: pd.Index | None
+
+    def has_order_of(self, other: "Rows") -> bool:
+        return self.ids is not None and self.ids.equals(other.ids)
+
+    def order_of(self, other: "Rows") -> NDArray[np.intp]:
+        """Where each of the other file's rows stands in this one. Both must have the same rows."""
+        if self.ids is None and self.count != other.count:
+            raise ValueError(
+                f"{self.path}: It has {self.count:,} rows and no ids, and {other.path} has "
+                f"{other.count:,} rows."
+            )
+        if self.ids is None or self.has_order_of(other):
+            return np.arange(self.count)
+        if other.ids is None:
+            raise ValueError(f"{self.path}: It has ids, but {other.path} has none to join them to.")
+        ids, wanted = self.ids.str.strip(), other.ids.str.strip()
+        order, problems = ids.get_indexer(wanted), []
+        if len(lacked := wanted[order < 0]):
+            problems += [
+                f"lacks {counted(len(lacked), 'id')} of {other.path}: {show_labels(lacked)}"
+            ]
+        if len(extra := ids.delete(order[order >= 0])):
+            problems += [f"has {counted(len(extra), 'extra id')}: {show_labels(extra)}"]
+        if problems:
+            raise ValueError(f"{self.path}: It {'; and it '.join(problems)}.")
+        return order
+
+
+def read_rows(path: str, table: Table, id_column: str | None) -> Rows:
+    """The table's rows. They have no ids if no column is given, or the format has no names."""
+    if id_column is None or (table.is_typed and not table.named):
+        return Rows(path, len(table.frame), None)
+    name = table.find(id_column, "id")
     written = table.as_written([name])[name]
     keys = written.str.strip()
     if (keys == "").any():
@@ -79,22 +113,7 @@ def read_ids(table: Table, column: str | None) -> pd.Index | None:
             f"{counted(repeated.sum(), 'id')} repeated, such as {keys[repeated].iloc[0]!r} "
             f"({table.first_cell(repeated)})."
         )
-    return pd.Index(written, dtype=object, name=name)
-
-
-def row_order(ids: pd.Index, wanted: pd.Index, source: str) -> NDArray[np.intp]:
-    """Where each of the `wanted` ids, which come from the file `source`, stands among `ids`."""
-    ids, wanted = ids.str.strip(), wanted.str.strip()
-    order = ids.get_indexer(wanted)
-    problems = []
-    if len(missing := wanted[order < 0]):
-        problems.append(f"lacks {counted(len(missing), 'id')} of {source}: {show_labels(missing)}")
-    if len(ids) > len(wanted) - len(missing):
-        extra = ids[~ids.isin(wanted)]
-        problems.append(f"has {counted(len(extra), 'extra id')}: {show_labels(extra)}")
-    if problems:
-        raise ValueError(f"It {'; and it '.join(problems)}.")
-    return order
+    return Rows(path, len(written), pd.Index(written, dtype=str))
 
 
 def class_columns(names: Sequence[str], classes: NDArray[Any]) -> list[int]:
@@ -118,12 +137,7 @@ def class_columns(names: Sequence[str], classes: NDArray[Any]) -> list[int]:
 
 def _named_classes(names: Sequence[str], classes: NDArray[Any]) -> dict[str, int]:
     found: dict[str, int] = {}
-    for spell, prefix in (
-        (str, "^"),
-        (loosely, "^"),
-        (str, _CLASS_PREFIX),
-        (loosely, _CLASS_PREFIX),
-    ):
+    for prefix, spell in product(("^", _CLASS_PREFIX), (str, loosely)):
         positions = {spell(str(label)): i for i, label in enumerate(classes.tolist())}
         for name in names:
             position = positions.get(spell(re.sub(prefix, "", name)))

@@ -1,7 +1,6 @@
 """The records of a delimited file, through the csv module. A record may span several lines."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pyeoc._errors import ParameterError
 
-# A tab-parted cell that opens with a quote, and is not a quoted text on one line.
+# A tab-separated cell that opens with a quote, and is not a quoted text on one line.
 _STRAY_QUOTE = re.compile(rb'"(?<![^\t\r\n]")(?!(?:[^"\t\r\n]|"")*+"(?:[\t\r\n]|$))')
 _MAX_CELL_LENGTH = 2**31 - 1
 
@@ -28,45 +27,46 @@ class Record(NamedTuple):
 
 @dataclass(frozen=True)
 class Syntax:
-    """How lines part into cells. If `quoted` is False, a quote is a character like any other."""
+    """How lines split into cells. If `quoted` is False, a quote is a character like any other."""
 
     delimiter: str
     quoted: bool = True
 
-    def records(self, lines: Iterable[str], n_lines_before: int) -> Iterator[Record]:
-        """Every record but the blank lines."""
-        source: list[str] = []
-
-        def remembered() -> Iterator[str]:
-            for line in lines:
-                source.append(line)
-                yield re.sub(r"[ \t]+", " ", line.strip()) + "\n" if self.delimiter == " " else line
-
+    def records(self, lines: list[str], n_skipped: int = 0) -> Iterator[Record]:
+        """Every record below the skipped lines. A blank line is not one."""
+        reader, last = self._reader(lines[n_skipped:]), n_skipped
         blanks = " \t\r\n" if self.delimiter == " " else " \t\r\n".replace(self.delimiter, "")
-        limit, last = csv.field_size_limit(_MAX_CELL_LENGTH), n_lines_before
+        limit = csv.field_size_limit(_MAX_CELL_LENGTH)
         try:
-            for cells in self._reader(remembered()):
-                first, last = last + 1, last + len(source)
-                if len(source) > 1 or source[0].strip(blanks):
+            for cells in reader:
+                first, last = last + 1, n_skipped + reader.line_num
+                if lines[first - 1].strip(blanks):
                     yield Record(first, last, cells)
-                source.clear()
         finally:
             csv.field_size_limit(limit)
 
+    def record(self, line: str, number: int) -> Record:
+        """The record that fills this one line."""
+        if '"' in line:
+            return Record(number, number, next(self.records([line])).cells)
+        return Record(number, number, line.split(None if self.delimiter == " " else self.delimiter))
+
     def check_quotes(self, lines: list[str], record: Record) -> None:
-        """Refuse a record whose `lines` only a stray quote holds together."""
+        """Refuse a record whose lines only a stray quote holds together."""
         try:
-            list(self._reader(lines, strict=True))
+            list(self._reader(lines[record.line - 1 : record.last_line], strict=True))
         except csv.Error:
             raise ValueError(
                 f"A quote on line {record.line} is never closed properly, and swallows the lines "
                 f"up to {record.last_line}. Remove it, or double it and put the cell in quotes."
             ) from None
 
-    def _reader(self, lines: Iterable[str], **options: Any) -> Iterator[list[str]]:
+    def _reader(self, lines: Iterable[str], strict: bool = False) -> Any:
+        if self.delimiter == " ":
+            lines = (re.sub(r"[ \t]+", " ", line.strip()) + "\n" for line in lines)
         quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         return csv.reader(
-            lines, delimiter=self.delimiter, quoting=quoting, skipinitialspace=True, **options
+            lines, delimiter=self.delimiter, quoting=quoting, skipinitialspace=True, strict=strict
         )
 
 
@@ -79,13 +79,11 @@ def find_syntax(content: bytes, delimiter: str) -> Syntax:
     return Syntax(delimiter, quoted=len(set(below_titles)) > 1)
 
 
-def lines_of(content: bytes) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="")
-
-
 def check_width(record: Record, width: int) -> None:
-    if len(record.cells) != width:
+    """Refuse a row of another width, unless it is short and holds nothing."""
+    n_cells = len(record.cells)
+    if n_cells > width or (n_cells < width and any(map(str.strip, record.cells))):
         raise ParameterError(
-            f"Line {record.line} has {len(record.cells)} cell(s) where most have {width}.",
+            f"Line {record.line} has {n_cells} cell(s) where most have {width}.",
             "Correct it, or pass {delimiter}, or {skip_lines} for lines above the table.",
         )

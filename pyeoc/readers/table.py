@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
+from pyeoc import _core
 from pyeoc._errors import ParameterError
 from pyeoc.outputs.labels import show_labels
 
@@ -55,14 +57,19 @@ class Dialect:
     missing_marks: Sequence[str] = MISSING_MARKS
     sheet: str | None = None
 
-    def decode(self, content: bytes) -> str:
+    def as_utf8(self, content: bytes) -> bytes:
+        """A text file's content in UTF-8, with a line feed at the end of each line."""
         try:
-            return content.decode(self.encoding)
+            content = content.decode(self.encoding).encode()
         except UnicodeError:
             raise ParameterError(
                 f"The file is not {self.encoding.removesuffix('-sig')} text.",
                 "Name its encoding, as in {encoding:cp1252} or {encoding:utf-16}.",
             ) from None
+        if (position := content.find(b"\0")) >= 0:
+            line = content.count(b"\n", 0, position) + 1
+            raise ValueError(f"Line {line} holds a NUL character, so the file is not plain text.")
+        return re.sub(b"\r(?!\n)", b"\n", content) if b"\r" in content else content
 
 
 @dataclass
@@ -139,17 +146,22 @@ class Table:
 
     def match(self, name: str) -> str | None:
         """The column of this name, or the only one that differs from it in case or punctuation."""
-        if name in self.frame.columns:
-            return name
-        alike = [other for other in self.frame.columns if loosely(other) == loosely(name)]
-        return alike[0] if len(alike) == 1 else None
+        return self.match_all([name])[0]
+
+    def match_all(self, names: Sequence[str]) -> list[str | None]:
+        """What `match` gives for each of these names."""
+        columns = set(self.frame.columns.tolist())
+        alike: dict[str, str | None] = {}
+        for column in () if columns.issuperset(names) else columns:
+            alike[loosely(column)] = None if loosely(column) in alike else column
+        return [name if name in columns else alike.get(loosely(name)) for name in names]
 
     def as_written(self, names: Sequence[str]) -> pd.DataFrame:
         """These columns as the text that the file holds, with "" for an empty cell."""
         distinct = list(dict.fromkeys(names))
-        cells = self.reread(distinct) if self.reread and distinct else self.frame[distinct]
-        texts = {name: _spelled(cells[name]) for name in distinct}
-        return pd.DataFrame(texts, cells.index).loc[self.frame.index]
+        if self.reread and distinct:
+            return self.reread(distinct)[distinct].reindex(self.frame.index)
+        return spelled(self.frame[distinct])
 
     def as_text(self, names: Sequence[str]) -> pd.DataFrame:
         """These columns as trimmed text, even where it spells numbers. Gaps stay gaps."""
@@ -172,35 +184,32 @@ def _is_trimmed(dtype: object) -> bool:
     return isinstance(dtype, pd.CategoricalDtype) and infer_dtype(dtype.categories) == "string"
 
 
-def _spelled(column: pd.Series) -> pd.Series:
-    is_text = infer_dtype(column) == "string"
-    texts = (column if is_text else column.astype(str)).astype(object)
-    if column.dtype.kind == "f":
-        texts = texts.str.removesuffix(".0")
-    return texts.where(column.notna(), "")
+def spelled(frame: pd.DataFrame) -> pd.DataFrame:
+    """Typed columns as text, with "" for a gap."""
+    texts = frame.astype(str).astype(object)
+    for name in frame.select_dtypes("floating"):
+        texts[name] = texts[name].str.removesuffix(".0")
+    return texts.where(frame.notna(), "")
 
 
 def trimmed(column: pd.Series, missing_marks: Sequence[str]) -> pd.Categorical:
     """Text as categories, so that this and each later step looks at a text once, not once a row."""
-    return map_texts(column, lambda text: trim(text, missing_marks))
+    return map_texts(column, partial(trim, frozenset(missing_marks)))
 
 
-def trim(text: str, missing_marks: Sequence[str]) -> str | None:
+def trim(missing_marks: Container[str], text: str) -> str | None:
     text = unicodedata.normalize("NFC", text.replace("\N{NO-BREAK SPACE}", " ").strip())
     return text if text and text not in missing_marks else None
 
 
 def map_texts(column: pd.Series, change: Callable[[str], str | None]) -> pd.Categorical:
     """The column with `change` applied to its distinct texts. Those that become equal merge."""
-    is_coded = isinstance(column.dtype, pd.CategoricalDtype)
-    codes, texts = (
-        (column.array.codes, column.array.categories) if is_coded else pd.factorize(column)
-    )
-    changed = [change(str(text)) for text in texts.tolist()]
-    merged, categories = pd.factorize(np.array(changed, dtype=object))
-    return pd.Categorical.from_codes(
-        np.append(merged, -1)[codes], pd.Index(categories, dtype=object)
-    )
+    codes, texts = pd.factorize(column.array)
+    # The None at the end serves the gaps, whose code is -1.
+    changed = np.array([*map(change, map(str, texts.tolist())), None], dtype=object)
+    merged, categories = pd.factorize(changed)
+    dtype = pd.CategoricalDtype(pd.Index(categories, dtype=object))
+    return pd.Categorical.from_codes(merged[codes], dtype=dtype, validate=False)
 
 
 def loosely(text: str) -> str:
@@ -209,7 +218,7 @@ def loosely(text: str) -> str:
 
 
 def text_columns(frame: pd.DataFrame) -> list[str]:
-    return [name for name, dtype in frame.dtypes.items() if dtype.kind in "OU"]
+    return frame.columns[[dtype.kind in "OU" for dtype in frame.dtypes.tolist()]].tolist()
 
 
 def positional_name(position: int) -> str:
@@ -219,6 +228,13 @@ def positional_name(position: int) -> str:
 def check_distinct(names: Sequence[str]) -> None:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise ValueError(f"More than one column is called {show_labels(repeated)}; rename them.")
+
+
+def require_room(n_rows: int, n_columns: int) -> None:
+    """Refuse a table whose cells would not fit in memory twice, as they must while it is read."""
+    _core.require_memory(
+        (16.0 * n_rows + 200) * n_columns, f"A dense {n_rows:,} × {n_columns:,} table"
+    )
 
 
 def counted(count: int, noun: str) -> str:

@@ -72,6 +72,24 @@ def test_predict_reads_a_row_alone_as_in_its_table_and_scores_it(run, customers)
         assert alone["p_yes"][0] == pytest.approx(whole["p_yes"][row], abs=1e-9)
 
 
+def test_codes_and_labels_with_leading_zeros_are_read_as_in_python(run):
+    codes = pd.Series(["01", "22", "33", "44"] * 20)
+    X, y = (
+        pd.DataFrame({"code": codes}),
+        codes.map({"01": "01", "22": "02", "33": "01", "44": "10"}),
+    )
+    X.assign(churned=y).to_csv("a.csv", index=False)
+    run(f"fit a.csv {FAST} --class-weight 01=2 -o model")
+    model = pyeoc.EnsembleClassifier(effort="fast", class_weight={"01": 2}, random_state=0).fit(
+        X, y
+    )
+    assert pyeoc.load("model").encoder_.kinds_ == model.encoder_.kinds_ == ["category"]
+    written = pd.read_csv(io.StringIO(run("predict model a.csv --proba").out), dtype=str)
+    assert written.pop("prediction").tolist() == y.tolist()
+    assert written.columns.tolist() == ["p_01", "p_02", "p_10"]
+    np.testing.assert_allclose(written.astype(float), model.predict_proba(X), atol=1e-6)
+
+
 def test_options_reach_the_model(run, customers):
     customers.assign(churned=customers["churned"].map({"no": 0, "yes": 1})).to_csv(
         "a.csv", index=False

@@ -64,6 +64,16 @@ def test_a_sparse_row_leaves_out_zeros_and_first_values(saved):
     assert data.weights.tolist() == [1, 3, 1]
 
 
+def test_cells_come_back_as_written(saved):
+    table = read_table(saved(HEAD + "1.10,'x'\nNaN, y \n?,? % none\n"))
+    assert table.as_written(["a", "kind"]).to_numpy().tolist() == [
+        ["1.10", "x"],
+        ["NaN", "y"],
+        ["", ""],
+    ]
+    np.testing.assert_array_equal(table.frame["a"], [1.1, np.nan, np.nan])
+
+
 def test_a_row_of_missing_values_is_a_row(saved):
     assert read_table(saved(HEAD + "1,x\n?,?\n\n3,y\n")).frame.index.tolist() == [5, 6, 8]
 
@@ -71,7 +81,7 @@ def test_a_row_of_missing_values_is_a_row(saved):
 @pytest.mark.parametrize("seed", range(5))
 def test_any_quoted_text_comes_back(saved, seed):
     rng = np.random.default_rng(seed)
-    texts = ["".join(rng.choice(list("a ,'\"\\%{}?\n\t@"), rng.integers(4))) for _ in range(60)]
+    texts = ["".join(rng.choice(list("a ,'\"\\%{}?\n\t@\x1f"), rng.integers(4))) for _ in range(60)]
 
     def quoted(text):
         quote = rng.choice(["'", '"'])

@@ -99,6 +99,7 @@ def test_a_doubt_names_the_parameter_that_settles_it(read, option):
         (text(ROWS * 20) + "1,2,3,4,5\n", "Line 602 has 5"),
         (with_cell(3, 1, "1_234").replace(",", ";").replace(".", ",").replace("_", "."), "1.234"),
         (text(ROWS * 20) + "1,2,oak\n", "Line 602 has 3"),
+        (text(ROWS * 20) + '\n1,2,"red,oak"\n', "Line 603 has 3"),
         (text(ROWS * 20) + '1,2,3,"oak\n' + text(header=None), "quote on line 602"),
         (text() + '1,2,3,"oak', "quote on line 32 is never closed"),
         (text(ROWS * 20) + text(), "Line 602 repeats the header"),
@@ -206,6 +207,14 @@ def test_a_late_label_keeps_its_leading_zero(read):
     content = "a,kind\n" + "0.5,7\n0.5,8\n" * 200 + "0.5,007\n"
     assert set(read(content).y) == {"7", "8", "007"}
     assert read("a,kind\n0.5,1.0e+00\n0.5,-1.0\n0.5,+1\n").y.tolist() == [1, -1, 1]
+
+
+@pytest.mark.parametrize("late", ["01", "1"])
+def test_codes_keep_a_leading_zero_that_first_shows_late(read, late):
+    codes = ["22", "33"] * 200 + [late]
+    content = text([[code, "xy"[i % 2]] for i, code in enumerate(codes)], ["code", "kind"])
+    expected = codes if late == "01" else list(map(int, codes))
+    assert read(content, raw=True).X["code"].tolist() == expected
 
 
 def test_groups_are_told_apart_by_their_text(read):

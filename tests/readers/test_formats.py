@@ -91,6 +91,8 @@ def test_parquet_keeps_types_and_long_identifiers(tmp_path):
     assert data.X.drop(columns="width").equals(TREES[["tag", "planted"]].astype({"tag": object}))
     pq.write_table(pa.table({"id": [2**60 + 1, None]}), path)
     assert read_table(path).as_written(["id"])["id"].tolist() == [str(2**60 + 1), ""]
+    TREES.rename_axis("n").to_parquet(path)
+    assert read_table(path).as_written(["n"])["n"].tolist() == ["0", "1", "2"]
 
 
 def test_a_workbook_with_notes_a_title_and_a_margin(tmp_path):
