@@ -73,12 +73,8 @@ def accuracies(case: Case) -> dict[str, float]:
 
 def print_costs() -> None:
     rng = np.random.default_rng(0)
-    for n_rows, width, jittered in [
-        (4000, 50, 0),
-        (100, 20_000, 0),
-        (10**6, 50, 0),
-        (10**5, 50, 1),
-    ]:
+    shapes = [(4000, 50, False), (100, 20_000, False), (10**6, 50, False), (10**5, 50, True)]
+    for n_rows, width, jittered in shapes:
         X = rng.standard_normal((n_rows, width), np.float32)
         y = X[:, 0] > 0
         if jittered:

@@ -87,6 +87,7 @@ class FittedPool(BaseEstimatorPool):
     )
 
     prefitted = True
+    # 1 if `training_hashes_` came from a format 1 file, which hashed rows in another way.
     hash_format_ = 2
     # The ensemble that held the members, as long as the pool has them all. It is not saved.
     _parent: Any
@@ -135,7 +136,6 @@ class FittedPool(BaseEstimatorPool):
         queries = self._check_queries(data.X)
         outputs = self._outputs(queries, kind)
         if self.check_unseen and self.training_hashes_ is not None:
-            # Hashes from a format 1 file can only be compared with hashes made in that way.
             hasher = hash_rows_as_format_1 if self.hash_format_ == 1 else hash_rows
             if n_seen := count_repeated(self.training_hashes_, hasher(self._select(data.X))):
                 refuse(f"{n_seen:,} of these {len(codes):,} rows are in X_train.")
@@ -160,14 +160,19 @@ class FittedPool(BaseEstimatorPool):
         return tags
 
     def _describe_inputs(self) -> None:
+        """Record what the members, or their ensemble, report about the columns that they read.
+
+        `member_columns_` and `member_inputs_` are the names and the number, if all report the
+        same. `column_order_` has the names if those that report any agree.
+        """
         readers = self.estimators_ if self._parent is None else [self._parent]
         names = [reported_names(reader) for reader in readers]
         columns, order = _shared(names), _shared([own for own in names if own is not None])
         self.member_columns_ = None if columns is None else np.array(columns, dtype=object)
         self.column_order_ = order
-        # Members that were fitted on different frames each pick their own columns. A CatBoost
-        # model that was loaded from a file reports 0 features.
+        # A CatBoost model that was loaded from a file reports 0 features.
         widths = [getattr(reader, "n_features_in_", None) or None for reader in readers]
+        # Members that were fitted on different frames each pick their own columns by name.
         self.member_inputs_ = _shared(widths) if columns is not None or not any(names) else None
         self.__dict__.update(_input_width(self.transformers_, self.member_inputs_))
         # Forests, bagging and boosting turn a frame into an array before their members see it.

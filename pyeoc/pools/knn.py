@@ -131,6 +131,7 @@ class RandomSubspaceKNN(SubspacePool):
         )
 
     def _predict(self, X: NDArray[Any], kind: Kind, left_out: LeftOut) -> NDArray[Any]:
+        # This part of the core takes the training rows' groups first.
         groups = None if left_out[0] is None else left_out[::-1]
         if kind == "votes":
             return self._native.votes(X, groups)

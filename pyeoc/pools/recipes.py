@@ -55,6 +55,9 @@ class Recipe:
         count = max(1, round(self.row_fraction * len(rows)))
         if count < len(rows) or self.bootstrap:
             rows = np.sort(rng.choice(rows, count, replace=self.bootstrap))
+        if weights is not None and weights[rows].any() and is_pairwise(estimator):
+            # libsvm drops the rows of weight 0 itself, and then reads the wrong columns.
+            rows = rows[weights[rows] > 0]
         if not np.array_equal(rows, np.arange(len(codes))):
             X, codes = take_rows(X, rows), codes[rows]
             weights = None if weights is None else weights[rows]

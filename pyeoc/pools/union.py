@@ -223,15 +223,10 @@ class PoolUnion(Pool):
         for part, positions in zip(self.parts_, self.positions_, strict=True):
             own = weights[positions]
             if weight := own.sum():
-                totals += weight * self._aligned(part.predict_proba(X, own), part.classes_)
+                # The part's mean is aligned with all the classes as one member would be.
+                mean = Outputs(part.predict_proba(X, own)[:, None], part.classes_)
+                totals += weight * encode_fitted(mean, self.classes_, 1).values[:, 0]
         return totals
-
-    def _aligned(self, mean: NDArray[np.float64], classes: NDArray[Any]) -> NDArray[np.float64]:
-        if classes.tolist() == self.classes_.tolist():
-            return mean
-        aligned = np.zeros((len(mean), len(self.classes_)))
-        aligned[:, encode_known(classes, self.classes_, "A pool")] = mean
-        return aligned
 
     def _subset(self, indices: NDArray[np.intp]) -> Self:
         kept = super()._subset(indices)

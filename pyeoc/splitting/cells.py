@@ -12,7 +12,7 @@ from pyeoc.preprocessing.number_text import parse_quantity
 
 # A text becomes a whole number below this, which single precision holds exactly.
 _TEXT_CODES = 2**24
-_VALUES_PER_BLOCK = 2**22
+_VALUES_PER_BLOCK, _MIN_BLOCK_WIDTH = 2**20, 32
 _SAMPLED_LEVELS = 32
 # Texts with so few levels, such as "1" to "5", are categories even if they read as numbers.
 _MAX_LEVELS_OF_A_SCALE = 20
@@ -45,19 +45,25 @@ def read_blocks(X: Any, parse: bool = False) -> Iterator[Block]:
         frame = X
     elif hasattr(X, "columns"):
         names = getattr(X, "column_names", X.columns)
-        frame = pd.DataFrame({name: np.asarray(X[name]) for name in names}, copy=False)
+        frame = pd.DataFrame({name: X[name].to_numpy() for name in names})
     elif (cells := _as_array(X)).dtype.kind in "biuf":
-        yield Block(np.arange(cells.shape[1]), cells)
+        for part in _parts(*cells.shape):
+            yield Block(np.arange(cells.shape[1])[part], cells[:, part])
         return
     else:
         frame = pd.DataFrame(cells).infer_objects()
     is_numeric = np.array([dtype.kind in "biuf" for dtype in frame.dtypes], bool)
-    numeric, step = np.flatnonzero(is_numeric), 1 + _VALUES_PER_BLOCK // max(len(frame), 1)
-    for start in range(0, len(numeric), step):
-        positions = numeric[start : start + step]
+    for part in _parts(len(frame), is_numeric.sum()):
+        positions = np.flatnonzero(is_numeric)[part]
         yield Block(positions, frame.iloc[:, positions].to_numpy(np.float64, na_value=np.nan))
-    for position in np.flatnonzero(~is_numeric):
-        yield _read_column(position, frame.iloc[:, position], parse)
+    others = np.flatnonzero(~is_numeric).tolist()
+    for position, (_, column) in zip(others, frame.iloc[:, others].items(), strict=True):
+        yield _read_column(position, column, parse)
+
+
+def _parts(n_rows: int, n_columns: int) -> list[slice]:
+    step = max(_MIN_BLOCK_WIDTH, _VALUES_PER_BLOCK // max(n_rows, 1))
+    return [slice(start, start + step) for start in range(0, n_columns, step)]
 
 
 def _as_array(X: Any) -> NDArray[Any]:
@@ -68,10 +74,10 @@ def _as_array(X: Any) -> NDArray[Any]:
 
 def _read_column(position: int, column: pd.Series, parse: bool) -> Block:
     try:
-        codes, levels = pd.factorize(column)
+        codes, levels = pd.factorize(column.array)
     except TypeError:
         codes, levels = pd.factorize(column.map(str, na_action="ignore"))
-    levels = pd.Index(levels).to_numpy()
+    levels = np.asarray(levels)
     values, hashes = _read_levels(levels)
     if parse and hashes.any() and _are_written_numbers(levels):
         values[hashes != 0] = [_as_number(level) for level in levels[hashes != 0]]
@@ -82,8 +88,10 @@ def _read_column(position: int, column: pd.Series, parse: bool) -> Block:
 
 
 def _are_written_numbers(levels: NDArray[Any]) -> bool:
+    if len(levels) <= _MAX_LEVELS_OF_A_SCALE:
+        return False
     sample = [_as_number(level) for level in levels[:: 1 + len(levels) // _SAMPLED_LEVELS]]
-    return len(levels) > _MAX_LEVELS_OF_A_SCALE and bool(np.isnan(sample).mean() < 0.5)
+    return bool(np.isnan(sample).mean() < 0.5)
 
 
 def _as_number(level: Any) -> float:

@@ -18,7 +18,12 @@ Mask = NDArray[np.bool_]
 
 
 class Sign(NamedTuple):
-    """How tight and unlikely sets must be, and how many probes must be in one, to show copies."""
+    """One way for the probes to show copies.
+
+    A probe is a hit if its set's ratio is at most `max_ratio`, and the log odds against chance
+    exceed `min_evidence`. A class, or the whole table, needs `min_hits` hits and `min_rate` of its
+    probes. Labels may differ within the sets at most `max_disputed` times as often as between them.
+    """
 
     max_ratio: float
     min_evidence: float
@@ -35,11 +40,14 @@ _MAX_RATIO = 0.55
 _CERTAIN = 20.0
 # The bonus in log odds for a tie in a continuous column, which is rarer than 1 in n.
 _CONTINUOUS_TIE = 4.0
+# A class was oversampled if so many of its probes, and this fraction of them, are repeats.
 _MIN_OVERSAMPLED, _MIN_OVERSAMPLED_RATE = 8, 0.35
 _MIN_POINTS_TO_SEE_REPETITION = 20
 _MIN_DIMENSIONS_TO_TRIM = 6
+# Distinct rows that occur this often on average may be draws from a few things.
 _MIN_DRAWS = 8
 _MAX_CLUSTERS, _MIN_CLUSTER_SIZE, _MIN_CLUSTER_RATIO = 80, 14, 0.1
+# The fraction of the probes that must be in loose sets.
 _MIN_LOOSE_RATE = 0.65
 # How often chance may give a set that is taken for tight, and one that is taken for loose.
 _RARELY, _SELDOM = 0.002, 0.3
@@ -199,7 +207,7 @@ def _convincing(table: DistinctRows, sets: TightSets, codes: NDArray[Any]) -> Ma
 
 
 def _leaking(table: DistinctRows, sets: TightSets) -> Mask:
-    """Loose sets, if most probes are in one and it tells their label as the next row does not.
+    """The probes in loose sets, if most are in one and share its label but not the next row's.
 
     In few dimensions, jittered copies are hardly nearer than other rows, and only this shows them.
     """

@@ -7,14 +7,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from pyeoc import _core
 from pyeoc._checks import check_choice
 from pyeoc._rows import count_rows
+from pyeoc.splitting.cells import count_columns
 from pyeoc.splitting.copies import find_copies
 from pyeoc.splitting.distinct import DistinctRows
 from pyeoc.splitting.groups import connect, encode_groups
 from pyeoc.splitting.interpolation import find_interpolated
 from pyeoc.splitting.order import leaks_through_order, make_blocks, sit_together
-from pyeoc.splitting.points import as_points, as_table
+from pyeoc.splitting.points import MAX_DIMENSIONS, as_points, as_table
 
 Groups = NDArray[np.int32]
 
@@ -39,8 +41,6 @@ class Dependence:
         What was found, in a sentence or two. Empty if nothing was.
     ordered : bool
         Whether the groups are blocks of consecutive rows.
-    has_copies : bool
-        Whether copies or near copies were found.
 
     Examples
     --------
@@ -53,7 +53,6 @@ class Dependence:
     weights: NDArray[np.float64] | None = None
     description: str = ""
     ordered: bool = False
-    has_copies: bool = False
 
 
 def find_dependence(
@@ -102,6 +101,10 @@ def find_dependence(
     if check == "none" or n_rows < _MIN_ROWS:
         return Dependence(given)
     X = as_table(X)
+    # The points are held a few times over, and each class's probes have offsets to neighbours.
+    width = min(count_columns(X), MAX_DIMENSIONS) + 6
+    size = 20.0 * n_rows + 500.0 * min(n_rows, 5 * (codes.max() + 1))
+    _core.require_memory(size * width, "Looking for dependent rows")
     points, real = as_points(X), np.arange(n_rows)
     table = DistinctRows.of(points, codes)
     findings, weights, ordered = [], np.ones(n_rows), False
@@ -119,9 +122,11 @@ def find_dependence(
     joined = encode_groups(given, n_rows)
     if copies is not None:
         sizes = np.bincount(copies)
+        sizes = sizes[sizes > 1]
+        sets = "one set" if len(sizes) == 1 else f"{len(sizes):,} sets"
         findings.append(
-            f"{sizes[sizes > 1].sum():,} rows are copies or near copies, in "
-            f"{(sizes > 1).sum():,} sets; each set is held out whole."
+            f"{sizes.sum():,} rows are copies or near copies, in {sets}; "
+            "each set is held out whole."
         )
         originals = np.arange(n_rows)
         originals[real] = real[_first_rows(copies)]
@@ -151,7 +156,6 @@ def find_dependence(
         None if weights.all() else weights,
         " ".join(findings),
         ordered,
-        copies is not None,
     )
 
 

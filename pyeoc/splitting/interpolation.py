@@ -15,6 +15,7 @@ from pyeoc.splitting.points import Coordinates
 Mask = NDArray[np.bool_]
 
 _N_NEIGHBORS, _N_PROBES = 24, 256
+# A hit is a probe that lies between two neighbours. Rounded values give more by chance.
 _MIN_HITS, _MIN_HIT_RATE, _MIN_ROUNDED_HIT_RATE = 3, 0.08, 0.25
 # A class with so many probes and no hit is not searched.
 _ENOUGH_PROBES = 30
@@ -23,8 +24,9 @@ _MIN_PARENTS = 3
 _MAX_STEPS = (1e-4, 0.3)
 # How often two neighbours may be in line with a point by chance.
 _CHANCE = 5e-5
-_MAX_PARALLEL_ANGLE = 1e-4
-_MIN_APPENDED, _MIN_SHARE_NEARER, _STANDARD_ERRORS = 20, 0.65, 4
+# What single precision may add to a step, in standard deviations.
+_MAX_STEP_ERROR = 1e-5
+_MIN_APPENDED, _MIN_FRACTION_NEARER, _STANDARD_ERRORS = 20, 0.65, 4
 
 
 def find_interpolated(table: DistinctRows, codes: NDArray[Any], units: Coordinates) -> Mask | None:
@@ -32,7 +34,7 @@ def find_interpolated(table: DistinctRows, codes: NDArray[Any], units: Coordinat
     steps = np.array([_step(column) for column in table.points.T])
     exact, rounded = ((units > 0) & (steps <= max_step) for max_step in _MAX_STEPS)
     made, appended = _in_line(table, units, steps, exact), _appended(table, codes)
-    # Rows in line are proof, and a run at the end is only a sign: it may be the real rows.
+    # A run at the end may be the real rows, so it counts only if most rows in line are within it.
     if 2 * (made & appended).sum() >= made.sum():
         made |= appended
     if not made.any():
@@ -70,7 +72,8 @@ def _are_nearer(table: DistinctRows, children: NDArray[Any], parents: NDArray[An
     among = find_nearest(points[:n_parents], rows[: n_parents : 1 + n_parents // _N_PROBES], 1)
     found, usual = (np.linalg.norm(near.offsets(points), axis=2) for near in (to_parent, among))
     error = np.sqrt((1 / len(usual) + 1 / len(found)) / 12)
-    return bool((found < usual.T).mean() > max(_MIN_SHARE_NEARER, 0.5 + _STANDARD_ERRORS * error))
+    nearer = (found < usual.T).mean()
+    return bool(nearer > max(_MIN_FRACTION_NEARER, 0.5 + _STANDARD_ERRORS * error))
 
 
 def _step(values: NDArray[np.float32]) -> float:
@@ -88,7 +91,9 @@ def _in_line(table: DistinctRows, units: Coordinates, steps: NDArray[Any], fine:
     for code in _suspect_classes(table, fine, rounding, min_rate):
         members = np.flatnonzero(table.codes == code)
         inner = _peel(table.points[members], fine, units, rounding)
-        if inner.mean() >= min_rate and (~inner).sum() >= _MIN_PARENTS:
+        # Nobody oversamples a class that is the largest already.
+        largest_other = np.delete(np.bincount(table.codes[table.of_row]), code).max()
+        if inner.mean() >= min_rate and _MIN_PARENTS <= (~inner).sum() < largest_other:
             made[members[inner]] = True
     return made[table.of_row]
 
@@ -112,18 +117,16 @@ def _suspect_classes(table: DistinctRows, fine: Mask, rounding: float, min_rate:
 
 
 def _off_grid(offsets: Coordinates, classes: NDArray[Any], chosen: Mask) -> Coordinates:
-    """The chosen probes' offsets, with 0 for those that are parallel to one in another class.
+    """The chosen probes' offsets, with 0 for those that also occur in another class.
 
     Rounded values lie on a grid, whose lines survive a linear map such as principal components.
-    Unlike the lines between a row's parents, they run in the same directions everywhere.
+    A grid has the same steps everywhere, whereas an interpolated row is at a random place.
     """
     _, k, width = offsets.shape
-    lengths = np.maximum(np.linalg.norm(offsets, axis=2, keepdims=True), 1e-30)
-    directions = (offsets / lengths).reshape(-1, width)
-    asked = np.flatnonzero(chosen.repeat(k))
-    most_alike = find_nearest(directions, asked, 1, classes.repeat(k))
-    angles = np.linalg.norm(most_alike.offsets(directions), axis=2).reshape(-1, k, 1)
-    return np.where(angles < _MAX_PARALLEL_ANGLE, 0, offsets[chosen])
+    steps, asked = offsets.reshape(-1, width), np.flatnonzero(chosen.repeat(k))
+    most_alike = find_nearest(steps, asked, 1, classes.repeat(k))
+    differences = np.linalg.norm(most_alike.offsets(steps), axis=2).reshape(-1, k, 1)
+    return np.where(differences < _MAX_STEP_ERROR, 0, offsets[chosen])
 
 
 def _peel(points: Coordinates, fine: Mask, units: Coordinates, rounding: float) -> Mask:

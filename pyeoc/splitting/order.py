@@ -137,7 +137,7 @@ def _sortable_columns(X: Any, rows: Rows) -> dict[int, NDArray[np.float64]]:
 
 
 def _find_sorting(columns: dict[int, NDArray[np.float64]], codes: NDArray[Any]) -> Sorting:
-    """Takes the coarsest column that is sorted within the runs so far, until none is."""
+    """The sort keys in turn: each is a coarse column that is sorted within the runs so far."""
     candidates = columns | {-1: codes.astype(np.float64)}
     keys: list[int] = []
     tied = np.ones(len(codes) - 1, bool)
@@ -168,7 +168,7 @@ def _is_sorted(values: NDArray[np.float64], tied: NDArray[np.bool_], runs: Rows)
         return False
     # A one-hot column has zeros on both sides of its ones.
     starts = starts[values[starts] != 0]
-    return len(np.unique(np.c_[runs[starts], values[starts]], axis=0)) == len(starts)
+    return len(set(zip(runs[starts].tolist(), values[starts].tolist(), strict=True))) == len(starts)
 
 
 def _like_orders(

@@ -63,35 +63,31 @@ def as_points(X: Any) -> Points:
     n_rows, width = count_rows(X), count_columns(X)
     is_wide = width > MAX_DIMENSIONS
     blocks = [Block(np.arange(MAX_DIMENSIONS), _folded(X, width))] if is_wide else table_blocks(X)
-    columns = (
-        (j, values, block.text_hashes is not None)
-        for block in blocks
-        for j, values in zip(block.positions, block.values.T, strict=True)
-    )
     coordinates = np.zeros((np.clip(width, 1, MAX_DIMENSIONS), n_rows), np.float32)
-    fractional, numbering, serial = np.zeros((3, len(coordinates)), bool)
+    fractional, is_sure_id, is_possible_id = np.zeros((3, len(coordinates)), bool)
     units = np.zeros(len(coordinates))
     sampled = np.random.RandomState(0).permutation(n_rows)[:_SAMPLED_VALUES]
-    for j, column, is_text in columns:
-        values = column.astype(np.float64)
-        values[np.isinf(values)] = np.nan
-        sample = values[sampled]
-        fractional[j] = (sample % 1 > 0).any()
-        coordinates[j], scale = _scaled(values, sample)
-        units[j] = scale if not is_text and np.isfinite(scale) else 0
-        if _is_nearly_unique(sample):
-            serial[j] = is_monotone(values)
-            numbering[j] = not fractional[j] and _is_nearly_unique(values)
-            serial[j] |= numbering[j] and is_text
-    # Many such columns are measurements in whole units, or functions of the one that is sorted.
+    for positions, block, text_hashes in blocks:
+        is_text = text_hashes is not None
+        for j, column in zip(positions, block.T, strict=True):
+            values = column.astype(np.float64)
+            values[np.isinf(values)] = np.nan
+            fractional[j] = (values[sampled] % 1 > 0).any()
+            coordinates[j], scale = _scaled(values, values[sampled])
+            units[j] = scale if not is_text and np.isfinite(scale) else 0
+            if _is_nearly_unique(values[sampled]):
+                is_possible_id[j] = not fractional[j] and _is_nearly_unique(values)
+                is_sure_id[j] = is_monotone(values) or (is_possible_id[j] and is_text)
+    # A table has few identifiers. If many columns look like one, they are measurements in whole
+    # units, or functions of the column by which the table is sorted.
     kept = np.ones(len(coordinates), bool)
-    for identifiers in (serial, serial | numbering):
+    for identifiers in (is_sure_id, is_sure_id | is_possible_id):
         if identifiers.sum() <= min(_MAX_IDENTIFIERS, len(kept) // 2):
             kept = ~identifiers
     coordinates[~kept] = 0
-    positions = np.full(len(kept), -1) if is_wide else np.arange(len(kept))
+    columns = np.full(len(kept), -1) if is_wide else np.arange(len(kept))
     units = np.where(kept, units, 0) / units[kept].max(initial=1e-300)
-    return Points(coordinates.T.copy(), fractional & kept, units.astype(np.float32), positions)
+    return Points(coordinates.T.copy(), fractional & kept, units.astype(np.float32), columns)
 
 
 def is_monotone(values: NDArray[Any], within: NDArray[np.bool_] | None = None) -> bool:
@@ -102,21 +98,21 @@ def is_monotone(values: NDArray[Any], within: NDArray[np.bool_] | None = None) -
 
 
 def _folded(X: Any, width: int) -> NDArray[np.float64]:
+    """Each column times a random factor, added to one of `MAX_DIMENSIONS` sums."""
     rng = np.random.RandomState(0)
     factors, targets = rng.uniform(1, 2, width), rng.permutation(width) % MAX_DIMENSIONS
     factors *= rng.choice([-1, 1], width)
-    fold = sparse.csr_matrix((factors, (np.arange(width), targets)), (width, MAX_DIMENSIONS))
     if hasattr(X, "tocsr"):
         cells = X.tocsr()
         finite = sparse.csr_matrix((_finite(cells.data), cells.indices, cells.indptr), X.shape)
+        fold = sparse.csr_matrix((factors, (np.arange(width), targets)), (width, MAX_DIMENSIONS))
         return (finite @ fold).toarray()
-    folded = np.zeros((count_rows(X), MAX_DIMENSIONS), order="F")
+    folded = np.zeros((MAX_DIMENSIONS, count_rows(X)))
     for positions, values, _ in read_blocks(X, parse=True):
-        reached = np.unique(targets[positions])
-        own, step = fold[positions][:, reached], 1 + 2**20 // len(positions)
-        for start in range(0, len(values), step):
-            folded[start : start + step, reached] += _finite(values[start : start + step]) @ own
-    return folded
+        terms = np.multiply(_finite(values).T, factors[positions, None], order="C")
+        for target, term in zip(targets[positions], terms, strict=True):
+            folded[target] += term
+    return folded.T
 
 
 def _finite(values: NDArray[Any]) -> NDArray[Any]:
@@ -124,7 +120,10 @@ def _finite(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def _scaled(values: NDArray[np.float64], sample: NDArray[np.float64]) -> tuple[NDArray[Any], float]:
-    """Less the median, over a standard deviation that a few outliers do not inflate."""
+    """The values less their median, in units of a robust standard deviation, and that unit.
+
+    Both come from the sample, unless it is constant.
+    """
     with np.errstate(over="ignore", invalid="ignore"):
         for known in (sample, values):
             known = np.sort(known[~np.isnan(known)])

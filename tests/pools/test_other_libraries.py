@@ -177,6 +177,14 @@ def test_precomputed_matrices_are_cut_in_both_directions(model):
         pool.fit(matrix[:50], y[:50])
 
 
+def test_a_precomputed_kernel_loses_the_columns_of_rows_without_weight():
+    matrix, kept = np.exp(-np.abs(X[:, None] - X).sum(axis=2)), np.arange(len(y)) % 3 > 0
+    model = SVC(kernel="precomputed")
+    pool = EstimatorPool([model]).fit(matrix, y, sample_weight=kept)
+    expected = model.fit(matrix[kept][:, kept], y[kept]).predict(matrix[:, kept])
+    assert_array_equal(pool.predict(matrix), expected)
+
+
 def test_nullable_frames_reach_bagged_members():
     table = MIXED.drop(columns="soil").convert_dtypes()
     own = ensemble.BaggingClassifier(ensemble.HistGradientBoostingClassifier(max_iter=2), 2)

@@ -68,7 +68,7 @@ def test_copies_are_grouped_with_their_originals(alteration, n_features):
         altered = np.where(np.arange(450)[:, None] % 2, altered, X[source])
     found = find_dependence(altered, y[source])
     assert partition(found.groups) == partition(source)
-    assert found.weights is None and found.has_copies and "copies" in found.description
+    assert found.weights is None and "copies" in found.description
 
 
 @pytest.mark.parametrize("n_features", [2, 4])
@@ -279,6 +279,13 @@ def test_the_lines_of_a_mapped_grid_are_no_sign_of_interpolation(linear_map):
         *SMOTE(random_state=0).fit_resample(linear_map(X)[kept], y[kept])
     ).weights
     assert not weights[115:].any()
+
+
+def test_a_column_that_varies_alone_in_the_largest_class_is_no_sign_of_interpolation():
+    X, _, rng = noisy_rows(400, 6)
+    X[100:, 1:] = X[100 + np.arange(300) // 3, 1:]
+    order = rng.permutation(400)
+    assert find_dependence(PCA().fit_transform(X)[order], order >= 100).weights is None
 
 
 def test_blocks_bring_the_estimate_for_drifting_rows_to_the_truth():
