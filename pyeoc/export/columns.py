@@ -57,7 +57,8 @@ def _declare_inputs(
     table = graph.input("X", bool(texts), encoder.n_features_in_)
 
     def read(positions: list[int]) -> Tensor:
-        block = graph.columns(table, positions)
+        is_whole = len(positions) == encoder.n_features_in_
+        block = table if is_whole else graph.columns(table, positions)
         return _parsed(graph, block) if texts and positions[0] not in texts else block
 
     return read

@@ -59,23 +59,19 @@ def _scaled_numbers(graph: Graph, scaling: Scaling, x: Tensor) -> Tensor:
     """Linear interpolation, after a binary search among each column's knots."""
     numbers = graph.fill_gaps(graph.columns(x, scaling.numbers), scaling.medians)
     numbers = graph.op("Min", graph.op("Max", numbers, scaling.knots[:, 0]), scaling.knots[:, -1])
-    n_columns, n_knots = scaling.knots.shape
+    n_knots = scaling.knots.shape[1]
     n_steps = n_knots.bit_length()
-    padding = ((0, 0), (0, 2**n_steps - n_knots))
-    knots = np.pad(scaling.knots, padding, constant_values=np.inf).ravel()
-    values = np.pad(scaling.values, padding, mode="edge").ravel()
-    places = graph.constant(np.arange(n_columns) * 2**n_steps)
-    knots_tensor, values_tensor = graph.constant(knots), graph.constant(values)
-    for step in reversed(range(n_steps)):
-        further = graph.op("Add", places, np.int64(2**step))
-        is_passed = graph.op("LessOrEqual", graph.op("Gather", knots_tensor, further), numbers)
-        places = graph.op("Where", is_passed, further, places)
-    following = graph.op("Add", places, np.int64(1))
-    start, end, low, high = (
-        graph.op("Gather", table, at)
-        for table in (knots_tensor, values_tensor)
-        for at in (places, following)
-    )
+    padding = ((0, 2**n_steps - n_knots), (0, 0))
+    knots = graph.constant(np.pad(scaling.knots.T, padding, constant_values=np.inf))
+    values = graph.constant(np.pad(scaling.values.T, padding, mode="edge"))
+    places = graph.cast(graph.op("Mul", numbers, 0.0), np.int32)
+    for step in 2 ** np.arange(n_steps, dtype=np.int32)[::-1]:
+        further = graph.op("GatherElements", knots, graph.op("Add", places, step))
+        is_passed = graph.cast(graph.op("LessOrEqual", further, numbers), np.int32)
+        places = graph.op("Add", places, graph.op("Mul", is_passed, step))
+    ends = places, graph.op("Add", places, np.int32(1))
+    start, end = (graph.op("GatherElements", knots, at) for at in ends)
+    low, high = (graph.op("GatherElements", values, at) for at in ends)
     fraction = graph.op("Div", graph.op("Sub", numbers, start), graph.op("Sub", end, start))
     rise = graph.op("Mul", fraction, graph.op("Sub", high, low))
     return graph.cast(graph.op("Add", low, rise), np.float32)

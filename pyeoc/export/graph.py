@@ -137,17 +137,8 @@ class Graph:
 
 
 def _attribute(name: str, value: Any) -> onnx.AttributeProto:
-    if name.endswith("_tensor"):
-        return helper.make_attribute(name, numpy_helper.from_array(value))
-    # The helper would test the type of each of the millions of items that a forest can have.
-    if isinstance(value, np.ndarray) and value.dtype.kind == "S":
-        return onnx.AttributeProto(
-            name=name, type=onnx.AttributeProto.STRINGS, strings=value.tolist()
-        )
     if isinstance(value, np.ndarray):
-        return onnx.AttributeProto(
-            name=name, type=onnx.AttributeProto.INTS, ints=value.astype(np.int64).tolist()
-        )
+        value = numpy_helper.from_array(value) if name.endswith("_tensor") else value.tolist()
     return helper.make_attribute(name, value)
 
 
