@@ -99,10 +99,10 @@ class ShrunkClassifier(ClassifierMixin, BaseEstimator):
         """
         if not hasattr(self, "trees_"):
             check_is_fitted(self)
-        log_odds = [
-            self.trees_.raw_scores(encode(self.encoder_, rows))
-            for rows in row_batches(transform(self.transformers_, X), self.encoder_.n_features_in_)
-        ]
+        for step in self.transformers_:
+            X = step.transform(X)
+        batches = row_batches(X, self.encoder_.n_features_in_)
+        log_odds = [self.trees_.raw_scores(encode(self.encoder_, rows)) for rows in batches]
         return softmax(with_first_class(np.concatenate(log_odds)))
 
     def predict(self, X: Rows) -> NDArray[Any]:
@@ -148,12 +148,6 @@ class ShrunkClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
-
-
-def transform(steps: list[Any], X: Rows) -> Rows:
-    for step in steps:
-        X = step.transform(X)
-    return X
 
 
 def encode(encoder: ColumnEncoder, X: Rows) -> Matrix:

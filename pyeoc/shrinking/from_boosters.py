@@ -2,8 +2,8 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ def import_lightgbm(model: Any, X: Rows) -> ImportedModel:
     if steepness:
         trees = replace(trees, values=trees.values * float(steepness[1]))
     probabilities = getattr(model, "predict_proba", model.predict)(X)
-    read = partial(_with_codes, booster.pandas_categorical or _categories_of(X))
+    read = _reader(X, booster.pandas_categorical)
     can_refit = booster is not model and booster.best_iteration <= 0
     unfitted = clone(model).set_params(verbosity=-1) if can_refit else None
     return imported_booster(model, trees, X, probabilities, read, unfitted)
@@ -49,28 +49,25 @@ def import_xgboost(model: Any, X: Rows) -> ImportedModel:
         probabilities = booster.predict(xgboost.DMatrix(X, enable_categorical=True))
     else:
         probabilities = model.predict_proba(X)
-    read = partial(_with_codes, _categories_of(X))
+    read = _reader(X, None)
     unfitted = None if is_plain or stopped_early else clone(model).set_params(verbosity=0)
     return imported_booster(model, trees, X, probabilities, read, unfitted)
 
 
-def _categorical_columns(X: Rows) -> list[int]:
+def _reader(X: Rows, categories: list[list[Any]] | None) -> Callable[[Rows], Matrix]:
+    """Reads each categorical column as positions in its `categories`, by default those of X."""
     dtypes = X.dtypes if isinstance(X, pd.DataFrame) else []
-    return [i for i, dtype in enumerate(dtypes) if isinstance(dtype, pd.CategoricalDtype)]
+    columns = [i for i, dtype in enumerate(dtypes) if isinstance(dtype, pd.CategoricalDtype)]
+    categories = categories or [X.iloc[:, i].cat.categories for i in columns]
 
-
-def _categories_of(X: Rows) -> list[list[Any]]:
-    return [X.iloc[:, i].cat.categories.tolist() for i in _categorical_columns(X)]
-
-
-def _with_codes(categories: list[list[Any]], X: Rows) -> Matrix:
-    """The matrix in which each categorical column holds positions in its list of categories."""
-    if columns := _categorical_columns(X):
-        X = X.copy()
+    def with_codes(frame: pd.DataFrame) -> Matrix:
+        frame = frame.copy()
         for position, levels in zip(columns, categories, strict=True):
-            codes = X.iloc[:, position].cat.set_categories(levels).cat.codes.to_numpy()
-            X.isetitem(position, np.where(codes < 0, np.nan, codes))
-    return as_matrix(X)
+            codes = frame.iloc[:, position].cat.set_categories(levels).cat.codes.to_numpy()
+            frame.isetitem(position, np.where(codes < 0, np.nan, codes))
+        return as_matrix(frame)
+
+    return with_codes if columns else as_matrix
 
 
 def _xgboost_trees(learner: dict[str, Any]) -> AdditiveTrees:

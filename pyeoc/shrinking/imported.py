@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,17 @@ def as_matrix(X: Rows) -> Matrix:
     return np.asarray(X, np.float64)
 
 
+def transformed(steps: list[Any], X: Rows) -> Rows:
+    """The steps' output, as a pandas frame, a sparse matrix by rows or an array."""
+    for step in steps:
+        X = step.transform(X)
+    if isinstance(X, pd.DataFrame):
+        return X
+    if hasattr(X, "to_pandas"):
+        return X.to_pandas()
+    return X.tocsr() if sparse.issparse(X) else np.asarray(X)
+
+
 @dataclass(frozen=True)
 class ImportedModel:
     """A model's trees, and how it uses them.
@@ -41,6 +52,10 @@ class ImportedModel:
     is_booster: bool = False
     read: Callable[[Rows], Matrix] = as_matrix
     unfitted: Any = None
+
+    def after(self, steps: list[Any]) -> Self:
+        """The same model, for input that has yet to go through these transformers."""
+        return replace(self, read=lambda X: self.read(transformed(steps, X)))
 
 
 def imported_booster(

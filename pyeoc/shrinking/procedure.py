@@ -24,7 +24,7 @@ from pyeoc.shrinking.importing import find_importer
 from pyeoc.shrinking.matching import Floats, Leaves, choose_trees, fit_leaves, probabilities_of
 from pyeoc.shrinking.rounds import reweighted
 from pyeoc.shrinking.synthetic import mixed_rows
-from pyeoc.shrinking.teacher import Teacher, make_teacher, transformed
+from pyeoc.shrinking.teacher import Teacher, make_teacher
 from pyeoc.splitting import sample_rows
 from pyeoc.trees.additive import AdditiveTrees, Matrix
 
@@ -129,9 +129,7 @@ def shrink(
 
     budget, whole = _budget(teacher, max_trees, room), teacher
     if y is not None and whole.imported.unfitted is not None:
-        given = transformed(steps, X)
-        trees = reweighted(whole.trees, whole.imported, given, codes, len(sample), rng)
-        teacher = replace(whole, trees=trees)
+        teacher = reweighted(whole, steps, X, codes, rng)
     members = _choose_members(teacher, budget, rng)
     kept = _refitted(teacher, teacher.trees.take(members), rng)
     return _assemble(teacher, kept, members, _agreement(whole, kept, rng))

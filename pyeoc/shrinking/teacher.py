@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -12,9 +11,9 @@ from pyeoc import _core
 from pyeoc._rows import take_rows
 from pyeoc.preprocessing import ColumnEncoder
 from pyeoc.preprocessing.tables import as_table
-from pyeoc.shrinking.classifier import encode, transform
+from pyeoc.shrinking.classifier import encode
 from pyeoc.shrinking.folding import UnfoldableError, encoder_of, fold
-from pyeoc.shrinking.imported import ImportedModel, Rows, as_matrix
+from pyeoc.shrinking.imported import ImportedModel, Rows, as_matrix, transformed
 from pyeoc.shrinking.importing import Importer
 from pyeoc.shrinking.matching import probabilities_of
 from pyeoc.shrinking.probing import is_columnwise
@@ -91,34 +90,15 @@ def make_teacher(
 def _on_columns(
     imported: ImportedModel, steps: list[Any], X: Rows
 ) -> tuple[ColumnEncoder, AdditiveTrees]:
-    trees = imported.trees
-    if sparse.issparse(X):
-        if not steps:
-            return encoder_of(as_table(X[:1].toarray()), {}, []), trees
-        if X.shape[0] * X.shape[1] > _MAX_DENSIFIED_CELLS:
-            raise UnfoldableError("its sparse input is too large to be made dense.")
-        return fold(
-            trees,
-            lambda rows: imported.read(transform(steps, sparse.csr_matrix(rows))),
-            X.toarray(),
+    trees, read = imported.trees, imported.after(steps).read
+    if not sparse.issparse(X):
+        table = as_table(X)
+        is_plain = imported.read is as_matrix and table.is_numeric.all() and not len(trees.levels)
+        return (
+            (encoder_of(table, {}, []), trees) if is_plain and not steps else fold(trees, read, X)
         )
-    table = as_table(X)
-    if not steps and not len(trees.levels) and table.is_numeric.all() and _reads_as_is(imported, X):
-        return encoder_of(table, {}, []), trees
-    return fold(trees, lambda rows: imported.read(transformed(steps, rows)), X)
-
-
-def _reads_as_is(imported: ImportedModel, X: Rows) -> bool:
-    """Histogram boosting moves categorical columns to the front, even if it never splits them."""
-    few = take_rows(X, slice(_MAX_CHECKED_ROWS))
-    return np.array_equal(imported.read(few), as_matrix(few), equal_nan=True)
-
-
-def transformed(steps: list[Any], X: Rows) -> Rows:
-    """The steps' output, as a pandas frame, a sparse matrix by rows or an array."""
-    X = transform(steps, X)
-    if isinstance(X, pd.DataFrame):
-        return X
-    if hasattr(X, "to_pandas"):
-        return X.to_pandas()
-    return X.tocsr() if sparse.issparse(X) else np.asarray(X)
+    if not steps:
+        return encoder_of(as_table(X[:1].toarray()), {}, []), trees
+    if X.shape[0] * X.shape[1] > _MAX_DENSIFIED_CELLS:
+        raise UnfoldableError("its sparse input is too large to be made dense.")
+    return fold(trees, lambda rows: read(sparse.csr_matrix(rows)), X.toarray())

@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
 from lightgbm import LGBMClassifier
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_classification
 from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingClassifier
+from sklearn.feature_selection import SelectKBest
 from sklearn.metrics import log_loss
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from xgboost import XGBClassifier
 
 from pyeoc.shrinking import shrink
@@ -63,6 +67,31 @@ def test_other_rows_or_labels_do_not_spoil_the_model():
     model = HASTY["lightgbm"]().fit(X, y)
     assert is_imitated(model, X, np.roll(y, 1))
     assert is_imitated(model, X_test[:N_TRAIN], y_test[:N_TRAIN])
+
+
+def test_copies_of_rows_are_held_out_together():
+    X, y, X_test, y_test = noisy()
+    rows = np.random.default_rng(0).integers(N_TRAIN, size=1600)
+    whole = HASTY["lightgbm"]().fit(X[rows], y[rows])
+    small = shrink(whole, X[rows], y[rows], max_members=6, random_state=0)
+    shrunk, full = (log_loss(y_test, model.predict_proba(X_test)) for model in (small, whole))
+    assert shrunk < 0.8 * full
+
+
+def test_steps_that_read_the_labels_are_refitted_for_each_copy():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(600, 1500)), rng.integers(2, size=600)
+    whole = make_pipeline(SelectKBest(k=40), HASTY["lightgbm"]()).fit(X[:150], y[:150])
+    small = shrink(whole, X[:150], y[:150], max_members=6, random_state=0)
+    # Nothing can beat the 0.69 of a guess. Copies that shared the chosen features would claim to.
+    assert log_loss(y[150:], small.predict_proba(X[150:])) < 0.75
+
+
+def test_a_refitted_encoder_that_refuses_a_held_out_level():
+    X, y, _, _ = noisy()
+    X[:, 0] = np.arange(N_TRAIN) == 0
+    columns = make_column_transformer((OneHotEncoder(), [0]), remainder=SelectKBest(k=4))
+    assert is_imitated(make_pipeline(columns, HASTY["lightgbm"]()).fit(X, y), X, y)
 
 
 def test_a_class_of_one_row():

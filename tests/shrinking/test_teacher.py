@@ -16,7 +16,8 @@ from sklearn.preprocessing import (
 )
 
 from pyeoc._estimators import peel
-from pyeoc.shrinking.classifier import encode, transform
+from pyeoc.shrinking.classifier import encode
+from pyeoc.shrinking.imported import transformed
 from pyeoc.shrinking.importing import find_importer
 from pyeoc.shrinking.teacher import make_teacher
 from pyeoc.trees.nodes import float32_thresholds
@@ -31,7 +32,7 @@ def imported(model, X):
     teacher = make_teacher(steps, last, find_importer(last), X, np.arange(X.shape[0]))
 
     def predict(rows):
-        encoded = encode(teacher.encoder, transform(teacher.transformers, rows))
+        encoded = encode(teacher.encoder, transformed(teacher.transformers, rows))
         return teacher.targets(encoded)[:, -1]
 
     return teacher, predict
