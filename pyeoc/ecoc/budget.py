@@ -1,49 +1,61 @@
-"""What fitting a code costs, reckoned from sizes alone so that a seed fixes every choice."""
+"""What fitting columns costs, reckoned from sizes alone so that a seed fixes every choice."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyeoc._compiled_trees import is_numeric_tree
-from pyeoc.ecoc.checks import Code
-from pyeoc.ecoc.holdout import Split
+from pyeoc.ecoc.splits import Split
 from pyeoc.ecoc.training import ColumnTrainer
 
-# The fixed cost of one fit, as the number of values of X that take as long. A tree starts at once.
-_OVERHEAD_VALUES = 90_000
-_TREE_OVERHEAD_VALUES = 2000
-# Making the folds and scoring the candidates takes as long as starting this many fits.
-_SETUP_FITS = 5
+
+class _Costs(NamedTuple):
+    """A fit costs start + per_value × values × (fraction of the rows) ** power.
+
+    The unit is the time that a logistic regression spends on one value of X. The race and the final
+    fit together may cost as much as `n_codes` random codes.
+    """
+
+    start: int
+    per_value: int
+    power: float
+    n_codes: float
+
+
+_TREE = _Costs(start=30_000, per_value=12, power=1.4, n_codes=7.6)
+# These are rougher, and so leave more room for error.
+_OTHER = _Costs(start=90_000, per_value=1, power=1, n_codes=6.7)
+# A random code has about this many fewer useful columns than the designed one of its size.
+_USELESS_COLUMNS = 1.5
+# Predicting the held-out rows adds this much to a fit.
+_PREDICTION = 0.15
+# Making the folds and scoring the candidates.
+_SETUP, _SETUP_PER_ROW = 400_000, 250
 # For a list of texts, or any other X that has no columns to count.
 _ASSUMED_VALUES_PER_ROW = 30
-# How many rows × columns × classes the output layer learns from in the time of one value of X.
-_LAYER_STEPS_PER_VALUE = 2.5
 
 
 class Budget:
-    """Allows as much work as `n_fits` fits on all rows. Costs are in values of X, by column."""
+    """The work that "auto" may still do, where the designed code has `n_columns`.
 
-    def __init__(self, trainer: ColumnTrainer, n_fits: float) -> None:
-        self._target, self._n_classes = trainer.target, trainer.n_classes
-        X, n_rows = trainer.X, len(trainer.target)
+    A column's density is the fraction of the classes that it takes in.
+    """
+
+    def __init__(self, trainer: ColumnTrainer, n_columns: int) -> None:
+        X, self._n_rows = trainer.X, len(trainer.target)
         width = np.prod(X.shape[1:]) if getattr(X, "ndim", 1) > 1 else _ASSUMED_VALUES_PER_ROW
-        self._values_per_row = X.nnz / n_rows if hasattr(X, "nnz") else float(width)
-        is_tree = is_numeric_tree(trainer.estimator)
-        self._overhead = _TREE_OVERHEAD_VALUES if is_tree else _OVERHEAD_VALUES
-        full_fit = self._overhead + n_rows * self._values_per_row
-        self.left = n_fits * full_fit - _SETUP_FITS * self._overhead
+        self._n_values = X.nnz if hasattr(X, "nnz") else self._n_rows * float(width)
+        self._costs = _TREE if is_numeric_tree(trainer.estimator) else _OTHER
+        self.left = self._costs.n_codes * (n_columns - _USELESS_COLUMNS) * self.final_fit()
+        self.left -= _SETUP + _SETUP_PER_ROW * self._n_rows
 
-    def fitting(self, code: Code, splits: Sequence[Split] | None = None) -> NDArray[np.float64]:
-        """The cost of each column on all rows, or on these splits."""
-        targets = [self._target] if splits is None else [self._target[s.fit] for s in splits]
-        n_rows = np.bincount(np.concatenate(targets), minlength=self._n_classes) @ (code != 0)
-        return len(targets) * self._overhead + n_rows * self._values_per_row
+    def final_fit(self, density: float = 1) -> float:
+        """The cost of one column on all rows."""
+        start, per_value, power, _ = self._costs
+        return start + per_value * self._n_values * density**power
 
-    def layer(self, splits: Sequence[Split]) -> float:
-        """What each column adds to training the output layer, on these splits and on all rows."""
-        n_rows = len(self._target) + sum(len(split.fit) for split in splits)
-        return n_rows * self._n_classes / _LAYER_STEPS_PER_VALUE
-
-    def count_affordable(self, costs: NDArray[np.float64]) -> int:
-        return int(np.searchsorted(costs.cumsum(), self.left, side="right"))
+    def fold_fits(self, folds: Sequence[Split], density: float = 1) -> float:
+        """The cost of one column on each of these folds."""
+        fits = sum(self.final_fit(density * len(fold.fit) / self._n_rows) for fold in folds)
+        return (1 + _PREDICTION) * fits

@@ -52,6 +52,11 @@ def as_code(matrix: ArrayLike) -> Code:
     return code if code.min() < 0 else code + code - np.int8(1)
 
 
+def leading_signs(code: Code) -> NDArray[np.int8]:
+    """Each column's first entry that is not 0. Times this, complementary columns are equal."""
+    return code[(code != 0).argmax(axis=0), np.arange(code.shape[1])]
+
+
 def rows_per_block(n_rows: int) -> int:
     """How many rows to multiply with all `n_rows` at once."""
     return max(1, _PRODUCTS_PER_BLOCK // n_rows)

@@ -18,11 +18,13 @@ from pyeoc._jobs import run_jobs
 from pyeoc._native import NativeEstimator
 from pyeoc._rows import as_indexable, row_batches
 from pyeoc._saved import require, saved_as
+from pyeoc.ecoc.budget import Budget
 from pyeoc.ecoc.candidates import code_length, named_code
 from pyeoc.ecoc.checks import check_code
-from pyeoc.ecoc.choice import Candidate, Race
+from pyeoc.ecoc.choice import choose_code, choose_decoder
 from pyeoc.ecoc.columns import ColumnOutputs, ColumnReader, Scale
 from pyeoc.ecoc.decoders import AUTO_DECODERS, DECODERS, LOSSES, decoder_scale
+from pyeoc.ecoc.race import Candidate, Race
 from pyeoc.ecoc.splits import Splits
 from pyeoc.ecoc.training import ColumnTrainer, rows_of_column, without_class_weights
 from pyeoc.outputs import align_rows, decode_labels, encode_known, encode_target
@@ -45,15 +47,14 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, NativeEstimator):
         "auto" chooses by a race on part of the rows.
     code_size : float, default=1.5
         Designed and random codes get ⌈code_size × classes⌉ columns, or as many as exist. "auto"
-        may do about six times the work of fitting that many, so a larger size buys more search.
-    decoder : {"auto", "hamming", "loss", "likelihood", "layer", "trained"}, default="auto"
-        How the columns' outputs become probabilities. "layer" and "trained" are logistic
-        regressions, on the training rows' outputs and on out-of-fold ones. "auto" tries all but
-        "trained", which needs every fold.
+        may do about seven times the work of fitting that many, so a larger size buys more search.
+    decoder : {"auto", "hamming", "loss", "likelihood", "kernel", "trained"}, default="auto"
+        How the columns' outputs become probabilities. "kernel" and "trained" are a kernel ridge
+        regression and a logistic regression on out-of-fold outputs. "auto" tries all but "trained".
     loss : {"hinge", "exponential", "logistic", "squared"}, default="hinge"
         For `decoder="loss"`.
     cv : int or splitter, default=3
-        The folds on which "auto" chooses and the "trained" decoder learns.
+        The folds on which "auto" chooses and the "kernel" and "trained" decoders learn.
     dependence : {"auto", "copies", "order", "none"}, default="auto"
         Which rows share a fold, besides those of a group. See `pyeoc.splitting.find_dependence`.
     max_columns : int, default=1000
@@ -70,8 +71,8 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, NativeEstimator):
     code_ : ndarray of shape (classes, columns)
         The code, of +1, -1 and 0.
     code_name_ : str
-        The name that was given or chosen. A matrix is "custom", and "auto" may also choose
-        "long_designed" or "mixed".
+        The name that was given or chosen. A matrix is "custom". "auto" may also choose "mixed",
+        which has the one-per-class columns and some of one-vs-one.
     decoder_name_ : str
         The decoder that was given or chosen.
     estimators_ : list of classifiers
@@ -178,10 +179,6 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, NativeEstimator):
         # A column reads a precomputed kernel only at the training rows of its own classes.
         self.kernel_codes_ = trainer.target if trainer.pairwise else None
         self._attach_native()
-        if self.decoder_name_ == "layer":
-            self.decoder_.fit(
-                self._native.read(trainer.X, "margin"), trainer.target, trainer.weights
-            )
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -315,14 +312,14 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, NativeEstimator):
             code = check_code(self.code)
             if len(code) != n_classes:
                 raise ValueError(f"The code has {len(code)} rows, but y has {n_classes} classes.")
-            return race.choose_decoder("custom", code)
+            return choose_decoder(race, "custom", code)
         if self.code != "auto":
             code = named_code(self.code, n_classes, n_columns, seed)
-            return race.choose_decoder(self.code, code)
+            return choose_decoder(race, self.code, code)
         designed = named_code("designed", n_classes, min(n_columns, max_columns), seed)
         if n_classes == 2:
-            return race.choose_decoder("designed", designed)
-        return race.choose_code(designed, n_columns, max_columns)
+            return choose_decoder(race, "designed", designed)
+        return choose_code(race, designed, Budget(race.trainer, n_columns), max_columns)
 
     def _build_native(self) -> ColumnReader:
         codes = self.kernel_codes_

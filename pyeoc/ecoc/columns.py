@@ -1,6 +1,7 @@
 """Reading the outputs of the columns' fitted classifiers."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, Literal
 
 import numpy as np
@@ -12,15 +13,17 @@ from sklearn.utils import check_array
 
 from pyeoc import _core
 from pyeoc._compiled_trees import SpotCheck, add_tree, as_tree_rows, is_numeric_tree
-from pyeoc._rows import count_rows, take_columns
+from pyeoc._rows import take_columns
 
 # Both are positive for the +1 side. A margin is the decision function or else 2p - 1; log-odds
 # come from the probability p or else are the decision function. A bare label counts as +1 or -1.
 Scale = Literal["margin", "log_odds"]
+SCALES: tuple[Scale, ...] = ("margin", "log_odds")
 ColumnOutputs = NDArray[np.float64]  # Columns × samples.
 
 # One column that is wrongly certain must not rule a class out.
 _MIN_PROBABILITY = 1e-6
+_MAX_OUTPUT = 1e100
 _LOGISTIC = (linear_model.LogisticRegression, linear_model.LogisticRegressionCV)
 _LINEAR = (
     *_LOGISTIC,
@@ -31,24 +34,29 @@ _LINEAR = (
 )
 
 
-def scale_to_read(estimator: Any, scale: Scale) -> Scale:
-    """`scale`, or "margin" where the two are the same for this estimator."""
-    same = type(estimator) in _LOGISTIC or not hasattr(estimator, "predict_proba")
-    return "margin" if same else scale
+def read_column(model: Any, X: Any, scales: Sequence[Scale]) -> dict[Scale, NDArray[np.float64]]:
+    """One classifier's outputs on each scale, with no method called twice."""
+    call = cache(lambda method: np.asarray(getattr(model, method)(X), dtype=np.float64))
+
+    def read(scale: Scale) -> NDArray[np.float64]:
+        if _is_margin(model, scale) and hasattr(model, "decision_function"):
+            return call("decision_function").ravel()
+        if hasattr(model, "predict_proba"):
+            return _on_scale(call("predict_proba")[:, 1], scale)
+        return 2 * call("predict").ravel() - 1
+
+    return {scale: read(scale) for scale in scales}
 
 
-def read_column(model: Any, X: Any, scales: Sequence[Scale]) -> NDArray[np.float64]:
-    """One classifier's outputs, of shape (scales, samples)."""
-    outputs, chances = np.empty((len(scales), count_rows(X))), None
-    for output, scale in zip(outputs, scales, strict=True):
-        if scale_to_read(model, scale) == "margin" and hasattr(model, "decision_function"):
-            output[:] = np.ravel(model.decision_function(X))
-        elif hasattr(model, "predict_proba"):
-            chances = np.asarray(model.predict_proba(X))[:, 1] if chances is None else chances
-            output[:] = _on_scale(chances.astype(np.float64), scale)
-        else:
-            output[:] = 2.0 * np.ravel(model.predict(X)) - 1
-    return outputs
+def _is_margin(model: Any, scale: Scale) -> bool:
+    """Whether the model's outputs on this scale are its margins."""
+    return scale == "margin" or type(model) in _LOGISTIC or not hasattr(model, "predict_proba")
+
+
+def as_finite(outputs: ColumnOutputs) -> ColumnOutputs:
+    if np.isnan(outputs).any():
+        raise ValueError("A column's classifier returned NaN.")
+    return outputs.clip(-_MAX_OUTPUT, _MAX_OUTPUT)
 
 
 class ColumnReader:
@@ -76,7 +84,7 @@ class ColumnReader:
             return np.allclose(self._at_once(rows, scale), own, atol=1e-4 * np.abs(own).max())
 
         trees = self._trees is not None and not issparse(X)
-        linear = self._slopes is not None and scale_to_read(self.models[0], scale) == "margin"
+        linear = self._slopes is not None and _is_margin(self.models[0], scale)
         if (trees or linear) and self._check.passes(X, agree):
             return self._at_once(X, scale)
         return self._one_by_one(X, scale)
@@ -84,7 +92,7 @@ class ColumnReader:
     def _one_by_one(self, X: Any, scale: Scale) -> ColumnOutputs:
         pairs = zip(self.models, self.features, strict=True)
         return np.vstack(
-            [read_column(model, take_columns(X, own), [scale]) for model, own in pairs]
+            [read_column(model, take_columns(X, own), [scale])[scale] for model, own in pairs]
         )
 
     def _at_once(self, X: Any, scale: Scale) -> ColumnOutputs:

@@ -6,7 +6,14 @@ import numpy as np
 
 from pyeoc import _core
 from pyeoc._checks import check_number, draw_seed
-from pyeoc.ecoc.checks import Code, check_length, check_n_classes, n_dichotomies, unopposed_pairs
+from pyeoc.ecoc.checks import (
+    Code,
+    check_length,
+    check_n_classes,
+    leading_signs,
+    n_dichotomies,
+    unopposed_pairs,
+)
 
 _SIGNS = np.array([-1, 1], dtype=np.int8)
 
@@ -112,7 +119,7 @@ def _distinct_columns(
     found: dict[bytes, Code] = {}
     candidates = start.T
     while True:
-        leading = np.take_along_axis(candidates, (candidates != 0).argmax(axis=1)[:, None], axis=1)
+        leading = leading_signs(candidates.T)[:, None]
         n_before = len(found)
         for column, canonical in zip(candidates, candidates * leading, strict=True):
             found.setdefault(canonical.tobytes(), column)

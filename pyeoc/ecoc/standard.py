@@ -1,7 +1,8 @@
 """The codes that the number of classes determines. Each is int8, classes × columns."""
 
+from math import comb
+
 import numpy as np
-from numpy.typing import NDArray
 
 from pyeoc import _core
 from pyeoc.ecoc.checks import Code, check_n_classes, n_dichotomies
@@ -79,7 +80,10 @@ def one_vs_one_code(n_classes: int) -> Code:
     >>> ecoc.one_vs_one_code(3).tolist()
     [[1, 1, 0], [-1, 0, 1], [0, -1, -1]]
     """
-    return pair_columns(check_n_classes(n_classes), slice(None))
+    code = _filled(check_n_classes(n_classes), comb(n_classes, 2), 0)
+    firsts, seconds = np.triu_indices(n_classes, 1)
+    code[firsts, np.arange(len(firsts))], code[seconds, np.arange(len(firsts))] = 1, -1
+    return code
 
 
 def ordinal_code(n_classes: int) -> Code:
@@ -145,13 +149,13 @@ def exhaustive_code(n_classes: int) -> Code:
     return code
 
 
-def pair_columns(n_classes: int, positions: slice | NDArray[np.integer]) -> Code:
-    """These columns of the one-vs-one code."""
-    n_columns = n_classes * (n_classes - 1) // 2 if isinstance(positions, slice) else len(positions)
-    code, columns = _filled(n_classes, n_columns, 0), np.arange(n_columns)
-    firsts, seconds = np.triu_indices(n_classes, 1)
-    code[firsts[positions], columns], code[seconds[positions], columns] = 1, -1
-    return code
+def mixed_code(n_classes: int, n_pairs: int) -> Code:
+    """One-per-class, then up to `n_pairs` columns of one-vs-one, spread evenly over the classes."""
+    columns = np.arange(min(n_pairs, comb(n_classes, 2)))
+    steps, firsts = np.divmod(columns, n_classes)
+    pairs = _filled(n_classes, len(columns), 0)
+    pairs[firsts, columns], pairs[(firsts + steps + 1) % n_classes, columns] = 1, -1
+    return np.hstack([one_per_class_code(n_classes), pairs])
 
 
 def _filled(n_classes: int, n_columns: int, value: int) -> Code:

@@ -21,12 +21,12 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
-from pyeoc import ECOCClassifier, _rows, diversity
+from pyeoc import ECOCClassifier, _rows, diversity, load, save
 from tests.reference import ecoc as reference
 from tests.support import LABEL_KINDS, assert_sklearn_compliant, layouts
 
 X, Y = make_blobs(150, 4, centers=5, cluster_std=2.0, center_box=(-6, 6), random_state=0)
-DECODERS = ["hamming", "loss", "likelihood", "layer", "trained"]
+DECODERS = ["hamming", "loss", "likelihood", "kernel", "trained"]
 NAMES = "designed random sparse_random one_per_class one_vs_one all_pairs exhaustive ordinal"
 
 
@@ -182,7 +182,7 @@ def test_hundreds_of_classes_take_a_bounded_number_of_fits(fits):
 def test_large_data_is_sampled_for_the_choice_and_keeps_its_rare_class(fits):
     rows, labels = make_blobs([6000, 6000, 6], 2, random_state=0)
     quick(NearestMean(), decoder="auto").fit(rows, labels)
-    assert [len(part) for part in fits] == [3001] * 3 + [12006] * 3
+    assert [len(part) for part in fits[:3] + fits[-3:]] == [3001] * 3 + [12006] * 3
     assert np.isin(rows[labels == 2, 0], fits[0][:, 0]).sum() == 4
 
 
@@ -195,13 +195,13 @@ def test_auto_fits_at_most_eight_times_as_many_columns_as_scikit_learn(fits, n_c
 
 def test_codes_share_their_columns_in_the_race(fits):
     model = quick(NearestMean(), "auto", "auto").fit(X[Y < 3], Y[Y < 3])
-    assert len({trial["code"] for trial in model.validation_}) == 4
+    assert {"one_per_class", "mixed"} <= {trial["code"] for trial in model.validation_}
     assert len(fits) == 6 + model.code_.shape[1]
 
 
 @pytest.mark.parametrize(
     ("learner", "chosen"),
-    [(RidgeClassifier(), "layer"), (DecisionTreeClassifier(), "sparse_random")],
+    [(RidgeClassifier(), "kernel"), (DecisionTreeClassifier(), "sparse_random")],
 )
 def test_auto_is_far_ahead_of_a_short_code(learner, chosen):
     rows, labels = make_classification(3000, 12, n_informative=8, n_classes=6, random_state=0)
@@ -213,6 +213,39 @@ def test_auto_is_far_ahead_of_a_short_code(learner, chosen):
     assert auto.score(rows[1500:], labels[1500:]) > short.score(rows[1500:], labels[1500:]) + 0.03
     confidence = auto.predict_proba(rows[1500:]).max(axis=1).mean()
     assert confidence == pytest.approx(auto.score(rows[1500:], labels[1500:]), abs=0.1)
+
+
+@pytest.mark.parametrize("n_classes", [3, 4, 8])
+def test_auto_lengthens_the_code_for_trees_alone(n_classes):
+    rows, labels = make_classification(
+        600, 12, n_informative=8, n_classes=n_classes, random_state=0
+    )
+    trees, linear = (
+        quick(learner, "auto", "auto").fit(rows, labels)
+        for learner in (DecisionTreeClassifier(), RidgeClassifier())
+    )
+    assert trees.code_name_ == "sparse_random" != linear.code_name_
+    assert trees.code_.shape[1] >= 2 * n_classes
+
+
+@pytest.mark.parametrize("decoder", ["kernel", "trained"])
+def test_learned_decoders_never_see_a_columns_own_rows(decoder):
+    rows, noise = np.random.default_rng(0).normal(size=(600, 4)), np.arange(600) % 3
+    model = quick(KNeighborsClassifier(1), "one_per_class", decoder).fit(rows, noise)
+    assert model.predict_proba(rows + 9).max() < 0.5
+
+
+@pytest.mark.parametrize("decoder", DECODERS)
+@pytest.mark.parametrize("learner", [RidgeClassifier(), DecisionTreeClassifier()])
+def test_auto_chooses_a_code_for_a_named_decoder(learner, decoder):
+    model = quick(learner, "auto", decoder).fit(X, Y)
+    assert model.decoder_name_ == decoder and model.score(X, Y) > 0.8
+
+
+def test_the_kernel_decoder_is_saved(tmp_path):
+    model = quick(LogisticRegression(), "one_vs_one", "kernel").fit(X, Y)
+    save(model, tmp_path / "model.pyeoc")
+    assert np.array_equal(load(tmp_path / "model.pyeoc").predict_proba(X), model.predict_proba(X))
 
 
 def test_auto_copes_with_rare_classes_and_small_folds():

@@ -3,7 +3,9 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from pyeoc import _core, ecoc
-from pyeoc.ecoc.decoders import LossDecoder
+from pyeoc.ecoc.holdout import HeldOut
+from pyeoc.ecoc.kernel_decoder import KernelDecoder
+from pyeoc.ecoc.loss_decoder import LossDecoder
 from tests.reference import ecoc as reference
 from tests.support import layouts
 
@@ -18,6 +20,11 @@ def noisy_outputs(code, n_samples, spread=1.0):
     rng = np.random.default_rng(0)
     target = rng.integers(len(code), size=n_samples)
     return code[target].T + spread * rng.normal(size=(code.shape[1], n_samples)), target
+
+
+def held_out(outputs, target, weights=None, groups=None):
+    weights = np.ones(len(target)) if weights is None else weights
+    return HeldOut(outputs, target, weights, np.arange(len(target)) if groups is None else groups)
 
 
 @pytest.mark.parametrize("loss", reference.LOSSES)
@@ -59,7 +66,7 @@ def test_huge_outputs_still_decode(loss, size):
 def test_calibration_finds_the_true_sharpness():
     # Under normal noise the log-odds are 2 × output / spread².
     outputs, target = noisy_outputs(CODES["dense"], 3000, spread=2.0)
-    assert LossDecoder(CODES["dense"], "logistic").fit(outputs, target).sharpness_ == 0.5
+    assert LossDecoder(CODES["dense"], "logistic").fit(held_out(outputs, target)).sharpness_ == 0.5
 
 
 def test_bad_outputs():
@@ -68,3 +75,27 @@ def test_bad_outputs():
         decoder.predict(np.full((17, 3), np.nan))
     with pytest.raises(ValueError, match="17 columns, but there are outputs for 16"):
         decoder.predict(np.zeros((16, 3)))
+
+
+def test_the_kernel_decoder_finds_curved_boundaries():
+    outputs = np.random.default_rng(0).normal(size=(2, 1600))
+    rings = np.digitize(np.hypot(*outputs), [0.9, 1.5])
+    decoder = KernelDecoder(3).fit(held_out(outputs[:, :600], rings[:600]))
+    assert np.mean(decoder.predict(outputs[:, 600:]) == rings[600:]) > 0.9
+    assert np.isfinite(decoder.predict_proba(np.array([[np.inf, 1e300], [-np.inf, 0]]))).all()
+
+
+def test_the_kernel_decoder_is_scored_without_each_rows_group():
+    rng = np.random.default_rng(0)
+    groups = np.arange(60).repeat(5)
+    outputs, noise = rng.normal(size=(20, 60))[:, groups], rng.integers(3, size=60)[groups]
+    decoder = KernelDecoder(3)
+    unseen = decoder.fit_predict_proba(held_out(outputs, noise, groups=groups))
+    assert np.mean(unseen.argmax(axis=1) == noise) < 0.5
+    assert np.mean(decoder.predict(outputs) == noise) > 0.9
+
+
+def test_the_kernel_decoder_follows_the_weights():
+    outputs, target = np.ones((2, 300)), np.arange(300) % 3
+    decoder = KernelDecoder(3).fit(held_out(outputs, target, np.where(target == 1, 3.0, 1.0)))
+    np.testing.assert_allclose(decoder.predict_proba(outputs[:, :1]), [[0.2, 0.6, 0.2]], atol=0.06)
