@@ -1,9 +1,11 @@
 """Whether a selection did better, on held-out rows, than choices that need no search."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
+from sklearn.utils import gen_batches
 
 from pyeoc._checks import check_number, check_weights, draw_numpy_generator
 from pyeoc._intervals import Floats
@@ -19,6 +21,7 @@ from pyeoc.study.measurement import Answers, measure
 
 _N_FOLDS = 5
 _N_RANDOM_SUBSETS = 15
+_VALUES_PER_BATCH = 1 << 18
 
 
 def verdict(
@@ -112,20 +115,24 @@ def verdict(
     if getattr(selection, "input_kind", None) == "votes":
         rows, known = _as_votes(rows), known and _as_votes(known)
 
-    size, selected = int(np.count_nonzero(weights)), _answers(rows, weights)
-    (best, _), (top, k) = _ranked_answers(rows, known)
-    rivals = {
-        "selected": ("selection", size, selected),
-        "whole_pool": ("whole pool", len(weights), _answers(rows, np.ones(len(weights)))),
-        "best_member": ("best member", 1, best),
-        "best_k": ("best k", k, top),
-        "random_subset": ("random subset", size, _random_answers(rows, size, random_state)),
-    }
+    size, (best, top, k) = int(np.count_nonzero(weights)), _ranked_means(rows, known)
+    rivals = [
+        ("selection", size, member_mean(rows.outputs, weights)),
+        ("whole pool", len(weights), member_mean(rows.outputs, np.ones(len(weights)))),
+        ("best member", 1, best),
+        ("best k", k, top),
+        (
+            "random subset",
+            size,
+            member_mean(rows.outputs, _random_subset(rows, size, random_state)),
+        ),
+    ]
+    answers = [Answers(proba, proba.argmax(axis=1)) for _, _, proba in rivals]
     return Verdict(
-        **{
-            field: Contender(name, n, **measure(rows, theirs, selected, theirs, confidence))
-            for field, (name, n, theirs) in rivals.items()
-        },
+        *(
+            Contender(name, n_members, **measure(rows, own, answers[0], own, confidence))
+            for (name, n_members, _), own in zip(rivals, answers, strict=True)
+        ),
         n_samples=len(rows.target),
         confidence=confidence,
         majority_baseline=majority_baseline(rows.target, rows.weights),
@@ -160,44 +167,49 @@ def _as_votes(rows: LabelledOutputs) -> LabelledOutputs:
     return LabelledOutputs(votes, rows.target, rows.weights, rows.groups)
 
 
-def _answers(rows: LabelledOutputs, weights: NDArray[Any]) -> Answers:
-    kept = np.flatnonzero(weights)
-    proba = member_mean(rows.outputs.take_members(kept), weights[kept].astype(np.float64))
-    return Answers(proba, proba.argmax(axis=1))
-
-
-def _random_answers(rows: LabelledOutputs, size: int, random_state: Any) -> Answers:
+def _random_subset(rows: LabelledOutputs, size: int, random_state: Any) -> Floats:
+    """Of several random subsets of this size, the one of median accuracy."""
     rng, n_members = draw_numpy_generator(random_state), rows.outputs.n_members
-    masks = [rng.permutation(n_members) < size for _ in range(_N_RANDOM_SUBSETS)]
-    accuracies = [
-        np.average(_answers(rows, mask).codes == rows.target, weights=rows.weights)
-        for mask in masks
-    ]
-    return _answers(rows, masks[np.argsort(accuracies, kind="stable")[len(masks) // 2]])
+    subsets = [1.0 * (rng.permutation(n_members) < size) for _ in range(_N_RANDOM_SUBSETS)]
+    # All the subsets read a batch of rows while it is in the cache.
+    batches = gen_batches(len(rows.target), 1 + _VALUES_PER_BATCH // rows.outputs.values[0].size)
+    codes = np.hstack(
+        [
+            [member_mean(batch, subset, proba=False) for subset in subsets]
+            for batch in map(rows.outputs.take_samples, batches)
+        ]
+    )
+    accuracies = np.average(codes == rows.target, axis=1, weights=rows.weights)
+    return subsets[np.argsort(accuracies, kind="stable")[len(subsets) // 2]]
 
 
-def _rank(rows: LabelledOutputs) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Masks of the best member, and of the best k."""
-    outputs = rows.outputs
-    objective = "vote_error" if outputs.kind == "votes" else "error"
-    ranking = GreedySelector(objective, strategy="ranking", n_rounds=outputs.n_members)
+def _rank(rows: LabelledOutputs) -> tuple[Floats, Floats]:
+    """Weights that keep the best member, and the best k."""
+    n_members = rows.outputs.n_members
+    objective = "vote_error" if rows.outputs.kind == "votes" else "error"
+    ranking = GreedySelector(objective, strategy="ranking", n_rounds=n_members)
     found = ranking.search(rows, None, progress=False)
-    return np.arange(outputs.n_members) == found.history["member"][0], found.weights > 0
+    return 1.0 * (np.arange(n_members) == found.history["member"][0]), 1.0 * (found.weights > 0)
 
 
-def _ranked_answers(
+def _ranked_means(
     rows: LabelledOutputs, known: LabelledOutputs | None
-) -> list[tuple[Answers, int]]:
-    """The answers of the best member and of the best k, and their sizes."""
+) -> tuple[Floats, Floats, int]:
+    """The probabilities that the best member and the best k give these rows, and k."""
     if known is not None:
-        return [(_answers(rows, mask), int(mask.sum())) for mask in _rank(known)]
+        best, top = _rank(known)
+        return member_mean(rows.outputs, best), member_mean(rows.outputs, top), int(top.sum())
     n_samples = len(rows.target)
     if encode_groups(rows.groups, n_samples).max() == 0:
         raise ValueError("A verdict needs at least 2 held-out rows or groups, or X_fit and y_fit.")
-    probas, sizes = np.empty((2, n_samples, rows.outputs.n_classes)), []
-    for train, test in make_folds(_N_FOLDS, None, rows.target, rows.groups):
-        masks, judged = _rank(rows.take(train)), rows.take(test)
-        probas[:, test] = [_answers(judged, mask).proba for mask in masks]
-        sizes.append(masks[1].sum())
-    best, top = (Answers(proba, proba.argmax(axis=1)) for proba in probas)
-    return [(best, 1), (top, int(np.median(sizes)))]
+    means, sizes = np.empty((2, n_samples, rows.outputs.n_classes)), []
+    weights = np.ones(n_samples) if rows.weights is None else rows.weights
+    for _, test in make_folds(_N_FOLDS, None, rows.target, rows.groups):
+        # Giving the fold no weight spares a copy of the other rows.
+        elsewhere = weights.copy()
+        elsewhere[test] = 0
+        best, top = _rank(replace(rows, weights=elsewhere))
+        judged = rows.outputs.take_samples(test)
+        means[:, test] = member_mean(judged, best), member_mean(judged, top)
+        sizes.append(top.sum())
+    return means[0], means[1], int(np.median(sizes))

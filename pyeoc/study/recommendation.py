@@ -12,7 +12,7 @@ from pyeoc.fusion import Rule
 from pyeoc.outputs.labels import encode_known
 from pyeoc.study.measurement import Answers, measure
 from pyeoc.study.parts import Parts
-from pyeoc.study.replications import Ensembles, fitted_copy
+from pyeoc.study.replications import Ensembles, fitted_copy, with_members
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def recommend(
 def _answers(run: Any, ensembles: Ensembles, rules: Mapping[str, Rule], parts: Parts) -> Answers:
     weights = ensembles[run.objective, run.replication].weights
     rule = fitted_copy(rules[run.rule], parts.validation, weights)
-    outputs = parts.test.outputs.take_members(np.flatnonzero(weights))
+    outputs = with_members(parts.test, weights).outputs
     # A rule may keep the classes in an order of its own, or know only those that it was shown.
     columns = pd.Index(getattr(rule, "classes_", outputs.classes)).get_indexer(outputs.classes)
     proba = np.where(columns >= 0, rule.predict_proba(outputs)[:, columns], 0)

@@ -109,7 +109,7 @@ def _score(
 
     One fitted rule exists at a time, since a rule's tables can be large.
     """
-    scored = [part.take_members(np.flatnonzero(weights)) for part in (holdout, test)]
+    scored = [with_members(part, weights) for part in (holdout, test)]
     on_holdout, on_test = zip(
         *(_hits(fitted_copy(rule, training, weights), scored) for rule in rules), strict=True
     )
@@ -120,8 +120,12 @@ def _hits(rule: Rule, parts: list[LabelledOutputs]) -> list[NDArray[np.bool_]]:
     return [rule.predict(part.outputs) == part.labels for part in parts]
 
 
+def with_members(rows: LabelledOutputs, weights: Weights) -> LabelledOutputs:
+    """The outputs of the members that have weight. A whole pool's are not copied."""
+    return rows if weights.all() else rows.take_members(np.flatnonzero(weights))
+
+
 def fitted_copy(rule: Rule, training: LabelledOutputs, weights: Weights) -> Rule:
     """A copy of the rule, fitted on the members that have weight."""
-    kept = np.flatnonzero(weights)
-    uneven = weights[kept] if np.ptp(weights[kept]) else None
-    return fit_rule(clone(rule), training.take_members(kept), uneven)
+    kept = weights[weights > 0]
+    return fit_rule(clone(rule), with_members(training, weights), kept if np.ptp(kept) else None)
