@@ -13,7 +13,8 @@ _VALUES_PER_BATCH = 1 << 24
 
 
 def take_rows(X: Any, rows: slice | NDArray[Any]) -> Any:
-    return _safe_indexing(X, rows)
+    # Finding out what X is takes `_safe_indexing` longer than a small array takes to index.
+    return X[rows] if type(X) is np.ndarray else _safe_indexing(X, rows)
 
 
 def take_columns(X: Any, features: NDArray[np.intp] | None) -> Any:
