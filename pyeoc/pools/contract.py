@@ -16,7 +16,7 @@ class PoolProtocol(Protocol):
     before it is fitted, by `sklearn.base.clone` if it has `get_params` and else by
     `copy.deepcopy`. `PlainPoolProtocol` is the same contract under the names that users call.
 
-    These members are optional:
+    These attributes and methods are optional:
 
     - `classes_`, the order of the probabilities' last axis. By default, the sorted labels of `y`.
     - `fit(X, y, sample_weight=None)`, for when no out-of-sample outputs are needed.
@@ -74,7 +74,7 @@ class PlainPoolProtocol(Protocol):
 
     A pool whose members have probabilities adds `fit_predict_members_proba` and
     `predict_members_proba`, which take the same arguments. Without them a vote counts as
-    probability 1. The optional members of `PoolProtocol` apply here too.
+    probability 1. What is optional in `PoolProtocol` is optional here too.
 
     Examples
     --------

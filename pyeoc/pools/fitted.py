@@ -121,10 +121,10 @@ class FittedPool(BaseEstimatorPool):
         self._parent_check = SpotCheck()
         self._describe_inputs()
         self._set_members(self.members_, self._all_classes(None))
-        self.training_hashes_ = None
+        self.training_hashes_, self.hash_format_ = None, 2
         if X_train is not None:
             self._note_column_order(X_train)
-            self.training_hashes_, self.hash_format_ = hash_rows(self._select(X_train)), 2
+            self.training_hashes_ = hash_rows(self._select(X_train))
         return self
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -175,6 +175,9 @@ class FittedPool(BaseEstimatorPool):
         # Members that were fitted on different frames each pick their own columns by name.
         self.member_inputs_ = _shared(widths) if columns is not None or not any(names) else None
         self.__dict__.update(_input_width(self.transformers_, self.member_inputs_))
+        first_names = reported_names(self.transformers_[0]) if self.transformers_ else columns
+        if first_names and len(first_names) == getattr(self, "n_features_in_", None):
+            self.feature_names_in_ = np.array(first_names, dtype=object)
         # Forests, bagging and boosting turn a frame into an array before their members see it.
         converts = hasattr(self._parent, "estimator_")
         self.reads_arrays_ = converts and not any(

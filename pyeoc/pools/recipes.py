@@ -75,6 +75,8 @@ class Recipe:
             estimator, labels = _fit_any_labels(estimator, X, y, keywords)
         except Exception as error:
             error.add_note(f"This happened while fitting member {self.name}.")
+            if "could not convert string" in str(error):
+                error.add_note("Members get X as it came. Wrap this one in TableClassifier.")
             raise
         if labels.ndim != 1 or not len(labels):
             raise ValueError(f"{who} is not a classifier: it has no classes_.")

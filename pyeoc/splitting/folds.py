@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check_cv
 
@@ -21,12 +22,38 @@ _HARMLESS_WARNINGS = "The least populated class|The groups parameter is ign|The 
 
 
 def make_folds(
-    cv: Any, X: Any, codes: NDArray[Any], groups: ArrayLike | None, seed: int = 0
+    cv: Any, X: Any, y: ArrayLike, groups: ArrayLike | None = None, seed: int = 0
 ) -> list[Fold]:
-    """Training and test rows for a number of folds, a splitter or a list of such pairs.
+    """Make folds that test every row once and never cut a group.
 
-    A number gives stratified folds, shuffled by `seed`.
+    Parameters
+    ----------
+    cv : int, splitter or list of (train, test) rows
+        A number gives that many stratified folds, or fewer if there are fewer groups. A splitter
+        that would cut groups is applied to whole groups. Given folds lose the training rows whose
+        group they test.
+    X : table of shape (n_samples, n_features) or None
+        Only a splitter reads it.
+    y : array-like of shape (n_samples,)
+        The labels.
+    groups : array-like of shape (n_samples,), default=None
+        Rows that share a value are held out together.
+    seed : int, default=0
+        Shuffles the rows if `cv` is a number.
+
+    Returns
+    -------
+    list of (train, test)
+        The positions of each fold's rows. scikit-learn accepts the list as `cv`.
+
+    Examples
+    --------
+    >>> from pyeoc.splitting import make_folds
+    >>> folds = make_folds(2, None, ["no", "yes", "no", "yes"], groups=["a", "a", "b", "b"])
+    >>> [test.tolist() for train, test in folds]
+    [[0, 1], [2, 3]]
     """
+    codes = pd.factorize(np.asarray(y), sort=True, use_na_sentinel=False)[0]
     numbers = encode_groups(groups, len(codes))
     if numbers.max() == 0:
         raise ValueError("Out-of-fold outputs need at least two groups; got 1 sample or group.")

@@ -79,6 +79,12 @@ def test_folds_cope_with_tiny_classes(labels):
     assert not left_out[alone, np.array(labels)[alone]].any()
 
 
+def test_a_member_that_cannot_read_text_is_named_with_a_remedy():
+    with pytest.raises(ValueError, match="could not convert string") as raised:
+        EstimatorPool({"bayes": GaussianNB()}).fit([["male"], ["female"]], [0, 1])
+    assert "bayes" in raised.value.__notes__[0] and "TableClassifier" in raised.value.__notes__[1]
+
+
 def test_a_label_counts_as_probability_one():
     pool = EstimatorPool([RidgeClassifier()]).fit(X, y)
     assert_array_equal(pool.predict_proba(X), np.eye(3)[RidgeClassifier().fit(X, y).predict(X)])

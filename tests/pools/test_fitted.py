@@ -85,6 +85,13 @@ def test_a_damaged_tree_is_refused(left, feature):
         )
 
 
+def test_the_pool_reports_the_names_that_its_members_know():
+    table, forest = pd.DataFrame(X, columns=COLUMNS), ensemble.RandomForestClassifier(2)
+    scaled = make_pipeline(StandardScaler(), forest).fit(table, y)
+    for models in ([GaussianNB().fit(table, y)], scaled):
+        assert EstimatorPool.from_fitted(models).feature_names_in_.tolist() == COLUMNS
+
+
 def test_signed_zeros_and_a_branch_cut_off_by_hand():
     tree = DecisionTreeClassifier().fit([[-3], [-1], [1], [3]], [0, 1, 2, 3])
     queries = np.array([[-2], [-1e-45], [-0.0], [0.0], [1e-45], [2.5]])
