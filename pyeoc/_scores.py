@@ -10,8 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyeoc._checks import check_choice
-
 Floats = NDArray[np.float64]
 Integers = NDArray[np.integer[Any]]
 
@@ -61,7 +59,12 @@ def get_score(scoring: Any, classes: NDArray[Any]) -> Score:
         return score_from_function(scoring.function, classes, *hints)
     if callable(scoring):
         return score_from_function(scoring, classes)
-    return SCORES[check_choice("scoring", scoring, SCORES)]
+    if not isinstance(scoring, str) or scoring not in SCORES:
+        raise ValueError(
+            f"Unknown scoring {scoring!r}; choose from {', '.join(SCORES)}, or pass a metric "
+            "function such as sklearn.metrics.recall_score."
+        )
+    return SCORES[scoring]
 
 
 def all_scores(

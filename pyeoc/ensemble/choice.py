@@ -132,7 +132,7 @@ def choose(
     accuracies = [_ACCURACY.function(target, codes, weights) for codes in labels]
     scores = dict(zip(names, score.as_loss(validation.means).tolist(), strict=True))
     choice = Choice(
-        _explain(scores, winner, score.name),
+        _explain(names, winner, score.name),
         trials=dict(zip(names, accuracies, strict=True)),
         scoring=score.name,
         scores=scores,
@@ -173,13 +173,12 @@ def _select_quietly(candidate: Candidate, own_weights: Floats, rows: LabelledOut
         return select(candidate.selector.stage, own_weights, rows)
 
 
-def _explain(scores: dict[str, float], winner: int, scoring: str) -> str:
-    if len(scores) == 1:
-        return f"Used {next(iter(scores))}, on the members' out-of-sample outputs."
-    shown = [f"{name} ({value:.4g})" for name, value in scores.items()]
+def _explain(names: list[str], winner: int, scoring: str) -> str:
+    if len(names) == 1:
+        return f"Used {names[0]}, which was the only candidate."
     if winner:
-        return f"Chose {shown[winner]}: by cross-validated {scoring} it clearly beat {shown[0]}."
+        return f"Chose {names[winner]}: by cross-validated {scoring} it clearly beat {names[0]}."
     return (
-        f"Kept {shown[0]}: by cross-validated {scoring} it was not clearly beaten by "
-        f"{', '.join(shown[1:])}."
+        f"Kept {names[0]}: by cross-validated {scoring} it was not clearly beaten by another "
+        "candidate."
     )

@@ -51,7 +51,8 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
     scoring : str or callable, default="log_loss"
         What "auto" optimises and reports: "log_loss", "roc_auc", "brier", "average_precision",
         "accuracy", "balanced_accuracy", "f1", or a function `f(y_true, y_pred)` or `Metric`. For a
-        score on labels, `predict` uses thresholds that were tuned out of sample.
+        score on labels, `predict` uses thresholds that were tuned out of sample. With two classes,
+        "f1" and "average_precision" score the second of `classes_`.
     effort : {"fast", "default", "best"}, default="default"
         How many families of members the "auto" pool trains, and how thoroughly.
     time_limit : float, default=None
@@ -95,6 +96,12 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         The fitted rule.
     choice_ : Choice or None
         What "auto" chose. None, like the estimates below, if you named the selector and the rule.
+    estimated_scores_ : dict
+        The out-of-fold value of each score that `scoring` can name, and of a metric function.
+    estimated_accuracy_ : float
+        The out-of-fold accuracy; NaN if there were too few rows.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        How much the predictions depend on each column, by permutation. They sum to 1.
     oof_proba_ : ndarray of shape (n_samples, n_classes)
         For each training row, the probabilities from members and a blend that had not seen it. NaN
         for a row that was left out, as synthetic or for lack of time.
@@ -103,8 +110,8 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
     oof_groups_ : ndarray of shape (n_samples,) or None
         The number of the group that each row was held out with.
     thresholds_ : ndarray of shape (n_classes,) or None
-        `predict` gives the class whose probability is highest over its threshold. They sum to 1, so
-        for two classes the second is the usual cut-off. None unless `scoring` reads labels.
+        `predict` gives the class with the highest ratio of probability to threshold. They sum to 1,
+        so for two classes the second is the usual cut-off. None unless `scoring` reads labels.
     class_weight_ : ndarray of shape (n_classes,) or None
         Each class's weight.
     notes_ : list of str

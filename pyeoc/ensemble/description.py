@@ -23,7 +23,8 @@ def describe(model: Any) -> str:
     if model.thresholds_ is not None:
         lines.append(_thresholds(model.classes_, model.thresholds_))
     lines += model.notes_
-    lines.append(f"Heaviest members: {_largest(weights)}.")
+    if np.ptp(model.weights_):
+        lines.append(f"Heaviest members: {_largest(weights)}.")
     if hasattr(model, "feature_importances_"):
         shares = model.feature_importances_
         names = getattr(model, "feature_names_in_", [f"x{i}" for i in range(len(shares))])
@@ -34,7 +35,8 @@ def describe(model: Any) -> str:
 
 
 def _estimates(choice: Choice, estimates: Estimates | None) -> Iterator[str]:
-    yield choice.reason
+    if len(choice.trials) != 1:
+        yield choice.reason
     if choice.n_rows:
         yield (
             f"Estimated accuracy: {choice.accuracy:.1%} ± {_percent(choice.standard_error)} "
@@ -64,7 +66,7 @@ def _thresholds(classes: Any, thresholds: Any) -> str:
     if len(classes) == 2:
         return f"Predicts {classes[1]} above a probability of {thresholds[1]:.3g}."
     pairs = ", ".join(f"{c} {value:.3g}" for c, value in zip(classes, thresholds, strict=True))
-    return f"Predicts the class whose probability is highest over its threshold: {pairs}."
+    return f"Predicts the class with the highest ratio of probability to threshold: {pairs}."
 
 
 def _largest(shares: dict[str, float]) -> str:

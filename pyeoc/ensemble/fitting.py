@@ -1,5 +1,7 @@
 """Running a plan: train the pool, choose, and fit the selector and the rule."""
 
+import warnings
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +11,7 @@ from numpy.typing import ArrayLike
 from pyeoc._estimators import clone_model
 from pyeoc._scores import Floats, get_score
 from pyeoc.ensemble.candidates import Candidate
+from pyeoc.ensemble.cautions import about_predictions, about_scoring
 from pyeoc.ensemble.choice import choose
 from pyeoc.ensemble.class_weights import class_factors
 from pyeoc.ensemble.criterion import Criterion
@@ -23,10 +26,13 @@ from pyeoc.outputs.labelled import encode_more
 from pyeoc.pools import Pool
 from pyeoc.splitting import refuse_repeated_rows
 
+_MAX_CAUTIONS = 3
+
 
 def run_plan(plan: Plan, rows: TrainingRows, X_val: Any, y_val: ArrayLike | None) -> dict[str, Any]:
     """The fitted attributes of an `EnsembleClassifier`."""
     _check_before_training(plan, rows, X_val, y_val)
+    notes = rows.notes + _warn(about_scoring(plan.scoring, rows))
     training = _train_pool(plan, rows, has_validation=X_val is not None)
     pool, classes = plan.pool, rows.classes
     factors = class_factors(plan.class_weight, classes, rows.target, rows.weights)
@@ -50,6 +56,9 @@ def run_plan(plan: Plan, rows: TrainingRows, X_val: Any, y_val: ArrayLike | None
     selection = blend.selection
     if evaluation is not None:
         fitted |= _reports(evaluation, rows, pool, selection.weights)
+        if not pool.reads_features:
+            members = evaluation.estimates.families
+            notes += _warn(about_predictions(members, evaluation.choice.n_rows))
     kept = selection.weights > 0
     return fitted | {
         "classes_": classes,
@@ -60,7 +69,7 @@ def run_plan(plan: Plan, rows: TrainingRows, X_val: Any, y_val: ArrayLike | None
         "selector_": selection.selector,
         "fusion_": blend.rule,
         "class_weight_": factors,
-        "notes_": [*rows.notes, *getattr(pool, "notes_", [])],
+        "notes_": [*notes, *getattr(pool, "notes_", [])],
         "_probes": Probes.draw(rows.X, rows.target, rows.weights) if pool.reads_features else None,
     }
 
@@ -75,6 +84,14 @@ def _check_before_training(plan: Plan, rows: TrainingRows, X_val: Any, y_val: An
         class_factors(plan.class_weight, rows.classes, rows.target, rows.weights)
     if X_val is not None and plan.pool.reads_features:
         refuse_repeated_rows(rows.X, X_val)
+
+
+def _warn(cautions: Iterable[str]) -> list[str]:
+    """The first few, which are also given as a warning at the user's call."""
+    first = list(cautions)[:_MAX_CAUTIONS]
+    if first:
+        warnings.warn(" ".join(first), UserWarning, stacklevel=4)
+    return first
 
 
 def _train_pool(plan: Plan, rows: TrainingRows, has_validation: bool) -> LabelledOutputs | None:

@@ -70,7 +70,8 @@ def test_another_candidate_wins_where_it_is_clearly_better():
     votes = np.where(
         rng.random((600, 4)) < 0.8, labels[:, None] + 1, rng.integers(3, size=(600, 4))
     )
-    model = EnsembleClassifier("precomputed").fit(votes % 3, labels)
+    with pytest.warns(UserWarning, match="worse than guessing"):
+        model = EnsembleClassifier("precomputed").fit(votes % 3, labels)
     assert "clearly beat " in model.choice_.reason
     assert model.estimated_accuracy_ > 0.9
 

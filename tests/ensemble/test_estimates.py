@@ -163,3 +163,33 @@ def test_scikit_learns_log_loss_gets_rows_that_sum_to_one():
     X, y = load_wine(return_X_y=True)
     model = EnsembleClassifier(scoring=metrics.log_loss, effort="fast", random_state=0).fit(X, y)
     assert model.choice_.score == pytest.approx(metrics.log_loss(y, model.oof_proba_))
+
+
+@pytest.mark.parametrize("scoring", ["f1", "average_precision"])
+def test_a_common_positive_class_is_pointed_out_and_can_be_changed(scoring):
+    members, y = rare_positives(2000, 0)
+    X, labels = np.column_stack(list(members.values())), np.where(y, "left", "stayed")
+    model = EnsembleClassifier(scoring=scoring, effort="fast", random_state=0)
+    with pytest.warns(UserWarning, match=r"pass classes=\['stayed', 'left'\]"):
+        model.fit(X, labels)
+    model.set_params(classes=["stayed", "left"]).fit(X, labels)
+    expected = metrics.average_precision_score(y, model.oof_proba_[:, 1])
+    assert model.estimated_scores_["average_precision"] == pytest.approx(expected)
+    assert scoring != "f1" or metrics.recall_score(y, model.predict(X) == "left") > 0.3
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda members, y: 0.2 + 0.6 * y, "trained on these rows"),
+        (lambda members, y: 1 - members["a"], "the wrong class"),
+    ],
+)
+def test_suspicious_predictions_are_pointed_out(make, message):
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=400)
+    members = {name: expit(2 * y - 1 + rng.normal(size=400)) for name in "abc"}
+    assert not EnsembleClassifier("precomputed").fit(members, y).notes_
+    with pytest.warns(UserWarning, match=f"odd is .*{message}") as caught:
+        model = EnsembleClassifier("precomputed").fit(members | {"odd": make(members, y)}, y)
+    assert message in model.describe() and caught[0].filename == __file__
