@@ -5,14 +5,12 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from numpy.typing import NDArray
 
-from pyeoc._intervals import Floats, Integers, compare_hits, estimate_score
-from pyeoc._scores import SCORES
+from pyeoc._intervals import Floats, Integers, compare_hits, estimate_proportion
 
-Rows = tuple[Integers, Floats, Floats, Floats | None, Integers | None]
-
-SCORE_NAMES = ("accuracy", "balanced_accuracy", "roc_auc", "log_loss")
+Hits = NDArray[np.bool_]
+Rows = tuple[Hits, Hits, Floats | None, Integers | None]
 
 
 def scenario(
@@ -22,7 +20,7 @@ def scenario(
     positives: float = 0.5,
     separation: float = 0.8,
 ) -> Callable[[np.random.Generator, int], Rows]:
-    """Draws labels and two classifiers' probabilities. A group shares its label and most noise."""
+    """Draws where two classifiers are right. A group shares its label and most noise."""
 
     def draw(rng: np.random.Generator, times: int = 1) -> Rows:
         n = times * n_groups
@@ -31,9 +29,9 @@ def scenario(
         noise = 0.9 * rng.normal(size=(2, n))[:, groups] + 0.44 * rng.normal(size=(2, len(groups)))
         signal = separation * (2 * target - 1)
         margins = signal + noise[0], signal + 0.8 * noise[0] + 0.8 * noise[1]
-        first, second = (expit(2 * separation * np.c_[-m, m]) for m in margins)
+        first, second = ((margin > 0) == target for margin in margins)
         weights = rng.lognormal(0, weight_spread, len(groups)) if weight_spread else None
-        return target, first, second, weights, None if group_size is None else groups
+        return first, second, weights, None if group_size is None else groups
 
     return draw
 
@@ -50,24 +48,18 @@ SCENARIOS = {
 }
 
 
-def coverage(
-    draw: Callable[[np.random.Generator, int], Rows],
-    n_trials: int,
-    names: tuple[str, ...] = SCORE_NAMES,
-) -> dict[str, float]:
-    """For each score and for the gain in accuracy, the fraction of intervals that are right."""
+def coverage(draw: Callable[[np.random.Generator, int], Rows], n_trials: int) -> dict[str, float]:
+    """For the accuracy and for the gain in it, the fraction of intervals that hold the truth."""
     rng = np.random.default_rng(0)
-    target, first, second, _, _ = draw(rng, 2000)
-    truths = {name: SCORES[name](target, first) for name in names}
-    truths["gain"] = SCORES["accuracy"](target, first) - SCORES["accuracy"](target, second)
+    first, second, _, _ = draw(rng, 2000)
+    truths = {"accuracy": first.mean(), "gain": first.mean() - second.mean()}
     covered = dict.fromkeys(truths, 0)
     for _ in range(n_trials):
-        target, first, second, weights, groups = draw(rng, 1)
+        first, second, weights, groups = draw(rng, 1)
         found = {
-            name: estimate_score(SCORES[name], target, first, weights, groups) for name in names
+            "accuracy": estimate_proportion(first, weights, groups),
+            "gain": compare_hits(first, second, weights, groups)[0],
         }
-        hits, other_hits = (proba.argmax(axis=1) == target for proba in (first, second))
-        found["gain"] = compare_hits(hits, other_hits, weights, groups)[0]
         for name, estimate in found.items():
             covered[name] += estimate.interval[0] <= truths[name] <= estimate.interval[1]
     return {name: count / n_trials for name, count in covered.items()}

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betainc, expit, logit, ndtri, stdtrit
+from scipy.special import betainc, ndtri, stdtrit
 
 from pyeoc._scores import Score
 from pyeoc.splitting.folds import deal_groups
@@ -19,9 +19,6 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.integer[Any]]
 
 _JACKKNIFE_BLOCKS = 20
-_CLASS_AVERAGES = ("roc_auc", "average_precision", "balanced_accuracy", "f1")
-# The loss of a confident mistake: the log loss of giving the true class 5%.
-_LARGE_LOSS = 3.0
 _NEGLIGIBLE = 1e-12
 
 
@@ -69,37 +66,14 @@ def estimate_proportion(
     Graubard, 1998).
     """
     n_rows = _effective_size(_fractions(len(hits), weights))
-    return _bounded(spread(hits, weights, groups), n_rows, confidence)
-
-
-def estimate_score(
-    score: Score,
-    target: Integers,
-    proba: Floats,
-    weights: Floats | None = None,
-    groups: Integers | None = None,
-    predicted: Integers | None = None,
-    confidence: float = 0.95,
-) -> Estimate:
-    """Any score of these answers. `predicted` replaces the most probable classes."""
-    terms, units = score_terms(score, target, proba, weights, groups, predicted)
-    if np.isnan(terms).any():
-        return Estimate(np.nan, np.nan, (np.nan, np.nan))
-    if score.name == "accuracy":
-        return estimate_proportion(terms, weights, units, confidence)
-    found, fractions = spread(terms, weights, units), _fractions(len(target), weights)
-    if score.name in _CLASS_AVERAGES:
-        totals = np.bincount(target, weights)
-        return _class_average(
-            found, fractions / np.where(totals, totals, 1)[target], groups, confidence
-        )
-    if score.row_losses is not None:
-        ceiling = np.inf if score.name == "log_loss" else 1.0 if proba.shape[1] == 2 else 2.0
-        return _mean_loss(found, _effective_size(fractions), ceiling, confidence)
-    # Rows that all score alike do not show that the next one will.
-    error = found.error if found.error > _NEGLIGIBLE else 1 / (found.n_groups + 2)
-    margin = found.critical_value((1 + confidence) / 2) * error
-    return Estimate(found.mean, error, (found.mean - margin, found.mean + margin))
+    found = spread(hits, weights, groups)
+    value = min(max(found.mean, 0.0), 1.0)
+    # Rows that are all right, or all wrong, show no variance; each group then counts once.
+    size = value * (1 - value) / found.error**2 + 1 if found.error > _NEGLIGIBLE else found.n_groups
+    size = min(size, n_rows) / _widening(found.n_groups, n_rows, confidence) ** 2
+    low, high = wilson_interval(value * size, size, confidence)
+    error = (high - low) / (2 * _normal(confidence))
+    return Estimate(value, error, (min(low, value), max(high, value)))
 
 
 def score_terms(
@@ -165,45 +139,6 @@ def wilson_interval(
     low, high, accuracy = (centre - margin) / scale, (centre + margin) / scale, n_right / n_samples
     # Rounding could otherwise leave an accuracy of 0 or 1 outside its own interval.
     return min(max(low, 0.0), accuracy), max(min(high, 1.0), accuracy)
-
-
-def _bounded(
-    found: Spread, n_rows: float, confidence: float, n_groups: float | None = None
-) -> Estimate:
-    value = min(max(found.mean, 0.0), 1.0)
-    fewest = found.n_groups if n_groups is None else n_groups
-    size = value * (1 - value) / found.error**2 + 1 if found.error > _NEGLIGIBLE else fewest
-    size = min(size, n_rows) / _widening(found.n_groups, n_rows, confidence) ** 2
-    low, high = wilson_interval(value * size, size, confidence)
-    error = (high - low) / (2 * _normal(confidence))
-    return Estimate(value, error, (min(low, value), max(high, value)))
-
-
-def _class_average(
-    found: Spread, balanced: Floats, groups: Integers | None, confidence: float
-) -> Estimate:
-    """For a score in which each class counts alike, so that the rare ones bound its precision."""
-    sizes = _effective_size(balanced), _effective_size(_by_group(balanced, groups))
-    wilson = _bounded(found, sizes[0], confidence, sizes[1])
-    value, (low, high) = wilson.value, wilson.interval
-    if _NEGLIGIBLE < value < 1 - _NEGLIGIBLE:
-        # The spread of such a score shrinks toward the ends faster than a proportion's does.
-        margin = found.critical_value((1 + confidence) / 2) * found.error / (value * (1 - value))
-        ends = expit(logit(value) + np.array([-margin, margin]))
-        low, high = min(low, float(ends[0])), max(high, float(ends[1]))
-    return Estimate(value, wilson.error, (low, high))
-
-
-def _mean_loss(found: Spread, n_rows: float, ceiling: float, confidence: float) -> Estimate:
-    """Losses are skewed: rare mistakes carry much of the mean, and the rows may hold none."""
-    n = n_rows if found.error > _NEGLIGIBLE else found.n_groups
-    error = float(np.hypot(found.error, min(_LARGE_LOSS, ceiling) / (n + 2)))
-    margin = found.critical_value((1 + confidence) / 2) * error
-    # The interval is symmetric in the logarithm, until its margin reaches the mean.
-    factor = float(np.exp(margin / max(found.mean, margin)))
-    low = found.mean / factor if margin < found.mean else 0.0
-    high = min(max(found.mean * factor, found.mean + margin), ceiling)
-    return Estimate(found.mean, error, (low, high))
 
 
 def _widening(n_groups: float, n_rows: float, confidence: float) -> float:

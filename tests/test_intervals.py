@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest, ttest_1samp
+from scipy.stats import binomtest, norm, ttest_1samp
 
-from pyeoc._intervals import compare_hits, estimate_proportion, estimate_score, spread
-from pyeoc._scores import SCORES, score_from_function
+from pyeoc._intervals import compare_hits, estimate_proportion, score_terms, spread
+from pyeoc._scores import score_from_function
 
 
 def noisy_answers(rng, n_groups, size=1):
@@ -38,33 +38,29 @@ def test_the_test_is_mcnemars_on_whole_groups(wins, losses, size):
     assert gain.interval[0] < (wins - losses) / hits.shape[1] < gain.interval[1]
 
 
-@pytest.mark.parametrize("name", SCORES)
 @pytest.mark.parametrize("n_groups", [1, 2, 12])
-def test_perfect_answers_keep_a_width_and_stay_in_bounds(name, n_groups):
-    target, weights = np.arange(48) % 2, np.random.default_rng(0).uniform(0.1, 3, 48)
-    groups = np.arange(48) * n_groups // 48
-    found = estimate_score(SCORES[name], target, np.eye(2)[target], weights, groups)
+def test_perfect_answers_keep_a_width_and_stay_in_bounds(n_groups):
+    weights, groups = np.random.default_rng(0).uniform(0.1, 3, 48), np.arange(48) * n_groups // 48
+    found = estimate_proportion(np.ones(48, bool), weights, groups)
     low, high = found.interval
-    assert found.error > 0 and 0 <= low <= found.value <= high and high - low > 0.01
-    assert high <= 1 or name == "log_loss"
+    assert found.error > 0 and 0 <= low < 0.99 and found.value == high == 1
 
 
-def test_a_users_metric_gets_the_jackknifes_interval():
+def test_the_jackknife_gives_a_users_metric_its_standard_error():
     target, proba, _ = noisy_answers(np.random.default_rng(0), 2000)
     score = score_from_function(lambda y, predicted: np.mean(y == predicted), np.arange(2))
-    own, built_in = (estimate_score(s, target, proba) for s in (score, SCORES["accuracy"]))
-    assert own.value == pytest.approx(built_in.value)
-    assert own.error == pytest.approx(built_in.error, rel=0.35)
+    terms, blocks = score_terms(score, target, proba)
+    own, exact = spread(terms, None, blocks), spread(proba.argmax(axis=1) == target, None, None)
+    assert own.mean == pytest.approx(exact.mean)
+    assert own.error == pytest.approx(exact.error, rel=0.35)
 
 
-@pytest.mark.parametrize("name", ["accuracy", "balanced_accuracy", "log_loss"])
 @pytest.mark.parametrize(("size", "weight_spread"), [(1, 0), (10, 0), (1, 1)])
-def test_intervals_cover_the_truth(name, size, weight_spread):
-    rng, score = np.random.default_rng(0), SCORES[name]
-    truth, covered = score(*noisy_answers(rng, 200_000)[:2]), 0
+def test_intervals_cover_the_truth(size, weight_spread):
+    rng, covered = np.random.default_rng(0), 0
     for _ in range(200):
         target, proba, groups = noisy_answers(rng, 100, size)
         weights = rng.lognormal(0, weight_spread, len(target))
-        low, high = estimate_score(score, target, proba, weights, groups).interval
-        covered += low <= truth <= high
+        low, high = estimate_proportion(proba.argmax(axis=1) == target, weights, groups).interval
+        covered += low <= norm.cdf(1) <= high
     assert 0.9 <= covered / 200 < 1
