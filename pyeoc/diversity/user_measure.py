@@ -62,7 +62,7 @@ class Measure(PairMeasure):
     >>> from pyeoc import diversity
     >>> votes, y = [[0, 0, 1], [1, 0, 1], [0, 0, 0], [1, 1, 0]], [0, 1, 1, 1]
     >>> def shared_errors(a, b, c, d):
-    ...     return d / (b + c + d)
+    ...     return d / max(b + c + d, 1)
     >>> round(diversity.score(votes, y, shared_errors), 3)
     0.361
     >>> def all_wrong(correct):

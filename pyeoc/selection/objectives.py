@@ -49,7 +49,7 @@ class Diversity:
     --------
     >>> from pyeoc.selection import Diversity, ExhaustiveSelector
     >>> def shared_errors(a, b, c, d):
-    ...     return d / (b + c + d)
+    ...     return d / max(b + c + d, 1)
     >>> votes, y = [[0, 0, 1], [1, 0, 1], [0, 0, 0], [1, 1, 0]], [0, 1, 1, 1]
     >>> ExhaustiveSelector(Diversity(shared_errors, compound=True)).fit(votes, y).support_.tolist()
     [True, True, True]

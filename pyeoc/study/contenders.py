@@ -100,15 +100,17 @@ class Verdict:
     def conclusion(self) -> str:
         """What the comparisons of accuracy show, in words."""
         pool = self.whole_pool
-        kept = f"{self.selected.n_members} of {pool.n_members} members"
+        step, kept = "Pruning", f"{self.selected.n_members} of {pool.n_members} members"
+        if self.selected.n_members == pool.n_members:
+            step, kept = "Weighting", f"all {pool.n_members} members, as weighted,"
         evidence = f"({100 * pool.gain:+.2f} points, p = {pool.p_value:.2g})"
         if self.gained:
-            sentences = [f"Pruning gained accuracy: {kept} beat the whole pool {evidence}."]
+            sentences = [f"{step} gained accuracy: {kept} beat the whole pool {evidence}."]
         elif self._is_clear(pool):
-            sentences = [f"Pruning lost accuracy: {kept} do worse than the whole pool {evidence}."]
+            sentences = [f"{step} lost accuracy: {kept} do worse than the whole pool {evidence}."]
         else:
             sentences = [
-                f"Pruning gained no accuracy that these {self.n_samples:,} rows can show: {kept} "
+                f"{step} gained no accuracy that these {self.n_samples:,} rows can show: {kept} "
                 f"cannot be told from the whole pool {evidence}."
             ]
         for simple in self.contenders[2:]:

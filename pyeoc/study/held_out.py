@@ -97,11 +97,7 @@ def verdict(
         raise ValueError(f"confidence must be above 0 and below 1; got {confidence!r}.")
     if (X_fit is None) != (y_fit is None):
         raise ValueError("X_fit and y_fit go together.")
-    if hasattr(selection, "selector_"):
-        raise ValueError(
-            "A verdict compares members' outputs: pass the classifier's weights_, and the outputs "
-            "of the whole pool."
-        )
+    _require_whole_pool(selection, X)
     X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
     if encode := getattr(selection, "encode", None):
         X, classes = encode(X), None
@@ -137,6 +133,20 @@ def verdict(
         confidence=confidence,
         majority_baseline=majority_baseline(rows.target, rows.weights),
     )
+
+
+def _require_whole_pool(selection: Any, X: Any) -> None:
+    if hasattr(selection, "selector_"):
+        raise ValueError(
+            "A verdict compares members' outputs: pass the classifier's weights_, and the outputs "
+            "of the whole pool."
+        )
+    kept = getattr(selection, "support_", None)
+    if kept is not None and not kept.all() and getattr(X, "shape", ())[1:2] == (kept.sum(),):
+        raise ValueError(
+            f"X has only the {kept.sum()} kept members, and a verdict needs all {len(kept)}. A "
+            "classifier's pool_ drops the others, so fit the pool and the selector yourself."
+        )
 
 
 def _member_weights(selection: Any, outputs: Outputs) -> Floats:

@@ -32,11 +32,6 @@ class Parts:
     single_accuracy: float | None = None
 
 
-def parts_of_outputs(rows: LabelledOutputs, split: Split) -> Parts:
-    holdout, search, validation, test = map(rows.take, split)
-    return Parts(holdout, search, validation, test)
-
-
 def parts_of_pool(
     pool: Pool,
     X: Any,

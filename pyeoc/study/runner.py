@@ -24,7 +24,7 @@ from pyeoc.splitting.dependence import CHECKS, find_dependence
 from pyeoc.study.catalogue import WHOLE_POOL, Listed, make_pool, named_objectives, named_rules
 from pyeoc.study.design import Design
 from pyeoc.study.measurement import SCORE_TITLES, named_scores
-from pyeoc.study.parts import Parts, baselines, majority_answers, parts_of_outputs, parts_of_pool
+from pyeoc.study.parts import Parts, baselines, majority_answers, parts_of_pool
 from pyeoc.study.recommendation import recommend
 from pyeoc.study.replications import run_searches, score_ensembles
 from pyeoc.study.result import StudyResult
@@ -65,7 +65,7 @@ def run_study(
         The labels.
     pool : pool or "precomputed", default=None
         Any pool, your own included. None is 100 nearest-neighbour members, each on half the
-        features, capped at 32 or at a fifth of them, whichever is more.
+        features that reach it, capped at 32 or at a fifth of them, whichever is more.
     objectives : list or dict, default=None
         Names from `pyeoc.selection.OBJECTIVES`, metric functions, diversity measures and objective
         objects, in any mixture. A dict gives them names of your own. None is the paper's 21.
@@ -92,7 +92,8 @@ def run_study(
     keep_copies_together : bool, default=True
         False is the same as ``dependence="none"``.
     preprocessor : transformer, default=None
-        It is fitted on the training rows, and applied to `X` before the pool.
+        It is fitted on the training rows, and applied to `X` before the pool. For a table with text
+        or gaps, pass `pyeoc.preprocessing.TableEncoder()`.
     classes : array-like, default=None
         All the labels, in the order of precomputed probabilities. None sorts those of `y`.
     n_jobs : int, default=None
@@ -127,41 +128,44 @@ def run_study(
     codes, listed = encode_target(y, classes)
     labels, seed = listed[codes], draw_seed(random_state)
     weights = check_weights("sample_weight", sample_weight, len(codes))
-    members = _seeded_pool(pool, X, seed)
-    if members is None and preprocessor is not None:
-        raise ValueError("A preprocessor applies to features, not to precomputed outputs.")
-    X = X if members is None else indexable(X, labels)[0]
-    sizes, shuffle = _resolve_split(split, shuffle, members)
-    check = _resolve_dependence(dependence, keep_copies_together, members, sizes)
-    found = find_dependence(codes if members is None else X, codes, groups, check=check)
+    named = named_objectives(objectives), named_rules(rules)
+    n_searches = check_count("n_replications", n_replications) * len(named[0])
+    _core.require_memory(n_searches * 500.0 * (4 + len(named[1])), f"{n_searches:,} searches")
+    precomputed = _is_precomputed(pool, preprocessor)
+    X = X if precomputed else indexable(X, labels)[0]
+
+    sizes, shuffle = _resolve_split(
+        split, shuffle, precomputed or getattr(pool, "prefitted", False)
+    )
+    check = _resolve_dependence(dependence, keep_copies_together, precomputed, sizes)
+    found = find_dependence(codes if precomputed else X, codes, groups, check=check)
+    rows = split_dependent_rows(encode_target(labels)[0], sizes, shuffle, groups, found, seed)
+    if found.weights is not None:
+        weights = found.weights if weights is None else weights * found.weights
+    _check_split(labels, weights, rows, shuffle)
+    if preprocessor is not None:
+        X = clone(preprocessor).fit(take_rows(X, rows.train), labels[rows.train]).transform(X)
+
     design = Design(
-        pool=members,
-        preprocessor=preprocessor,
-        objectives=named_objectives(objectives),
-        rules=named_rules(rules),
-        n_replications=check_count("n_replications", n_replications),
+        None if precomputed else _seeded_pool(pool, X, seed),
+        preprocessor,
+        *named,
+        n_replications=int(n_replications),
         sizes=sizes,
         shuffle=shuffle,
         grouped=groups is not None,
-        weighted=weights is not None,
+        weighted=sample_weight is not None,
         dependence=check,
         dependence_found=found.description,
         reweighted=found.weights is not None,
         seed=seed,
     )
-    n_searches = design.n_replications * len(design.objectives)
-    _core.require_memory(n_searches * 500.0 * (4 + len(design.rules)), f"{n_searches:,} searches")
-
-    rows = split_dependent_rows(encode_target(labels)[0], sizes, shuffle, groups, found, seed)
-    if found.weights is not None:
-        weights = found.weights if weights is None else weights * found.weights
-    _check_split(labels, weights, rows, shuffle)
-    if members is None:
+    if design.pool is None:
         outputs = LabelledOutputs(*encode_outputs(X, y, classes), weights, found.groups)
-        parts = parts_of_outputs(outputs, rows)
+        parts = Parts(*map(outputs.take, rows))
     else:
         announce(f"Running the pool on {len(labels):,} rows.", progress)
-        X, fresh = _encoded(preprocessor, X, labels, rows), clone(as_pool(members))
+        fresh = clone(as_pool(design.pool))
         parts = parts_of_pool(fresh, X, labels, weights, found, rows, design.kind, classes)
     return _search_and_score(design, parts, rows, selector, n_jobs, progress)
 
@@ -198,11 +202,17 @@ def _search_and_score(
     )
 
 
-def _seeded_pool(pool: Any, X: Any, seed: int) -> PoolLike | None:
-    if isinstance(pool, str) and pool == "precomputed":
-        return None
-    if pool is not None and not is_pool(pool):
+def _is_precomputed(pool: Any, preprocessor: Any) -> bool:
+    if pool is None or is_pool(pool):
+        return False
+    if not isinstance(pool, str) or pool != "precomputed":
         raise ValueError(f"pool must be a pool or 'precomputed'; got {pool!r}.")
+    if preprocessor is not None:
+        raise ValueError("A preprocessor applies to features, not to precomputed outputs.")
+    return True
+
+
+def _seeded_pool(pool: Any, X: Any, seed: int) -> PoolLike:
     if pool is None:
         pool = make_pool("knn", check_array(X, dtype=None, ensure_all_finite=False).shape[1])
     copy = clone(pool, safe=False)
@@ -210,12 +220,12 @@ def _seeded_pool(pool: Any, X: Any, seed: int) -> PoolLike | None:
 
 
 def _resolve_dependence(
-    dependence: str, keep_copies_together: bool, pool: PoolLike | None, sizes: Sizes
+    dependence: str, keep_copies_together: bool, precomputed: bool, sizes: Sizes
 ) -> str:
     if check_choice("dependence", dependence, CHECKS) in ("auto", "none"):
-        looks = keep_copies_together and pool is not None and sizes is not PAPER_SIZES
+        looks = keep_copies_together and not precomputed and sizes is not PAPER_SIZES
         return dependence if looks else "none"
-    if pool is None or not keep_copies_together:
+    if precomputed or not keep_copies_together:
         raise ValueError(
             f"dependence={dependence!r} needs features, and keep_copies_together=True. For "
             "precomputed outputs, pass groups."
@@ -223,12 +233,11 @@ def _resolve_dependence(
     return dependence
 
 
-def _resolve_split(split: Any, shuffle: bool, pool: PoolLike | None) -> tuple[Sizes, bool]:
+def _resolve_split(split: Any, shuffle: bool, untrained: bool) -> tuple[Sizes, bool]:
     if isinstance(split, str) and split == "paper":
         return PAPER_SIZES, False
     if split is not None:
         return split, shuffle
-    untrained = pool is None or getattr(pool, "prefitted", False)
     return _SIZES_WITHOUT_TRAINING if untrained else DEFAULT_SIZES, shuffle
 
 
@@ -244,9 +253,3 @@ def _check_split(y: NDArray[Any], weights: Floats | None, rows: Split, shuffle: 
             f"The first {len(rows.train):,} rows lack the classes {show_labels(absent)}. If the "
             "rows are sorted by class, shuffle them."
         )
-
-
-def _encoded(preprocessor: Any, X: Any, y: NDArray[Any], rows: Split) -> Any:
-    if preprocessor is None:
-        return X
-    return clone(preprocessor).fit(take_rows(X, rows.train), y[rows.train]).transform(X)

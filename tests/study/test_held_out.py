@@ -160,3 +160,15 @@ def test_a_users_own_selector_is_judged_by_its_weights():
 def test_bad_input(selection, options, message):
     with pytest.raises(ValueError, match=message):
         verdict(selection, *random_votes(20, 3, 2), **options)
+
+
+def test_the_kept_members_alone_are_refused():
+    X, y = random_probabilities(200, 6, 3)
+    selector = GreedySelector(max_members=2).fit(X[:100], y[:100])
+    with pytest.raises(ValueError, match="only the 2 kept members, and a verdict needs all 6"):
+        verdict(selector, selector.transform(X[100:]), y[100:])
+
+
+def test_weights_that_drop_nothing_are_not_called_pruning():
+    conclusion = verdict([1, 2, 3], *random_probabilities(100, 3, 3)).conclusion
+    assert conclusion.startswith("Weighting") and "all 3 members" in conclusion

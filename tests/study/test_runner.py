@@ -8,6 +8,7 @@ from imblearn.over_sampling import SMOTE
 from joblib import parallel_config
 from sklearn.base import BaseEstimator
 from sklearn.datasets import load_digits, load_wine
+from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import balanced_accuracy_score, f1_score, log_loss, roc_auc_score
 from sklearn.model_selection import cross_val_predict
@@ -217,6 +218,25 @@ def test_a_users_own_selector_and_rule():
     result = run_study(votes + 5, y + 5, pool="precomputed", **options)
     chosen, test = result.recommendation, result.split.test
     assert chosen.members == [24] and chosen.accuracy == np.mean(votes[test, 24] == y[test])
+
+
+def test_the_default_pool_is_sized_for_the_preprocessed_features():
+    result = run_study(X, Y, preprocessor=PCA(4), objectives=[])
+    assert result.design.pool.max_features == 2
+
+
+def test_a_subclass_of_a_built_in_selector_is_fitted_through_its_own_code():
+    class Reversed(GreedySelector):
+        def fit_labelled(self, rows, validation=None, *, progress="auto"):
+            self.weights_ = super().fit_labelled(rows, validation).weights_[::-1]
+            return self
+
+    plain, own = (
+        run_study(*mostly_useless_votes(), pool="precomputed", **QUICK | {"selector": kind()})
+        for kind in (GreedySelector, Reversed)
+    )
+    expected = plain.ensembles["vote_error", 0].weights[::-1]
+    assert own.ensembles["vote_error", 0].weights.tolist() == expected.tolist()
 
 
 def test_series_are_matched_by_their_ids():
