@@ -23,8 +23,8 @@ class Budget:
         return max(1, int(min(self.max_trees, len(self.sizes), self.max_bytes / self.sizes.mean())))
 
     @cached_property
-    def prices(self) -> NDArray[np.float64]:
-        """What each tree takes of the limit that will be reached first."""
+    def costs(self) -> NDArray[np.float64]:
+        """Each tree's bytes if the limit on bytes will be reached first, and otherwise 1."""
         bytes_bind = self.expected_count < min(self.max_trees, len(self.sizes))
         return self.sizes.astype(np.float64) if bytes_bind else np.ones(len(self.sizes))
 

@@ -62,7 +62,8 @@ class Splits:
         """`values` has the feature at each level, and last at an unseen one."""
         for splits in self._equal_splits(self.by_feature[feature]):
             left = self._goes_left(splits[0], values)
-            # A threshold serves if the side of the first level is a run. A set lists the fewer.
+            # If the levels change sides only once, a threshold divides them, with the first level
+            # on the left. Otherwise the split lists the levels of its smaller side.
             is_run = np.count_nonzero(np.diff(left[:-1])) <= 1
             if (not left[0]) if is_run else (left[:-1].mean() > 0.5):
                 left, self._children[splits] = ~left, self._children[splits, ::-1]
@@ -119,30 +120,22 @@ def fold(
 
     Each feature that `read` makes must depend on one column, as `is_columnwise` describes.
     """
-    table, probe, splits = as_table(X), Probe(read, X), Splits(trees)
-    sources = probe.find_sources()
-    features_by_column: dict[int, list[int]] = {}
-    for feature in splits.by_feature:
-        features_by_column.setdefault(int(sources[feature]), []).append(feature)
-    for feature in features_by_column.pop(-1, []):
-        # X may be only some of the training rows, and a feature constant on these.
-        splits.move_to_codes(feature, probe.feature(feature)[[0, 0]])
-
-    gaps = probe.at_gaps(list(features_by_column))
-    unseen = probe.at_unseen_levels(list(features_by_column))
+    table, splits = as_table(X), Splits(trees)
+    probe = Probe(read, X, splits.by_feature)
     encodings: dict[int, Any] = {}
-    for column, features in features_by_column.items():
-        probed = gaps.get(column), unseen.get(column)
-        if not _fold_numbers(splits, probe, features, _as_numbers(table, column), *probed):
-            encodings[column] = _fold_category(
-                splits, probe, features, table.column(column), *probed
-            )
+    for column, features in probe.features_by_column.items():
+        if column < 0:
+            # X may be only some of the training rows, and a feature constant on these.
+            for feature in features:
+                splits.move_to_codes(feature, probe.feature(feature)[[0, 0]])
+        elif not _fold_numbers(splits, probe, features, _as_numbers(table, column)):
+            encodings[column] = _fold_category(splits, probe, features, table.column(column))
         elif not table.is_numeric[column]:
             encodings[column] = NumberEncoding(allows_strays=True)
 
     unused = [i for i in np.flatnonzero(~table.is_numeric).tolist() if i not in encodings]
     encoder = encoder_of(table, encodings, unused)
-    places = np.searchsorted(encoder.sources_, np.maximum(sources, 0)) * (sources >= 0)
+    places = np.searchsorted(encoder.sources_, probe.sources)
     return encoder, splits.rebuilt(places, len(encoder.sources_))
 
 
@@ -166,31 +159,26 @@ def _as_numbers(table: Table, column: int) -> Floats | None:
 
 
 def _fold_numbers(
-    splits: Splits,
-    probe: Probe,
-    features: list[int],
-    numbers: Floats | None,
-    at_gap: Floats | None,
-    at_unseen: Floats | None,
+    splits: Splits, probe: Probe, features: list[int], numbers: Floats | None
 ) -> bool:
-    """Rewrites the splits if each of the column's features increases with it, and says so."""
-    if numbers is None or any(map(splits.is_categorical, features)):
+    """Rewrites the splits if all the column's features increase with it. Returns whether so."""
+    if numbers is None or np.isnan(numbers).all() or any(map(splits.is_categorical, features)):
         return False
     distinct, rows = np.unique(numbers, return_index=True)
-    is_gap = np.isnan(distinct)
+    distinct, rows = distinct[~np.isnan(distinct)], rows[~np.isnan(distinct)]
     curves = []
     for feature in features:
         values = probe.feature(feature)[rows]
-        rising = np.maximum.accumulate(values[~is_gap])
-        if np.isnan(rising).any():
+        if np.isnan(values).any():
             raise UnfoldableError("it reads some numbers of X as missing.")
-        # The unseen number is the largest, so an encoder of levels gives itself away there.
-        probed = np.append(values[~is_gap], [] if at_unseen is None else at_unseen[feature])
-        if not np.allclose(np.maximum.accumulate(probed), probed, _ROUNDING, 0):
+        # The unseen number is the largest, so an encoder of levels does not increase there.
+        probed = np.append(values, probe.at_unseen.get(feature, values[-1]))
+        rising = np.maximum.accumulate(probed)
+        if not np.allclose(rising, probed, _ROUNDING, 0):
             return False
         # A gap that the model would have refused is read as a middling value.
-        new_gap = values[len(values) // 2] if at_gap is None else at_gap[feature]
-        curves.append((feature, distinct[~is_gap], rising, values[-1] if is_gap[-1] else new_gap))
+        at_gap = probe.at_gap.get(feature, values[len(values) // 2])
+        curves.append((feature, distinct, rising[:-1], at_gap))
     for curve in curves:
         splits.move_to_numbers(*curve)
     return True
@@ -211,31 +199,27 @@ def _inverse(numbers: Floats, values: Floats, thresholds: Floats) -> Floats:
 
 
 def _fold_category(
-    splits: Splits,
-    probe: Probe,
-    features: list[int],
-    cells: Column,
-    at_gap: Floats | None,
-    at_unseen: Floats | None,
+    splits: Splits, probe: Probe, features: list[int], cells: Column
 ) -> CategoryEncoding:
     """Rewrites the splits. A level that the model would have refused is read as the most common."""
     names = list(count_levels(cells))
     codes = CategoryEncoding(names).encode(cells)[:, 0]
     _, rows, counts = np.unique(codes, return_index=True, return_counts=True)
-    # A gap that training lacked needs a level only if the model tells it from an unseen one.
-    unseen_features = [] if at_unseen is None else at_unseen[features]
-    if at_gap is not None and GAP not in names:
-        names += [GAP] * (not np.array_equal(at_gap[features], unseen_features, equal_nan=True))
+    common = counts.argmax()
 
     def values_of(feature: int) -> Floats:
+        """The feature at each level of X, at a gap, and at an unseen level."""
         values = probe.feature(feature)[rows]
-        gap = [at_gap[feature]] if at_gap is not None and len(names) > len(rows) else []
-        unseen = values[counts.argmax()] if at_unseen is None else at_unseen[feature]
-        return np.concatenate([values, gap, [unseen]])
+        unseen = probe.at_unseen.get(feature, values[common])
+        return np.append(values, [probe.at_gap.get(feature, unseen), unseen])
 
+    # A gap that training lacked needs a level only if the model tells it from an unseen one.
+    gap, unseen = np.array([values_of(feature)[-2:] for feature in features]).T
+    if GAP not in names and not np.array_equal(gap, unseen, equal_nan=True):
+        names.append(GAP)
     # With the levels in the order of an ordinal feature, its splits need no sets.
     busiest = max(features, key=lambda feature: len(splits.by_feature[feature]))
-    order = np.argsort(values_of(busiest)[:-1], kind="stable")
+    order = np.argsort(values_of(busiest)[: len(names)], kind="stable")
     for feature in features:
         splits.move_to_codes(feature, values_of(feature)[np.append(order, -1)])
     return CategoryEncoding([names[level] for level in order])

@@ -24,7 +24,8 @@ _CG_STEPS = 8
 # While trees are being chosen, each adds this fraction of its own, penalised, Newton step.
 _LEARNING_RATE = 0.6
 _STEP_PENALTY = 3.0
-# Every tree's gain is measured about this many times. In between, only the leaders' are.
+# All the trees' gains are measured about this many times. In the other rounds, only the trees
+# with the highest earlier gains are measured again.
 _FULL_SCANS = 12
 _MAX_REMEASURED = 20
 
@@ -36,8 +37,8 @@ def probabilities_of(log_odds: Floats) -> Floats:
 
 def prior_log_odds(targets: Floats) -> NDArray[np.float64]:
     """The constant log odds that match the targets best."""
-    shares = np.clip(targets.mean(axis=0, dtype=np.float64), 1e-6, 1 - 1e-6)
-    return np.log(shares / (1 - shares) if len(shares) == 1 else shares)
+    means = np.clip(targets.mean(axis=0, dtype=np.float64), 1e-6, 1 - 1e-6)
+    return np.log(means / (1 - means) if len(means) == 1 else means)
 
 
 def choose_trees(
@@ -56,9 +57,9 @@ def choose_trees(
     log_odds = np.tile(prior_log_odds(targets).astype(np.float32), (len(targets), 1))
 
     def step_of(tree: int, derivatives: Floats) -> tuple[Floats, float]:
-        downhill, curvature = np.hsplit(leaf_sums[tree] @ derivatives, 2)
-        step = downhill / (curvature + _STEP_PENALTY)
-        return step, float(np.vdot(step, downhill)) / budget.prices[tree]
+        residuals, curvature = np.hsplit(leaf_sums[tree] @ derivatives, 2)
+        step = residuals / (curvature + _STEP_PENALTY)
+        return step, float(np.vdot(step, residuals)) / budget.costs[tree]
 
     chosen: list[int] = []
     gains = np.zeros(len(leaves))
@@ -68,9 +69,7 @@ def choose_trees(
         derivatives = np.hstack([targets - current, halfway * (1 - halfway)])
         gains[~is_open] = -np.inf
         if len(chosen) % ceil(budget.expected_count / _FULL_SCANS) == 0:
-            gains[is_open] = [
-                step_of(tree, derivatives)[1] for tree in is_open.nonzero()[0].tolist()
-            ]
+            gains[is_open] = [step_of(tree, derivatives)[1] for tree in np.flatnonzero(is_open)]
         for _ in range(_MAX_REMEASURED):
             best = int(gains.argmax())
             step, gains[best] = step_of(best, derivatives)
@@ -117,7 +116,7 @@ def _indicators(leaves: Leaves, n_leaves: int) -> sparse.csr_array:
 def _halfway(current: Floats, targets: Floats) -> Floats:
     """The probabilities at which curvature is taken.
 
-    At the current ones, a rare class has so little that Newton's step overshoots by far.
+    At the current ones, a rare class has so little curvature that Newton's step overshoots by far.
     """
     return (current + targets) / 2
 
@@ -148,9 +147,8 @@ def _newton_step(
             change *= halfway
         return in_leaf.T @ change + penalty * direction
 
-    downhill = in_leaf.T @ (targets - current) - penalty * values
+    residuals = in_leaf.T @ (targets - current) - penalty * values
     hessian = LinearOperator((values.size, values.size), times_hessian, dtype=np.float32)
     scaling = sparse.diags(1 / (in_leaf.T @ variances + penalty).ravel())
-    return cg(hessian, downhill.ravel(), atol=0, maxiter=_CG_STEPS, M=scaling)[0].reshape(
-        values.shape
-    )
+    step, _ = cg(hessian, residuals.ravel(), atol=0, maxiter=_CG_STEPS, M=scaling)
+    return step.reshape(values.shape)

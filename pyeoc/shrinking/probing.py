@@ -1,7 +1,7 @@
 """Learning how a model's features depend on the columns of X, by transforming altered rows."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from pyeoc.shrinking.imported import Rows
 
 # Each output of these is a function of one column: either a table by level, or one that never
-# decreases. The training rows thus tell all there is to know about it.
+# decreases. Its values on the training rows are thus enough to rewrite the splits on it.
 _COLUMNWISE = {
     feature_selection.VarianceThreshold,
     preprocessing.Binarizer,
@@ -52,15 +52,32 @@ def is_columnwise(step: Any) -> bool:
 
 
 class Probe:
-    """The features that `read` makes of `X`, and of rows that differ from those of `X`."""
+    """The features that `read` makes of `X`, and of rows that differ from those of `X`.
 
-    def __init__(self, read: Callable[[Rows], Any], X: pd.DataFrame | NDArray[Any]) -> None:
+    Attributes
+    ----------
+    sources : the column on which each feature depends, or -1 if the feature is constant.
+    features_by_column : the `used` features, by their source.
+    at_gap, at_unseen : each used feature's value where its column has a gap, or a level that X
+        lacks. There is no entry if `read` refuses that.
+    """
+
+    def __init__(self, read: Callable[[Rows], Any], X: Rows, used: Iterable[int]) -> None:
         self._read = read
         self._names = X.columns if isinstance(X, pd.DataFrame) else None
         if self._names is None:
             X = pd.DataFrame(X, dtype=X.dtype if X.dtype.kind in "biuf" else object)
         self._frame = X.set_axis(range(X.shape[1]), axis=1).reset_index(drop=True)
         self._features = self._transform(self._frame)
+        self.sources = self._find_sources()
+        self.features_by_column: dict[int, list[int]] = {}
+        for feature in used:
+            self.features_by_column.setdefault(int(self.sources[feature]), []).append(feature)
+        columns = {i: self._frame[i] for i in self.features_by_column if i >= 0}
+        self.at_gap, self.at_unseen = (
+            self._at(pd.DataFrame({i: cell_in(column) for i, column in columns.items()}))
+            for cell_in in (_gap_in, _unseen_in)
+        )
 
     def feature(self, feature: int) -> NDArray[np.float64]:
         """One feature's values on the rows of X."""
@@ -69,14 +86,13 @@ class Probe:
             return features[:, feature]
         # SciPy's own indexing takes far longer, and one-hot columns have thousands of features.
         entries = slice(*features.indptr[feature : feature + 2])
-        return np.bincount(features.indices[entries], features.data[entries], features.shape[0])
+        values = np.zeros(features.shape[0])
+        values[features.indices[entries]] = features.data[entries]
+        return values
 
-    def find_sources(self) -> NDArray[np.intp]:
-        """The column on which each feature depends, or -1 if the feature is constant.
-
-        Shifting a column by one row changes each feature of it that varies. Shifting all the
-        columns that have one bit set in their number gives that bit of every feature's source.
-        """
+    def _find_sources(self) -> NDArray[np.intp]:
+        """Shifting a column by one row changes each feature of it that varies. So shifting all the
+        columns that have one bit set in their number gives that bit of every feature's source."""
         n_rows, width = self._frame.shape
         shifted = self._frame.take(np.roll(np.arange(n_rows), 1)).reset_index(drop=True)
         sources = np.zeros(self._features.shape[1], np.intp)
@@ -86,15 +102,7 @@ class Probe:
             sources += _differ(features, self._features) << bit
         return sources - 1
 
-    def at_gaps(self, columns: list[int]) -> dict[int, NDArray[np.float64]]:
-        """By column, all the features of a row with a gap there. A refused gap has no entry."""
-        return self._at(pd.DataFrame({i: _gap_in(self._frame[i]) for i in columns}))
-
-    def at_unseen_levels(self, columns: list[int]) -> dict[int, NDArray[np.float64]]:
-        """The same for a level that X does not have."""
-        return self._at(pd.DataFrame({i: _unseen_in(self._frame[i]) for i in columns}))
-
-    def _at(self, cells: pd.DataFrame) -> dict[int, NDArray[np.float64]]:
+    def _at(self, cells: pd.DataFrame) -> dict[int, float]:
         """Puts all the cells into one row. If that row is refused, it tries each half of them."""
         try:
             # Encoders warn of the unknown levels that are put to them here.
@@ -104,7 +112,8 @@ class Probe:
             if cells.shape[1] < 2:
                 return {}
             return self._at(cells.iloc[:, ::2]) | self._at(cells.iloc[:, 1::2])
-        return dict.fromkeys(cells, (row.toarray() if sparse.issparse(row) else row)[0])
+        values = (row.toarray() if sparse.issparse(row) else row)[0]
+        return {feature: values[feature] for i in cells for feature in self.features_by_column[i]}
 
     def _transform(self, frame: pd.DataFrame) -> Any:
         X = frame.to_numpy() if self._names is None else frame.set_axis(self._names, axis=1)

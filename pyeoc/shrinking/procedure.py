@@ -28,17 +28,17 @@ from pyeoc.shrinking.teacher import Teacher, make_teacher
 from pyeoc.splitting import sample_rows
 from pyeoc.trees.additive import AdditiveTrees, Matrix
 
-# Of the training rows, at most so many and so many cells are used, but never fewer than _MIN_ROWS.
+# Limits on the sample of training rows. It has at least _MIN_ROWS, however wide they are.
 _MAX_TRAINING_ROWS = 200_000
 _MAX_TRAINING_CELLS = 30_000_000
 _MIN_ROWS = 4000
-# Rows times trees times outputs, which the time of choosing or refitting follows.
+# Choosing and refitting take time in proportion to rows times trees times outputs.
 _WORK = 15_000_000
-# Rows times trees, which its memory follows.
+# They take memory in proportion to rows times trees.
 _MAX_PATHS = 40_000_000
 # The ridge on the leaves.
 _PENALTY = 3.0
-# What `pyeoc.save` needs beyond a pickle's size: its archive's entries, and text in place of bytes.
+# A file from `pyeoc.save` is larger than a pickle: it has an archive's entries, and holds text.
 _FILE_BYTES = 5000
 _FILE_FACTOR = 1.3
 
@@ -112,7 +112,7 @@ def shrink(
     if max_members is None and max_bytes is None:
         raise ParameterError("shrink needs a budget.", "Pass {max_members} or {max_bytes}.")
     max_trees = np.inf if max_members is None else check_count("max_members", max_members)
-    room = np.inf if max_bytes is None else check_count("max_bytes", max_bytes, 1, 2**62)
+    byte_limit = np.inf if max_bytes is None else check_count("max_bytes", max_bytes, 1, 2**62)
     rng = draw_numpy_generator(random_state)
     steps, ensemble = peel(model)
     try:
@@ -127,7 +127,7 @@ def shrink(
     except ValueError as error:
         raise prefixed(f"Cannot shrink this {type(ensemble).__name__}: ", error) from error
 
-    budget, whole = _budget(teacher, max_trees, room), teacher
+    budget, whole = _budget(teacher, max_trees, byte_limit), teacher
     if y is not None and whole.imported.unfitted is not None:
         teacher = reweighted(whole, steps, X, codes, rng)
     members = _choose_members(teacher, budget, rng)

@@ -10,6 +10,7 @@ from scipy import sparse
 from pyeoc import _core
 from pyeoc._rows import take_rows
 from pyeoc.preprocessing import ColumnEncoder
+from pyeoc.preprocessing.cells import UnusableValueError
 from pyeoc.preprocessing.tables import as_table
 from pyeoc.shrinking.classifier import encode
 from pyeoc.shrinking.folding import UnfoldableError, encoder_of, fold
@@ -56,27 +57,24 @@ def make_teacher(
     `sample` has the rows of X from which to learn, in random order.
     """
     checked = sample[:_MAX_CHECKED_ROWS]
-    imported = importer(model, transformed(steps, take_rows(X, checked)))
-    first_foldable = max(
-        (i + 1 for i, step in enumerate(steps) if not is_columnwise(step)), default=0
-    )
-    # Folding fails if a step tells apart what the encoder does not, such as None and NaN. The
-    # steps are then kept.
-    for n_kept in sorted({first_foldable, len(steps)}):
-        given = transformed(steps[:n_kept], X)
+    unfoldable = [i for i, step in enumerate(steps) if not is_columnwise(step)]
+    # The steps are kept if they cannot be folded after all: for example, if they tell None from
+    # NaN, which the encoder does not, or drop a column that it cannot read.
+    for n_kept in sorted({max(unfoldable, default=-1) + 1, len(steps)}):
+        given, folded = transformed(steps[:n_kept], X), steps[n_kept:]
+        imported = importer(model, transformed(folded, take_rows(given, checked)))
         try:
-            encoder, trees = _on_columns(imported, steps[n_kept:], given)
-        except UnfoldableError:
+            encoder, trees = _on_columns(imported, folded, given)
+        except (UnfoldableError, UnusableValueError):
             if n_kept == len(steps):
                 raise
             continue
         rows = take_rows(given, sample)
         if not sparse.issparse(rows):
             _core.require_memory(32.0 * np.prod(rows.shape), "Shrinking on these rows")
-        teacher = Teacher(
-            steps[:n_kept], encoder, trees, imported, as_matrix(encode(encoder, rows))
-        )
-        found = teacher.targets(teacher.rows[: len(checked)])
+        rows = as_matrix(encode(encoder, rows))
+        teacher = Teacher(steps[:n_kept], encoder, trees, imported, rows)
+        found = teacher.targets(rows[: len(checked)])
         errors = np.abs(found - imported.expected[:, -teacher.n_outputs :]).max(axis=1)
         if not (n_wrong := np.count_nonzero(~(errors <= _TOLERANCE))):
             return teacher
@@ -90,13 +88,14 @@ def make_teacher(
 def _on_columns(
     imported: ImportedModel, steps: list[Any], X: Rows
 ) -> tuple[ColumnEncoder, AdditiveTrees]:
+    """An encoder of X, and trees that give on its output what the steps and the model give."""
     trees, read = imported.trees, imported.after(steps).read
     if not sparse.issparse(X):
         table = as_table(X)
         is_plain = imported.read is as_matrix and table.is_numeric.all() and not len(trees.levels)
-        return (
-            (encoder_of(table, {}, []), trees) if is_plain and not steps else fold(trees, read, X)
-        )
+        if is_plain and not steps:
+            return encoder_of(table, {}, []), trees
+        return fold(trees, read, X)
     if not steps:
         return encoder_of(as_table(X[:1].toarray()), {}, []), trees
     if X.shape[0] * X.shape[1] > _MAX_DENSIFIED_CELLS:

@@ -7,6 +7,7 @@ import xgboost as xgb
 from scipy import sparse
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
     FunctionTransformer,
@@ -117,6 +118,15 @@ def test_trees_without_a_split():
     np.testing.assert_allclose(imported(model, X)[1](X), model.predict_proba(X)[:, 1], atol=1e-6)
 
 
+def test_a_column_that_varies_only_by_its_gaps():
+    X, y = mixed_table(200)
+    X = pd.DataFrame({"flag": np.where(y, 1, np.nan), "age": X["age"]})
+    model = make_pipeline(SimpleImputer(add_indicator=True), models.forest()).fit(X, y)
+    teacher, predict = imported(model, X)
+    assert not teacher.transformers
+    np.testing.assert_allclose(predict(X), model.predict_proba(X)[:, 1], atol=1e-6)
+
+
 def test_infinities_stay_numbers():
     X, y = mixed_table(300)
     X = models.as_numbers(X)
@@ -151,6 +161,7 @@ def test_steps_that_cannot_be_folded_are_kept():
     two_gaps = X.assign(colour=pd.Series(np.where(y, None, np.nan), dtype=object))
     lengths = FunctionTransformer(lambda texts: texts.map(len))
     for model, rows in [
+        (models.encoded(models.one_hot(), models.forest()), X.assign(lists=[[1]] * 300)),
         (models.encoded(lengths, models.forest(), ["city"]), X),
         (models.encoded(models.one_hot(), models.forest()), two_gaps),
         (make_pipeline(FunctionTransformer(np.log1p), models.forest()), X[["age"]] - 40),
