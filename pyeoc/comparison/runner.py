@@ -52,14 +52,14 @@ def compare(
         A number gives shuffled, stratified folds. Anything else is used as it is, and is refused
         if it cuts a group.
     n_repeats : int, default=1
-        How many times a number of folds is dealt afresh.
+        How many times the rows are shuffled into new folds. It needs a number as `cv`.
     scoring : str, callable, Metric, None, or a list or dict of them, default="accuracy"
         One of "accuracy", "balanced_accuracy", "f1", "roc_auc", "average_precision", "log_loss"
         and "brier"; the name of a scikit-learn scorer; a scorer ``f(estimator, X, y)``; or a metric
         ``f(y_true, y_pred)``. None stands for each estimator's own `score` method. The result is
         about the first; `Comparison.by` gives the others.
     dependence : {"auto", "copies", "order", "none"}, default="auto"
-        What a number of folds keeps together beyond `groups`, as in
+        Which other rows are held out together, if `cv` is a number, as in
         `pyeoc.splitting.find_dependence`. What was found is in `Comparison.notes`.
     checkpoint : str or path-like, default=None
         A folder in which each finished fit's scores are kept. A later call runs only the fits that
@@ -69,7 +69,7 @@ def compare(
     progress : bool or "auto", default="auto"
         Whether to show a progress bar. "auto" shows one in a terminal and in a notebook.
     random_state : int, RandomState, Generator or None, default=0
-        Deals the folds, and seeds estimators whose `random_state` is None.
+        Shuffles the folds, and seeds estimators whose `random_state` is None.
 
     Returns
     -------

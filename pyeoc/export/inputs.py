@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from pyeoc.preprocessing import DateEncoding, NumberEncoding
 from pyeoc.preprocessing.categories import spell
@@ -24,7 +25,7 @@ def onnx_inputs(exported: "ModelProto", X: Any) -> dict[str, NDArray[Any]]:
     ----------
     exported : onnx.ModelProto
         The result of `to_onnx`.
-    X : DataFrame or array of shape (n_samples, n_features)
+    X : DataFrame, array or sparse matrix of shape (n_samples, n_features)
         Rows in the form on which the model was fitted. A frame's columns are found by name.
 
     Returns
@@ -45,7 +46,7 @@ def onnx_inputs(exported: "ModelProto", X: Any) -> dict[str, NDArray[Any]]:
     """
     from onnx import TensorProto
 
-    table = as_table(X)
+    table = as_table(X.toarray() if sparse.issparse(X) else X)
     places = {str(label): place for place, label in enumerate(table.labels or [])}
     formats = json.loads({note.key: note.value for note in exported.metadata_props}["formats"])
     arrays = {}

@@ -1,7 +1,12 @@
-"""Whole models as graphs: from the user's columns to classes and probabilities."""
+"""Whole models as graphs: from the user's columns to probabilities, and to the scores of which
+the highest gives the predicted class.
+
+A graph repeats the prediction code of one class, from its public attributes. So models, pools and
+rules are looked up by their exact class: a subclass may predict in its own way.
+"""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,14 +20,7 @@ from pyeoc.preprocessing import ColumnEncoder
 from pyeoc.shrinking import ShrunkClassifier
 
 
-class Decision(NamedTuple):
-    """The class with the highest of `scores` is predicted."""
-
-    probabilities: Tensor
-    scores: Tensor
-
-
-def _shrunk(graph: Graph, model: ShrunkClassifier) -> Decision:
+def _shrunk(graph: Graph, model: ShrunkClassifier) -> tuple[Tensor, Tensor]:
     x = None
     for step in model.transformers_:
         if type(step) is not ColumnEncoder:
@@ -34,10 +32,10 @@ def _shrunk(graph: Graph, model: ShrunkClassifier) -> Decision:
         x = encoded_table(graph, step, x)
     x = encoded_table(graph, model.encoder_, x)
     probabilities = graph.softmax(raw_scores(graph, model.trees_, x), model.trees_.n_outputs)
-    return Decision(probabilities, probabilities)
+    return probabilities, probabilities
 
 
-def _ensemble(graph: Graph, model: EnsembleClassifier) -> Decision:
+def _ensemble(graph: Graph, model: EnsembleClassifier) -> tuple[Tensor, Tensor]:
     members = member_probabilities(graph, model.pool_)
     # A class whose rows all had no weight is unknown to the pool, and gets probability 0.
     placing = model.pool_.classes_[:, None] == model.classes_
@@ -47,11 +45,11 @@ def _ensemble(graph: Graph, model: EnsembleClassifier) -> Decision:
     if model.class_weight_ is not None:
         probabilities = graph.normalized(graph.op("Mul", probabilities, model.class_weight_))
     if model.thresholds_ is None:
-        return Decision(probabilities, probabilities)
-    return Decision(probabilities, graph.op("Div", probabilities, model.thresholds_))
+        return probabilities, probabilities
+    return probabilities, graph.op("Div", probabilities, model.thresholds_)
 
 
-MODELS: dict[type, Callable[[Graph, Any], Decision]] = {
+MODELS: dict[type, Callable[[Graph, Any], tuple[Tensor, Tensor]]] = {
     EnsembleClassifier: _ensemble,
     ShrunkClassifier: _shrunk,
 }

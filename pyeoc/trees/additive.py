@@ -248,9 +248,8 @@ def _narrowed(name: str, array: NDArray[np.integer]) -> NDArray[np.integer]:
 
 
 def _as_floats(X: Matrix) -> Matrix:
-    is_sparse = sparse.issparse(X)
-    rows = X.tocsr() if is_sparse else np.asarray(X)
-    if is_sparse and not rows.has_canonical_format:
+    rows: Matrix = X.tocsr() if sparse.issparse(X) else np.asarray(X)
+    if sparse.issparse(X) and not rows.has_canonical_format:
         rows = rows.copy()
         rows.sum_duplicates()
     return rows if rows.dtype == np.float32 else rows.astype(np.float64, copy=False)
