@@ -12,6 +12,8 @@ def encode_groups(groups: ArrayLike | None, n_samples: int) -> NDArray[np.int32]
     """Group numbers from 0. Without `groups`, each row is a group of its own."""
     if groups is None:
         return np.arange(n_samples, dtype=np.int32)
+    if isinstance(groups, str):
+        raise ValueError(f"groups takes a value for each row, such as X[{groups!r}]; got a name.")
     values = np.asarray(groups)
     if values.shape != (n_samples,):
         raise ValueError(f"groups must have shape ({n_samples},); got {values.shape}.")

@@ -41,3 +41,8 @@ def test_the_seed_decides_the_folds():
     codes = np.arange(60) % 3
     first, again, other = (deal_groups(codes, None, 5, seed).tolist() for seed in (1, 1, 2))
     assert first == again != other
+
+
+def test_a_column_name_is_refused_as_groups():
+    with pytest.raises(ValueError, match=r"such as X\['zip'\]"):
+        make_folds(2, None, ["a", "b"], "zip")
