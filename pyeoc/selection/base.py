@@ -2,8 +2,7 @@
 
 import warnings
 from abc import ABCMeta, abstractmethod
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,18 +12,14 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from pyeoc import _core
+from pyeoc._checks import check_count, check_number, check_weights
+from pyeoc._errors import ParameterError
 from pyeoc._saved import require, saved_as
 from pyeoc.outputs import Kind, LabelledOutputs, Outputs, encode_fitted
 from pyeoc.outputs.labelled import encode_labelled, encode_more
 from pyeoc.selection.fingerprint import Fingerprint
-from pyeoc.selection.objectives import (
-    PAPER_OBJECTIVES,
-    ObjectiveLike,
-    as_objective,
-    objective_name,
-    objective_value,
-)
-from pyeoc.selection.problem import Budget, Problem, SearchResult
+from pyeoc.selection.objectives import PAPER_OBJECTIVES, ObjectiveLike, as_objective, objective_name
+from pyeoc.selection.problem import Budget, Costs, Problem, SearchResult
 from pyeoc.selection.progress import Progress, progress_callback
 
 
@@ -36,6 +31,9 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
     """A scikit-learn transformer that keeps some members' outputs. A subclass adds the search."""
 
     objective: ObjectiveLike
+    max_members: int | None
+    costs: Costs = None
+    max_cost: float | None = None
     classes: ArrayLike | None
 
     _saved: ClassVar[dict[str, str]] = {
@@ -226,21 +224,35 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         tags.input_tags.three_d_array = True
         return tags
 
-    @contextmanager
+    def _budget(self, outputs: Outputs, min_members: int = 1) -> Budget:
+        n_members, smallest = outputs.n_members, check_count("min_members", min_members)
+        largest = check_count(
+            "max_members", n_members if self.max_members is None else self.max_members
+        )
+        if largest < min(smallest, n_members):
+            raise ParameterError(
+                f"max_members is {largest}, but min_members is {smallest}.", parameter="max_members"
+            )
+        costs = check_weights("costs", outputs.in_member_order("costs", self.costs), n_members)
+        unlimited = self.max_cost in (None, np.inf)
+        max_cost = np.inf if unlimited else check_number("max_cost", self.max_cost)
+        return Budget(smallest, largest, costs, max_cost)
+
     def _problem(
         self,
         rows: LabelledOutputs,
         validation: LabelledOutputs | None,
-        budget: Budget,
         progress: Progress,
-    ) -> Iterator[Problem]:
+        min_members: int = 1,
+    ) -> Problem:
         """The objective on these rows, as a search of the core takes it."""
+        budget = self._budget(rows.outputs, min_members)
         objective, n_members = as_objective(self.objective), rows.outputs.n_members
         compiled = objective.bind(rows).compile(n_members)
         validating = None if validation is None else objective.bind(validation).compile(n_members)
         label = f"Selecting by {objective_name(self.objective)}"
-        with progress_callback(progress, label, compiled.runs_python) as callback:
-            yield Problem(compiled, validating, budget, callback)
+        callback = progress_callback(progress, label, compiled.runs_python)
+        return Problem(compiled, validating, budget, callback)
 
     def _check_state(self) -> None:
         weights, shape = self.weights_, (self.n_features_in_,)
@@ -256,7 +268,7 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         median = 1 - float(np.median(_core.member_accuracies(rows.outputs.votes, rows.truth)))
         error = self.objective_value_
         if self.objective != "vote_error":
-            error = objective_value(rows, "vote_error", self.weights_)
+            error = as_objective("vote_error").bind(rows).function(self.weights_)
         if error > median + 1e-12:
             warnings.warn(
                 f"The {self.support_.sum()} members chosen by {self.objective!r} err on "

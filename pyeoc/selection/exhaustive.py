@@ -9,7 +9,7 @@ from pyeoc._saved import saved_as
 from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection.base import BaseSelector
 from pyeoc.selection.objectives import ObjectiveLike
-from pyeoc.selection.problem import Budget, Costs, SearchResult
+from pyeoc.selection.problem import Costs, SearchResult
 from pyeoc.selection.progress import Progress
 
 
@@ -92,8 +92,5 @@ class ExhaustiveSelector(BaseSelector):
     def search(
         self, rows: LabelledOutputs, validation: LabelledOutputs | None, progress: Progress
     ) -> SearchResult:
-        budget = Budget.checked(
-            rows.outputs, self.max_members, self.costs, self.max_cost, self.min_members
-        )
-        with self._problem(rows, validation, budget, progress) as problem:
-            return SearchResult(*_core.exhaustive_search(problem))
+        problem = self._problem(rows, validation, progress, self.min_members)
+        return SearchResult(*_core.exhaustive_search(problem))

@@ -10,7 +10,7 @@ from pyeoc._saved import saved_as
 from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection.base import BaseSelector
 from pyeoc.selection.objectives import ObjectiveLike
-from pyeoc.selection.problem import Budget, Costs, SearchResult
+from pyeoc.selection.problem import Costs, SearchResult
 from pyeoc.selection.progress import Progress
 
 
@@ -122,11 +122,9 @@ class GeneticSelector(BaseSelector):
     def search(
         self, rows: LabelledOutputs, validation: LabelledOutputs | None, progress: Progress
     ) -> SearchResult:
-        budget = Budget.checked(
-            rows.outputs, self.max_members, self.costs, self.max_cost, self.min_members
-        )
         mutation = self.mutation_probability
-        settings = (
+        found = _core.genetic_search(
+            self._problem(rows, validation, progress, self.min_members),
             check_flag("pareto", self.pareto),
             check_count("population_size", self.population_size, 2),
             check_count("n_generations", self.n_generations),
@@ -134,5 +132,4 @@ class GeneticSelector(BaseSelector):
             None if mutation is None else check_number("mutation_probability", mutation, 0, 1),
             draw_seed(self.random_state),
         )
-        with self._problem(rows, validation, budget, progress) as problem:
-            return SearchResult(*_core.genetic_search(problem, *settings))
+        return SearchResult(*found)

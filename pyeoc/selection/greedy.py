@@ -10,7 +10,7 @@ from pyeoc._saved import saved_as
 from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection.base import BaseSelector
 from pyeoc.selection.objectives import ObjectiveLike
-from pyeoc.selection.problem import Budget, Costs, SearchResult
+from pyeoc.selection.problem import Costs, SearchResult
 from pyeoc.selection.progress import Progress
 
 
@@ -116,8 +116,8 @@ class GreedySelector(BaseSelector):
     def search(
         self, rows: LabelledOutputs, validation: LabelledOutputs | None, progress: Progress
     ) -> SearchResult:
-        budget = Budget.checked(rows.outputs, self.max_members, self.costs, self.max_cost)
-        settings = (
+        found = _core.greedy_search(
+            self._problem(rows, validation, progress),
             check_count("n_rounds", self.n_rounds),
             check_flag("replace", self.replace),
             check_choice("strategy", self.strategy, ("forward", "ranking")) == "ranking",
@@ -125,5 +125,4 @@ class GreedySelector(BaseSelector):
             check_number("bag_fraction", self.bag_fraction, 0, 1),
             draw_seed(self.random_state) if self.n_bags > 1 else 0,
         )
-        with self._problem(rows, validation, budget, progress) as problem:
-            return SearchResult(*_core.greedy_search(problem, *settings))
+        return SearchResult(*found)

@@ -10,7 +10,7 @@ from pyeoc._log_odds import cross_entropy, fit_weights, floored_logs, limit_rows
 from pyeoc._saved import saved_as
 from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection.base import BaseSelector
-from pyeoc.selection.problem import Budget, SearchResult
+from pyeoc.selection.problem import SearchResult
 from pyeoc.selection.progress import Progress
 
 # A lighter member changes next to nothing, and would still have to be run.
@@ -69,7 +69,7 @@ class LogOddsSelector(BaseSelector):
     def search(
         self, rows: LabelledOutputs, validation: LabelledOutputs | None, progress: Progress
     ) -> SearchResult:
-        max_members = Budget.checked(rows.outputs, self.max_members).max_members
+        max_members = self._budget(rows.outputs).max_members
         shrinkage = check_number("shrinkage", self.shrinkage)
         rows = limit_rows(rows)
         logs = floored_logs(rows.outputs.probabilities)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, cast
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_flag, check_weights
@@ -135,13 +135,6 @@ def as_objective(objective: ObjectiveLike) -> Objective:
     return _NAMED[check_choice("objective", objective, OBJECTIVES)]
 
 
-def objective_value(
-    rows: LabelledOutputs, objective: ObjectiveLike, member_weight: NDArray[np.float64]
-) -> float:
-    """`evaluate` on outputs that are encoded already."""
-    return float(as_objective(objective).bind(rows).function(member_weight))
-
-
 def evaluate(
     X: Any,
     y: ArrayLike,
@@ -183,4 +176,5 @@ def evaluate(
     rows = encode_labelled(X, y, sample_weight, classes)
     n_members = rows.outputs.n_members
     weights = check_weights("member_weight", member_weight, n_members)
-    return objective_value(rows, objective, np.ones(n_members) if weights is None else weights)
+    value = as_objective(objective).bind(rows).function
+    return float(value(np.ones(n_members) if weights is None else weights))

@@ -1,7 +1,6 @@
 """The progress of a search."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from time import monotonic
 from typing import Literal
 
@@ -30,24 +29,15 @@ class _Bar:
         while self._done < done:
             self._done = next(self._steps) + 1
 
-    def close(self) -> None:
-        self._steps = None
 
-
-@contextmanager
-def progress_callback(progress: Progress, label: str, is_slow: bool) -> Iterator[Callback | None]:
+def progress_callback(progress: Progress, label: str, is_slow: bool) -> Callback | None:
     """What the core calls after each step, for the `progress` argument of `fit`."""
     if callable(progress):
-        yield progress
-    elif progress not in ("auto", None, True, False):
+        return progress
+    if progress not in ("auto", None, True, False):
         raise ValueError(
             f"progress must be 'auto', a bool or a function of (done, total); got {progress!r}."
         )
-    elif progress is False or not (progress is True or is_slow):
-        yield None
-    else:
-        bar = _Bar(label, 0 if progress is True else _QUIET_SECONDS)
-        try:
-            yield bar
-        finally:
-            bar.close()
+    if progress is True:
+        return _Bar(label, delay=0)
+    return _Bar(label, _QUIET_SECONDS) if is_slow and progress is not False else None

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from sklearn import metrics
 
 from pyeoc import _core
-from pyeoc._scores import Floats, Score
+from pyeoc._scores import Floats, Score, confusion_matrix
 from pyeoc.outputs import LabelledOutputs, member_mean
 from pyeoc.selection.confusion_metrics import FORMULAS, Formula, Labels
 
@@ -135,11 +135,10 @@ class _Probe:
     def _agrees(self, formula: Formula | None) -> bool:
         if formula is None:
             return False
-        n, target = self._rows.outputs.n_classes, self._rows.target.astype(np.intp)
+        rows = self._rows
         for index, predicted in enumerate(self._trials):
-            counts = np.bincount(target * n + predicted, self._rows.weights, n * n)
-            confusion = counts.reshape(1, n, n).astype(np.float64)
-            ours, theirs = formula(confusion)[0], self._value_of_trial(index)
+            counts = confusion_matrix(rows.target, predicted, rows.weights, rows.outputs.n_classes)
+            ours, theirs = formula(counts[None])[0], self._value_of_trial(index)
             if not abs(ours - theirs) <= _TOLERANCE * (abs(theirs) + abs(self._value_of_trial(0))):
                 return False
         return True
