@@ -18,6 +18,8 @@ Figure: TypeAlias = "matplotlib.figure.Figure"
 Size = tuple[float, float]
 
 MAIN, ACCENT, FAINT = "#1f6fb2", "#d9541e", "#9aa3ab"
+# For `imshow`. A large matrix is shrunk before it is coloured, which is quicker.
+SHARP_CELLS: dict[str, Any] = {"interpolation": "nearest", "interpolation_stage": "data"}
 
 _SIZE = (6.4, 4.4)
 _MAX_TICKS = 30

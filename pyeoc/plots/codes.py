@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from pyeoc.ecoc import row_distances
 from pyeoc.ecoc.checks import Code, as_code
-from pyeoc.plots.canvas import Axes, axes_for, name_ticks
+from pyeoc.plots.canvas import SHARP_CELLS, Axes, axes_for, name_ticks
 
 CODE_SIZE = (9.5, 4.2)
 
@@ -54,7 +54,7 @@ def plot_code(
 
 
 def _draw_matrix(ax: Axes, matrix: Code, names: list[Any]) -> None:
-    ax.imshow(matrix, cmap="Greys", vmin=-1, vmax=1, aspect="auto", interpolation="nearest")
+    ax.imshow(matrix, cmap="Greys", vmin=-1, vmax=1, aspect="auto", **SHARP_CELLS)
     ax.set(xlabel="Column", ylabel="Class")
     ax.set_title("Code (black +1, white −1, grey 0)", fontsize=10)
     ax.locator_params("x", integer=True)
@@ -63,7 +63,7 @@ def _draw_matrix(ax: Axes, matrix: Code, names: list[Any]) -> None:
 
 def _draw_distances(ax: Axes, matrix: Code, names: list[Any]) -> None:
     distances = np.ma.masked_array(row_distances(matrix), np.eye(len(matrix), dtype=bool))
-    image = ax.imshow(distances, cmap="YlGnBu", vmin=0, aspect="auto", interpolation="nearest")
+    image = ax.imshow(distances, cmap="YlGnBu", vmin=0, aspect="auto", **SHARP_CELLS)
     ax.set(xlabel="Class", yticks=[])
     ax.set_title(f"Row distances (minimum {distances.min():g})", fontsize=10)
     name_ticks(ax.xaxis, names, rotation=90 * any(len(str(name)) > 1 for name in names))

@@ -10,8 +10,12 @@ from pyeoc import _core, diversity
 from pyeoc._checks import check_weights
 from pyeoc.diversity.user_measure import MeasureLike
 from pyeoc.outputs import encode_outputs
-from pyeoc.plots.canvas import ACCENT, FAINT, MAIN, Axes, axes_for, name_ticks
+from pyeoc.plots.canvas import ACCENT, FAINT, MAIN, SHARP_CELLS, Axes, axes_for, name_ticks
 from pyeoc.plots.labels import objective_label
+
+# Of more pairs than this, one is drawn in each cell of a grid that is finer than the markers.
+_MAX_POINTS = 50_000
+_GRID_CELLS = 300
 
 
 def plot_pairwise(
@@ -51,9 +55,7 @@ def plot_pairwise(
     outputs, truth = encode_outputs(X, y, classes)
     matrix = np.asarray(diversity.pairwise(outputs, outputs.classes[truth], measure))
     ax = axes_for(ax, (6.4, 5.2))
-    image = ax.imshow(
-        np.ma.masked_array(matrix, np.eye(len(matrix), dtype=bool)), interpolation="nearest"
-    )
+    image = ax.imshow(np.ma.masked_array(matrix, np.eye(len(matrix), dtype=bool)), **SHARP_CELLS)
     ax.figure.colorbar(image, ax=ax, label=objective_label(measure))
     if outputs.names is None:
         ax.set(xlabel="Member", ylabel="Member")
@@ -115,6 +117,8 @@ def plot_kappa_error(
 ) -> Axes:
     """The kappa-error diagram: each pair's Cohen's kappa against its mean error.
 
+    Of more than 50,000 pairs, those that others would cover are left out.
+
     Parameters
     ----------
     X : array-like, DataFrame, dict, list or Outputs
@@ -145,16 +149,21 @@ def plot_kappa_error(
     'Mean error of the pair (%)'
     """
     pairs = kappa_error(X, y, classes=classes)
-    ax = axes_for(ax)
-    style: dict[str, Any] = {"s": 8 if len(pairs) > 500 else 24, "linewidths": 0}
     kept = check_weights("support", support, pairs["second"].max() + 1)
-    colour = MAIN if kept is None else FAINT
-    ax.scatter(
-        pairs["kappa"], 100 * pairs["error"], c=colour, alpha=0.6, label="All pairs", **style
-    )
+    ax, size = axes_for(ax), 8 if len(pairs) > 500 else 24
+    _scatter(ax, pairs, s=size, c=MAIN if kept is None else FAINT, alpha=0.6, label="All pairs")
     if kept is not None:
         chosen = pairs[(kept[pairs["first"]] > 0) & (kept[pairs["second"]] > 0)]
-        ax.scatter(chosen["kappa"], 100 * chosen["error"], c=ACCENT, label="Kept pairs", **style)
+        _scatter(ax, chosen, s=size, c=ACCENT, label="Kept pairs")
         ax.legend()
     ax.set(xlabel="Cohen's kappa (lower is more diverse)", ylabel="Mean error of the pair (%)")
     return ax
+
+
+def _scatter(ax: Axes, pairs: pd.DataFrame, **style: Any) -> None:
+    points = pairs[["kappa", "error"]].to_numpy()
+    if len(points) > _MAX_POINTS:
+        spans = np.maximum(np.ptp(points, axis=0), 1e-12)
+        cells = ((points - points.min(axis=0)) / spans * _GRID_CELLS).astype(np.intp)
+        points = points[~pd.Index(cells[:, 0] * (_GRID_CELLS + 1) + cells[:, 1]).duplicated()]
+    ax.scatter(points[:, 0], 100 * points[:, 1], linewidths=0, **style)

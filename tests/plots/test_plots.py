@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from scipy.spatial import KDTree
 from sklearn.metrics import cohen_kappa_score
 
 from pyeoc import diversity, ecoc, plots
@@ -37,6 +38,15 @@ def test_kappa_is_cohens_on_the_labels():
 def test_kept_pairs_stand_out(ax):
     plots.plot_kappa_error(VOTES, Y, np.arange(6) < 3, ax=ax)
     assert [len(points.get_offsets()) for points in ax.collections] == [15, 3]
+
+
+def test_of_many_pairs_only_covered_ones_are_left_out(ax):
+    votes, y = random_votes(200, 400, 3)
+    every = plots.kappa_error(votes, y)[["kappa", "error"]].to_numpy() * [1, 100]
+    drawn = plots.plot_kappa_error(votes, y, ax=ax).collections[0].get_offsets().data
+    spans = np.ptp(every, axis=0)
+    assert len(drawn) < len(every) / 2
+    assert KDTree(drawn / spans).query(every / spans)[0].max() < 0.005
 
 
 def test_the_heat_map_shows_the_measure_and_takes_any_name(ax):
