@@ -7,6 +7,8 @@ position.
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from pyeoc.outputs.labels import show_labels
 
 # A pandas Index. Importing pandas to name the type would slow every import of pyeoc.
@@ -93,21 +95,26 @@ def _in_order(values: Any, ids: Ids, name: str, strict: bool = False) -> Any:
     own = row_ids(values)
     if own is None or len(own) != len(ids) or own.equals(ids):
         return values
-    shared = own.isin(ids) if own.nlevels == ids.nlevels else [False]
-    if all(shared) and ids.isin(own).all():
-        if not own.is_unique:
-            raise ValueError(
-                f"The rows of {name} are in another order, and cannot be matched because ids "
-                f"repeat: {show_labels(own[own.duplicated()].unique())}. Make the index unique, "
-                "or reset it to match rows by position."
-            )
-        return values.iloc[own.get_indexer(ids)]
+    # One factorisation of both is far quicker than `isin` and `get_indexer` on Arrow's strings.
+    both = own.to_flat_index().append(ids.to_flat_index())
+    codes, distinct = both.factorize(use_na_sentinel=False)
+    given, wanted = np.split(codes, 2)
+    in_own, in_ids = (np.bincount(part, minlength=len(distinct)) > 0 for part in (given, wanted))
+    unmatched = distinct[in_own != in_ids]
+    if unmatched.empty:
+        if len(distinct) == len(own):
+            return values.iloc[wanted]
+        raise ValueError(
+            f"The rows of {name} are in another order, and cannot be matched because ids "
+            f"repeat: {show_labels(own[own.duplicated()].unique())}. Make the index unique, "
+            "or reset it to match rows by position."
+        )
     # Cross-validation turns a plain RangeIndex into integers that look like ids, but are positions.
     may_be_positions = own.dtype.kind == "i" or ids.dtype.kind == "i"
-    if not strict and (may_be_positions or not any(shared)):
+    if not strict and (may_be_positions or len(unmatched) == len(distinct)):
         return values
     raise ValueError(
         f"The index of {name} does not hold the same ids as the other rows; they differ in "
-        f"{show_labels(own.to_flat_index().symmetric_difference(ids.to_flat_index(), sort=False))}"
-        ". Give all of them the same ids, or reset the index to match rows by position."
+        f"{show_labels(unmatched)}. Give all of them the same ids, or reset the index to match "
+        "rows by position."
     )

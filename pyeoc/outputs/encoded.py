@@ -132,9 +132,7 @@ class Outputs:
 
     def take_samples(self, rows: slice | NDArray[Any]) -> "Outputs":
         """The outputs for these rows: a slice, positions or a mask."""
-        values = self.values
-        listed = isinstance(rows, np.ndarray) and rows.dtype.kind == "i"
-        taken = (
-            values.take(np.asarray(rows), axis=0) if listed else np.ascontiguousarray(values[rows])
-        )
-        return Outputs(taken, self.classes, self.names)
+        if isinstance(rows, np.ndarray) and rows.dtype.kind == "i":
+            # On short rows this is many times as fast as indexing.
+            return Outputs(self.values.take(rows, axis=0), self.classes, self.names)
+        return Outputs(np.ascontiguousarray(self.values[rows]), self.classes, self.names)

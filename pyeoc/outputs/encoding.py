@@ -22,9 +22,7 @@ from pyeoc.outputs.labels import (
     show_labels,
     sorted_classes,
 )
-from pyeoc.outputs.members import RawOutputs, as_floats, holds_fractions, with_complement
-
-_FLOATS = np.dtype(np.float64), np.dtype(np.float32)
+from pyeoc.outputs.members import RawOutputs, as_floats, with_complement
 
 
 def encode_outputs(
@@ -66,12 +64,11 @@ def encode_outputs(
     target, known = encode_target(y, classes)
     raw = unpack(X, Expected(known, len(target), row_ids(y)))
     _check_lengths(len(raw.values), target)
-    if _holds_probabilities(raw.values):
-        named = known if classes is not None else _with_column_labels(known, raw.class_axis)
-        outputs = _encode_probabilities(raw, named)
-        if named is not known:
-            target = recode(target, known.tolist(), named)
-        return outputs, target
+    if raw.holds_probabilities():
+        if classes is not None or raw.class_axis is None:
+            return _encode_probabilities(raw, known), target
+        union = sorted_classes(raw.class_axis.tolist(), known.dtype)
+        return _encode_probabilities(raw, union), recode(target, known.tolist(), union)
     if classes is not None:
         return Outputs(encode_known(raw.values, known, "X"), known, raw.names), target
 
@@ -124,7 +121,7 @@ def encode_fitted(
         outputs = _on_classes(_match_members(X, names), classes)
     else:
         raw = unpack(X, Expected(classes, n_members=n_members, names=names))
-        if _holds_probabilities(raw.values) or (
+        if raw.holds_probabilities() or (
             kind == "probabilities" and _all_certain(raw.values, classes)
         ):
             outputs = _encode_probabilities(raw, classes)
@@ -136,11 +133,6 @@ def encode_fitted(
             "as input, one for each member."
         )
     return outputs
-
-
-def _is_native(probabilities: NDArray[Any]) -> bool:
-    flags = probabilities.flags
-    return probabilities.dtype in _FLOATS and flags.c_contiguous and flags.aligned
 
 
 def _check_lengths(n_samples: int, target: Codes) -> None:
@@ -168,10 +160,6 @@ def _on_classes(outputs: Outputs, classes: NDArray[Any]) -> Outputs:
     return Outputs(
         recode(outputs.values, outputs.classes.tolist(), classes), classes, outputs.names
     )
-
-
-def _holds_probabilities(values: NDArray[Any]) -> bool:
-    return values.ndim == 3 or holds_fractions(values)
 
 
 def _all_certain(values: NDArray[Any], classes: NDArray[Any]) -> bool:
@@ -205,12 +193,6 @@ def _check_strangers(votes: Codes, labels: list[Any], known: NDArray[Any]) -> No
     )
 
 
-def _with_column_labels(known: NDArray[Any], class_axis: NDArray[Any] | None) -> NDArray[Any]:
-    if class_axis is None or not set(class_axis.tolist()) & set(known.tolist()):
-        return known
-    return sorted_classes(list({*known.tolist(), *class_axis.tolist()}), known.dtype)
-
-
 def _align_class_axis(raw: RawOutputs, classes: NDArray[Any]) -> NDArray[Any]:
     axis = raw.class_axis
     if axis is None or axis.tolist() == classes.tolist():
@@ -234,8 +216,8 @@ def _encode_probabilities(raw: RawOutputs, classes: NDArray[Any]) -> Outputs:
             f"({show_labels(classes)}).",
             "Name the class axis with {classes}.",
         )
-    if type(values) is not np.ndarray or not _is_native(values):
-        values = np.array(values, np.float32 if values.dtype.char == "f" else np.float64, order="C")
+    dtype = np.float32 if values.dtype.char == "f" else np.float64
+    values = np.require(values, dtype, ["C_CONTIGUOUS", "ALIGNED", "ENSUREARRAY"])
     _check_probabilities(values, raw.names)
     return Outputs(values, classes, raw.names)
 
@@ -246,11 +228,12 @@ def _check_probabilities(values: NDArray[Any], names: tuple[str, ...] | None) ->
         return
     sample, member = divmod(position, values.shape[1])
     row = values[sample, member]
+    remedy = " If these are margins, pass scipy.special.expit or softmax of them."
     if not np.isfinite(row).all():
-        problem = "contain NaN or infinity"
+        problem, remedy = "contain NaN or infinity", ""
     elif row.min() < 0:
         problem = "are negative or above 1"
     else:
         problem = f"sum to {row.sum():.4g}, not 1"
     name = names[member] if names else member
-    raise ValueError(f"The probabilities of member {name} {problem} at sample {sample}.")
+    raise ValueError(f"The probabilities of member {name} {problem} at sample {sample}.{remedy}")

@@ -21,11 +21,27 @@ def show_labels(labels: Iterable[Any]) -> str:
 
 
 def as_label_array(labels: Any) -> NDArray[Any]:
+    if _is_long_pandas_text(labels):
+        return _as_shared_strings(labels)
     values = np.asarray(labels)
     if values is not labels:
         values = _restore_missing(labels, values)
     # Variable-width strings live outside the array, so their bytes cannot be compared.
     return values.astype(object) if values.dtype.kind == "T" else values
+
+
+def _is_long_pandas_text(labels: Any) -> bool:
+    if not hasattr(labels, "iloc") or len(labels) < _PEEKED_ITEMS or not labels.size:
+        return False
+    return all(kind.type is str for kind in (labels.dtypes if labels.ndim == 2 else [labels.dtype]))
+
+
+def _as_shared_strings(text: Any) -> NDArray[np.object_]:
+    """One Python string for each label of a column. One for each cell takes ten times as long."""
+    if text.ndim == 2:
+        return np.stack([_as_shared_strings(column) for _, column in text.items()]).T
+    codes, distinct = text.factorize(use_na_sentinel=False)
+    return np.asarray(distinct, dtype=object)[codes]
 
 
 def _restore_missing(labels: Any, values: NDArray[Any]) -> NDArray[Any]:

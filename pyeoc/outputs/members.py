@@ -1,6 +1,7 @@
 """Outputs that come one member at a time, in any mix of shapes, as one array."""
 
 from collections.abc import Sequence
+from itertools import chain
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -14,11 +15,14 @@ _ITEMS_PER_SCAN = 1 << 14
 
 
 class RawOutputs(NamedTuple):
-    """`values` is samples first. `class_axis` holds the column labels of probability frames."""
+    """`values` is samples first. `class_axis` labels their last axis, if it is known."""
 
     values: NDArray[Any]
     names: tuple[str, ...] | None = None
     class_axis: NDArray[Any] | None = None
+
+    def holds_probabilities(self) -> bool:
+        return self.values.ndim == 3 or _holds_fractions(self.values)
 
 
 class _Member(NamedTuple):
@@ -32,7 +36,7 @@ class _Member(NamedTuple):
 def stack_members(
     given: Sequence[Any], names: tuple[str, ...] | None, classes: NDArray[Any]
 ) -> RawOutputs:
-    """The result holds probabilities if any member gives a table, or fractions."""
+    """Columns of one kind stand side by side. Any other mix becomes tables of probabilities."""
     if not given:
         raise ValueError("The outputs are empty: there are no members.")
     members = [_read(names[i] if names else i, one, classes) for i, one in enumerate(given)]
@@ -42,7 +46,7 @@ def stack_members(
                 f"Member {member.name} has outputs of shape {member.values.shape}, but the first "
                 f"has {len(members[0].values)} samples."
             )
-    if any(m.values.ndim == 2 or holds_fractions(m.values[:, None]) for m in members):
+    if any(member.values.ndim == 2 for member in members) or _mixes_kinds(members):
         return _stack_tables([_as_table(member, classes) for member in members], names, classes)
     columns = [member.values for member in members]
     # NumPy would silently turn numbers that stand beside strings into strings.
@@ -50,7 +54,12 @@ def stack_members(
     return RawOutputs(np.stack(columns, dtype=object if mixed else None).T, names)
 
 
-def holds_fractions(table: NDArray[Any]) -> bool:
+def _mixes_kinds(members: list[_Member]) -> bool:
+    """Whether some columns hold fractions and others do not."""
+    return len({_holds_fractions(member.values[:, None]) for member in members}) > 1
+
+
+def _holds_fractions(table: NDArray[Any]) -> bool:
     if table.size and table.dtype.kind == "O" and not isinstance(table.flat[0], str | bytes):
         table = as_floats(table)
     elif table.dtype.kind != "f":
@@ -75,7 +84,10 @@ def with_complement(positive: NDArray[Any], classes: NDArray[Any]) -> NDArray[An
             "X holds fractions, which are never votes. One column of probabilities for a member "
             f"needs two classes, and there are {len(classes)}; pass (samples, members, classes)."
         )
-    return np.stack([1 - positive, positive], axis=-1)
+    both = np.empty((*positive.shape, 2), positive.dtype if positive.dtype.kind == "f" else float)
+    both[..., 1] = positive
+    np.subtract(1, both[..., 1], out=both[..., 0])
+    return both
 
 
 def _read(name: str | int, given: Any, classes: NDArray[Any]) -> _Member:
@@ -129,7 +141,7 @@ def _as_table(member: _Member, classes: NDArray[Any]) -> _Member:
         return member
     # For the classes 1 and 2, the float 1.0 is a probability, and the integer 1 is a vote.
     in_range = column.dtype.kind == "f" and len(classes) == 2 and not (column > 1).any()
-    if not in_range and not holds_fractions(column[:, None]):
+    if not in_range and not _holds_fractions(column[:, None]):
         is_flag = column.dtype.kind in "biu" and len(classes) == 2 and np.isin(column, (0, 1)).all()
         if not is_flag or set(np.unique(column).tolist()) <= set(classes.tolist()):
             votes = encode_known(column, classes, f"Member {member.name}")
@@ -141,7 +153,7 @@ def _as_table(member: _Member, classes: NDArray[Any]) -> _Member:
 def _stack_tables(
     members: list[_Member], names: tuple[str, ...] | None, classes: NDArray[Any]
 ) -> RawOutputs:
-    """The tables on the union of their headers, with zeros for the classes that one lacks."""
+    """The tables on the classes and any other headers, with zeros for those that one lacks."""
     for member in members:
         if member.header and set(member.header).isdisjoint(classes.tolist()):
             raise ParameterError(
@@ -153,7 +165,7 @@ def _stack_tables(
     if not any(m.header for m in members) and len({m.values.shape for m in members}) == 1:
         return RawOutputs(np.stack([member.values for member in members], axis=1), names)
     headers = [member.header or classes.tolist() for member in members]
-    union = list(dict.fromkeys(label for header in headers for label in header))
+    union = list(dict.fromkeys(chain(classes.tolist(), *headers)))
     position = {label: i for i, label in enumerate(union)}
     dtype = np.result_type(*{member.values.dtype for member in members})
     stacked = np.zeros((len(members[0].values), len(members), len(union)), dtype)

@@ -169,3 +169,15 @@ def test_a_stranger_is_found_in_every_lane(isa, dtype):
 def test_too_many_classes():
     with pytest.raises(ValueError, match="more than 65,535"):
         encode_target(np.arange(70_000))
+
+
+@pytest.mark.parametrize("container", [lambda frame: frame, dict])
+def test_long_text_columns_keep_their_labels_and_gaps(container):
+    votes, y = random_votes(3000, 3, 4)
+    names = np.array(["ant", "bee", "cow", "doe"])
+    frame = pd.DataFrame(names[votes], dtype="string")
+    outputs, target = encode_outputs(container(frame), pd.Series(names[y], dtype="string"))
+    assert np.array_equal(outputs.votes, votes) and np.array_equal(target, y)
+    frame.iloc[2999, 1] = pd.NA
+    with pytest.raises(ValueError, match="missing label"):
+        encode_outputs(container(frame), names[y])
