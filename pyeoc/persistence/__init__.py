@@ -20,7 +20,8 @@ def save(model: Any, path: StrPath) -> None:
     ----------
     model : estimator, or a list or dict of estimators
         Any pyeoc estimator, or a Pipeline or another object that holds some. Estimators from
-        other libraries need skops.
+        other libraries need skops. A `scoring` or an objective may be a function of
+        `sklearn.metrics`, or a `functools.partial` of one.
     path : str or path-like
         The file. It is either replaced whole or left as it was.
 

@@ -1,7 +1,7 @@
 """The container: a ZIP file of a JSON description, .npy arrays and a checksum."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from hashlib import sha256
 from io import BytesIO
 from math import prod
@@ -26,16 +26,47 @@ _CHECKSUM = "checksum.sha256"
 _LONGEST_EMPTY_AXIS = 2**24
 
 
+class Entry:
+    """The content of one file of the archive, in parts, so that an array need not be copied."""
+
+    def __init__(self, *parts: bytes | memoryview) -> None:
+        self.parts = parts
+        hashed = sha256()
+        for part in parts:
+            hashed.update(part)
+        self.digest = hashed.digest()
+
+
+def array_entry(array: NDArray[Any]) -> Entry:
+    fields, header = npy.header_data_from_array_1_0(array), BytesIO()
+    npy.write_array_header_1_0(header, fields)
+    items = np.asarray(array).ravel("F" if fields["fortran_order"] else "C")
+    return Entry(header.getvalue(), items.view(np.uint8).data)
+
+
 def write_archive(
-    file: BinaryIO, model: Any, arrays: Sequence[NDArray[Any]], foreign: bytes | None
+    file: BinaryIO, model: Any, arrays: Sequence[Entry], foreign: bytes | None
 ) -> None:
-    checksum = sha256()
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "pyeoc": pyeoc.__version__,
+        "n_arrays": len(arrays),
+        "model": model,
+    }
+    entries = {_HEADER: Entry(json.dumps(header, allow_nan=False).encode())}
+    entries |= {_array_name(number): entry for number, entry in enumerate(arrays)}
+    if foreign is not None:
+        entries[_FOREIGN] = Entry(foreign)
+    checksum = sha256(b"".join(entry.digest for entry in entries.values()))
+    entries[_CHECKSUM] = Entry(checksum.hexdigest().encode())
     with ZipFile(file, "w") as archive:
-        # A bare ZipInfo carries no time, so equal models give equal files.
-        for name, content in _entries(model, arrays, foreign):
-            checksum.update(sha256(content).digest())
-            archive.writestr(ZipInfo(name), content)
-        archive.writestr(ZipInfo(_CHECKSUM), checksum.hexdigest())
+        for name, entry in entries.items():
+            # A bare ZipInfo has no time, so equal models give equal files.
+            info = ZipInfo(name)
+            info.file_size = sum(map(len, entry.parts))
+            with archive.open(info, "w") as stream:
+                stream.writelines(entry.parts)
 
 
 def read_archive(file: BinaryIO) -> tuple[int, Any, list[NDArray[Any]], bytes | None]:
@@ -61,25 +92,6 @@ def read_archive(file: BinaryIO) -> tuple[int, Any, list[NDArray[Any]], bytes | 
         if archive.read(_CHECKSUM) != checksum.hexdigest().encode():
             raise ValueError("its checksum does not match: it has changed since it was saved.")
     return header["version"], header["model"], arrays, foreign
-
-
-def _entries(
-    model: Any, arrays: Sequence[NDArray[Any]], foreign: bytes | None
-) -> Iterator[tuple[str, bytes]]:
-    header = {
-        "format": FORMAT,
-        "version": VERSION,
-        "pyeoc": pyeoc.__version__,
-        "n_arrays": len(arrays),
-        "model": model,
-    }
-    yield _HEADER, json.dumps(header, allow_nan=False).encode()
-    for number, array in enumerate(arrays):
-        content = BytesIO()
-        npy.write_array(content, array, version=(1, 0), allow_pickle=False)
-        yield _array_name(number), content.getvalue()
-    if foreign is not None:
-        yield _FOREIGN, foreign
 
 
 def _array_name(number: int) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from inspect import Parameter, signature
+from itertools import chain
 from pkgutil import iter_modules
 from types import ModuleType
 from typing import Any
@@ -14,6 +15,8 @@ NATIVE = "_native"
 
 # These use models and define none, and some of them need optional libraries.
 _NOT_SEARCHED = {"__main__", "cli", "comparison", "export", "plots", "report", "reproduce", "study"}
+# Most files name classes of these alone, so loading need not import the rest.
+_FIRST = {"ensemble", "fusion", "pools"}
 
 
 def is_savable(kind: type) -> bool:
@@ -61,21 +64,14 @@ def find_class(name: str) -> type | None:
 
 def savable_classes() -> Iterator[type]:
     """Modules that are not yet imported come last, and are imported only when they are reached."""
-    imported = {n: module for n, module in sys.modules.copy().items() if n.startswith("pyeoc.")}
-    for module in imported.values():
-        yield from _classes_in(module)
-    for module in _modules_under(import_module("pyeoc")):
-        if module.__name__ not in imported:
-            yield from _classes_in(module)
-
-
-def _classes_in(module: ModuleType) -> list[type]:
-    kinds = [value for value in list(vars(module).values()) if isinstance(value, type)]
-    return [kind for kind in kinds if kind.__module__ == module.__name__ and is_savable(kind)]
+    imported = [module for name, module in sys.modules.copy().items() if name.startswith("pyeoc.")]
+    for module in chain(imported, _modules_under(import_module("pyeoc"))):
+        kinds = [value for value in list(vars(module).values()) if isinstance(value, type)]
+        yield from filter(is_savable, kinds)
 
 
 def _modules_under(package: ModuleType) -> Iterator[ModuleType]:
-    for found in iter_modules(package.__path__):
+    for found in sorted(iter_modules(package.__path__), key=lambda one: one.name not in _FIRST):
         if found.name not in _NOT_SEARCHED:
             module = import_module(f"{package.__name__}.{found.name}")
             yield module

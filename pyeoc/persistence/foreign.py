@@ -37,7 +37,7 @@ _HARMLESS_TYPES = [
 def refusal_of_callable(path: str, value: Any) -> ValueError:
     return ValueError(
         f"Cannot save {path}: it is a callable ({value!r}), and a saved model holds no code. "
-        "Use a named option in its place, or save with pickle or joblib."
+        "Use a named option or a function of sklearn.metrics, or save with pickle or joblib."
     )
 
 

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyeoc._native import NativeEstimator
 from pyeoc.persistence import format_1
 from pyeoc.persistence.classes import NATIVE, find_class, fitted_fields_of, parameters_of
+from pyeoc.persistence.metrics import find_metric
 from pyeoc.persistence.stand_ins import swap_in
 
 # Equal arrays are stored once. Small ones are often equal by chance, so each use gets its own.
@@ -54,6 +56,8 @@ class Reader:
                 import pandas as pd
 
                 return pd.Series(self.restore(values), self.restore(index))
+            case {"metric": [str(name), keywords]}:
+                return find_metric(name, self.restore(keywords))
             case {"generator": state}:
                 return _seeded(np.random.Generator, self.restore(state))
             case {"random_state": state}:
@@ -90,6 +94,8 @@ def _build(kind: Any, state: dict[str, Any]) -> Any:
         if not (value is None if field == NATIVE else field in parameters or field in fitted):
             raise ValueError(f"it sets {kind.__name__}.{field}, which is not a saved field.")
     attributes = {fitted.get(f, f): value for f, value in state.items() if f not in parameters}
+    if attributes and issubclass(kind, NativeEstimator) and NATIVE not in attributes:
+        raise ValueError(f"its {kind.__name__} is only partly fitted.")
     try:
         # A parameter that the file lacks takes its default, so a class can gain parameters.
         built = kind(**{name: state[name] for name in parameters if name in state})

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from hashlib import sha256
 from math import isfinite
 from pickle import PicklingError
 from typing import Any
@@ -10,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyeoc.persistence.archive import ARRAY_KINDS
+from pyeoc.persistence.archive import ARRAY_KINDS, Entry, array_entry
 from pyeoc.persistence.classes import is_savable, name_in_file, state_of
 from pyeoc.persistence.foreign import refusal_of_callable, refusal_of_object, refuse_own_functions
+from pyeoc.persistence.metrics import name_metric
 from pyeoc.persistence.stand_ins import swap_out
 
 
@@ -20,9 +20,9 @@ class Writer:
     """`path` says where a value stands in the model, for messages."""
 
     def __init__(self) -> None:
-        self.arrays: list[NDArray[Any]] = []
+        self.arrays: list[Entry] = []
         self.foreign: list[tuple[str, Any]] = []
-        self._array_numbers: dict[tuple[Any, ...], int] = {}
+        self._array_numbers: dict[bytes, int] = {}
         self._described_foreign: dict[int, tuple[Any, dict[str, int]]] = {}
 
     def describe(self, value: Any, path: str) -> Any:
@@ -60,12 +60,11 @@ class Writer:
         if array.dtype.kind not in ARRAY_KINDS:
             raise ValueError(f"Cannot save {path}: arrays of {array.dtype} are not supported.")
         # Pools that were fitted on the same rows each hold a copy, which is stored once.
-        digest = sha256(array.ravel().view(np.uint8).data).digest()
-        key = (array.dtype.str, array.shape, array.flags.fnc, digest)
-        if key not in self._array_numbers:
-            self._array_numbers[key] = len(self.arrays)
-            self.arrays.append(array)
-        return {"array": self._array_numbers[key]}
+        entry = array_entry(array)
+        if entry.digest not in self._array_numbers:
+            self._array_numbers[entry.digest] = len(self.arrays)
+            self.arrays.append(entry)
+        return {"array": self._array_numbers[entry.digest]}
 
     def _describe_own(self, value: Any, path: str) -> dict[str, Any]:
         state = {name: self.describe(v, f"{path}.{name}") for name, v in state_of(value).items()}
@@ -82,7 +81,9 @@ class Writer:
         if library == "pandas" and hasattr(value, "to_numpy"):
             return self.describe(value.to_numpy(), path)
         if isinstance(value, type) or (callable(value) and not hasattr(value, "get_params")):
-            raise refusal_of_callable(path, value)
+            if (metric := name_metric(value)) is None:
+                raise refusal_of_callable(path, value)
+            return {"metric": self._describe_items(metric, path)}
         if library == "pyeoc" or isinstance(value, Iterator):
             raise ValueError(f"Cannot save {path}: a {type(value).__name__} is not supported.")
         return self._describe_foreign(value, path)

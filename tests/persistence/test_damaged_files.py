@@ -61,6 +61,8 @@ def test_any_change_breaks_the_checksum(path):
         ('"classes_":', '"labels_":', "MajorityVote.labels_, which is not a saved field"),
         ('"fitted_kind_": "votes"', '"fitted_kind_": "cats"', "MajorityVote is inconsistent"),
         ('"classes": null', '"classes": {"eval": "1"}', "no known form"),
+        ('"classes": null', '"classes": {"metric": ["os.getcwd", {"dict": []}]}', "not one of"),
+        ('"classes": null', '"classes": {"metric": ["get_scorer", {"dict": []}]}', "not one of"),
         ('"classes": null', '"classes": ' + "[" * 5000 + "]" * 5000, "damaged"),
         ('"n_features_in_": 5', '"n_features_in_": 6', "inconsistent"),
     ],
@@ -106,6 +108,37 @@ def test_inconsistent_arrays(name, attribute, change, path):
         path,
         r"its \w+ is inconsistent",
     )
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "majority",
+        "naive_bayes",
+        "pairwise",
+        "wernecke",
+        "templates",
+        "product",
+        "stacking",
+        "pair_fusion",
+        "calibrated",
+        "ranks",
+    ],
+)
+def test_a_rule_with_a_spoilt_field_is_refused_or_works(name, path):
+    entries = entries_for(name, path)
+    header = json.loads(entries["model.json"])
+    rule = header["model"]["object"]
+    state = rule["state"]
+    for field in state:
+        without = {key: value for key, value in state.items() if key != field}
+        for rule["state"] in without, state | {field: None}, state | {field: "text"}:
+            path.write_bytes(damage.zipped(entries | {"model.json": json.dumps(header).encode()}))
+            try:
+                loaded = pyeoc.load(path)
+            except ValueError:
+                continue
+            assert np.allclose(loaded.predict_proba(models.new_input(name)).sum(axis=1), 1)
 
 
 def test_a_short_run_of_the_fuzzer(path):

@@ -5,6 +5,7 @@ import pickle
 import pkgutil
 import subprocess
 import sys
+from functools import partial, wraps
 from importlib import import_module
 from zipfile import ZipFile
 
@@ -13,7 +14,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator, clone
-from sklearn.metrics import accuracy_score
+from sklearn.metrics import f1_score, log_loss, matthews_corrcoef
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -148,10 +149,11 @@ def test_equal_models_give_equal_files(path):
     ("model", "parameter"),
     [
         (
-            pyeoc.EnsembleClassifier(selector=selection.GreedySelector(objective=accuracy_score)),
+            pyeoc.EnsembleClassifier(selector=selection.GreedySelector(objective=np.mean)),
             r"EnsembleClassifier\.selector\.objective",
         ),
         (selection.GreedySelector(objective=selection.Metric(lambda a, b: 0)), "objective"),
+        (pyeoc.EnsembleClassifier(scoring=wraps(f1_score)(lambda a, b: 0)), "scoring"),
         (pyeoc.ECOCClassifier(KNeighborsClassifier(weights=lambda d: d)), r"estimator\.weights"),
         (fusion.Stacking(make_pipeline(FunctionTransformer(round_trip))), "transformer__func"),
     ],
@@ -160,6 +162,21 @@ def test_a_callable_is_refused_by_name(model, parameter, path):
     with pytest.raises(ValueError, match=f"{parameter}.*callable"):
         pyeoc.save(model, path)
     assert not path.exists()
+
+
+@pytest.mark.parametrize(
+    "scoring",
+    [matthews_corrcoef, partial(f1_score, average="macro"), selection.Metric(log_loss)],
+    ids=["function", "partial", "Metric"],
+)
+def test_scikit_learns_metrics_are_saved_by_name(scoring, path):
+    X, y = models.features(0)
+    model = pyeoc.EnsembleClassifier(models.knn(), scoring=scoring, random_state=0).fit(X, y)
+    loaded = round_trip(model, path)
+    assert repr(loaded.scoring) == repr(scoring)
+    assert loaded.estimated_scores_ == model.estimated_scores_
+    for same in loaded, clone(loaded).fit(X, y):
+        assert np.array_equal(same.predict_proba(X + 0.3), model.predict_proba(X + 0.3))
 
 
 def test_a_failed_save_leaves_the_old_file(path, monkeypatch):
