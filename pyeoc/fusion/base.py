@@ -26,15 +26,21 @@ _BYTES_PER_BATCH = 1 << 24
 class FusionRule(ClassifierMixin, BaseEstimator, ABC):
     """The base class of rules: classifiers whose features are members' votes or probabilities.
 
-    A subclass takes a `classes` parameter and defines two methods. `_learn(training)` gets the
-    `LabelledOutputs` of the members that have weight, after the attributes below are set.
-    `_decide(outputs, proba)` returns probabilities if `proba` is true, and else the code of each
-    row's first most probable class. It must treat each row on its own.
+    A subclass defines two methods. `_learn(training)` gets the `LabelledOutputs` of the members
+    that have weight, after the attributes below are set. `_decide(outputs, proba)` returns
+    probabilities if `proba` is true, and else the code of each row's first most probable class. It
+    must treat each row on its own. A subclass with parameters of its own takes `classes` as well.
+
+    Parameters
+    ----------
+    classes : array-like, default=None
+        All classes, in order. None is the sorted union of `y` and the votes.
 
     Attributes
     ----------
-    input_kind : {"votes", "probabilities"}
-        The kind of output that the rule makes full use of. Every rule accepts both.
+    input_kind : {"probabilities", "votes"}
+        The kind of output that ensembles, studies and `PairFusion` make for the rule. A rule that
+        reads only votes sets "votes", which saves time and memory. Every rule accepts both.
     trainable : bool
         False if `fit` learns only the classes, the members and their weights.
     pairs_as_votes : bool
@@ -58,8 +64,7 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
     >>> import numpy as np
     >>> from pyeoc.fusion import FusionRule
     >>> class BestMember(FusionRule):
-    ...     def __init__(self, *, classes=None):
-    ...         self.classes = classes
+    ...     input_kind = "votes"
     ...
     ...     def _learn(self, training):
     ...         right = training.outputs.votes == training.target[:, None]
@@ -80,10 +85,12 @@ class FusionRule(ClassifierMixin, BaseEstimator, ABC):
         "member_weight_",
         "fitted_kind_",
     )
-    input_kind: Kind = "votes"
+    input_kind: Kind = "probabilities"
     trainable: bool = True
     pairs_as_votes: bool = False
-    classes: ArrayLike | None
+
+    def __init__(self, *, classes: ArrayLike | None = None) -> None:
+        self.classes = classes
 
     @abstractmethod
     def _learn(self, training: LabelledOutputs) -> None: ...

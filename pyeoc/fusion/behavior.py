@@ -54,7 +54,7 @@ class BehaviorKnowledgeSpace(FusionRule, NativeEstimator):
     _saved: ClassVar[dict[str, str]] = saved_as("combinations_", "starts_", "labels_", "counts_")
     _cautious: ClassVar[bool] = False
     pairs_as_votes = True
-    # A subclass's constructor need not set it.
+    # The default for a subclass whose constructor lacks this parameter.
     fallback = "mean"
 
     def __init__(self, *, fallback: str = "mean", classes: ArrayLike | None = None) -> None:

@@ -1,9 +1,9 @@
-"""The average of the members' probabilities, made as confident as it deserves to be."""
+"""The average of the members' probabilities, calibrated."""
 
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from pyeoc import _core
 from pyeoc._checks import check_number
@@ -47,10 +47,6 @@ class CalibratedAverage(FusionRule):
     """
 
     _saved: ClassVar[dict[str, str]] = saved_as("floor_", "power_")
-    input_kind = "probabilities"
-
-    def __init__(self, *, classes: ArrayLike | None = None) -> None:
-        self.classes = classes
 
     def from_mean(self, mean: NDArray[np.float64]) -> NDArray[np.float64]:
         """Final probabilities from the members' weighted mean."""

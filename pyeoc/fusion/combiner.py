@@ -19,7 +19,8 @@ from pyeoc.outputs import Outputs
 class Combiner(NativeEstimator):
     """Learns class codes from features, and answers for every class.
 
-    Features are a matrix, dense or sparse, or `Outputs`: one feature per member and class.
+    Features are `Outputs`, which give one feature for each member and class. Without an
+    `estimator` they may also be a dense matrix.
 
     Parameters
     ----------
@@ -124,9 +125,7 @@ class Combiner(NativeEstimator):
         codes = np.searchsorted(self.seen_, target)
         self.estimator_ = clone_model(self.estimator).fit(matrix, codes, **options)
 
-    def _estimator_features(self, features: Any) -> Any:
-        if not isinstance(features, Outputs):
-            return features
+    def _estimator_features(self, features: Outputs) -> Any:
         if features.kind == "probabilities" or not get_tags(self.estimator).input_tags.sparse:
             return features.probabilities.reshape(features.n_samples, -1)
         from scipy.sparse import csr_matrix
@@ -142,7 +141,4 @@ def _native_features(features: Any) -> NDArray[Any]:
     """Floats, or class codes that stand for their zeros and ones."""
     if isinstance(features, Outputs):
         return features.values
-    if hasattr(features, "toarray"):
-        _core.require_memory(8.0 * features.shape[0] * features.shape[1], "The dense features")
-        features = features.toarray()
     return np.require(features, np.float32 if features.dtype == np.float32 else float, ["C", "A"])

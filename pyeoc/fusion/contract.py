@@ -42,7 +42,7 @@ class Rule(Protocol):
 
     @property
     def input_kind(self) -> Kind:
-        """The kind of output that the rule makes full use of: "votes" or "probabilities"."""
+        """The kind of output to make for the rule: "votes" or "probabilities"."""
 
     @property
     def trainable(self) -> bool:

@@ -1,4 +1,4 @@
-"""Where a rule has nothing to say, the members' mean decides."""
+"""Ties and unseen votes, which the members' mean decides."""
 
 from collections.abc import Callable
 from typing import Any

@@ -52,9 +52,8 @@ class FixedRule(FusionRule):
     """
 
     _saved: ClassVar[dict[str, str]] = saved_as("rule_")
-    input_kind = "probabilities"
     trainable = False
-    # A subclass's constructor need not set it.
+    # The default for a subclass whose constructor lacks this parameter.
     fallback = "mean"
 
     def __init__(
@@ -94,7 +93,8 @@ class FixedRule(FusionRule):
 
     def _check_state(self) -> None:
         super()._check_state()
-        self.reduction()
+        check_choice("rule_", self.rule_, _RULES)
+        falls_back_on_mean(self.fallback)
 
     @classmethod
     def _upgrade(cls, state: dict[str, Any]) -> dict[str, Any]:

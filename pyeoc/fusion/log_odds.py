@@ -1,20 +1,17 @@
 """The weighted mean of the members' log odds, calibrated."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from pyeoc._log_odds import fit_weights, floored_logs, limit_rows, softmax
-from pyeoc._saved import require, saved_as
-from pyeoc.fusion.base import FusionRule
-from pyeoc.outputs import LabelledOutputs, Outputs
-
-# The weight, in rows, of a prior belief that the members are about as confident as they should be.
-_SHRINKAGE = 1.5
+from pyeoc._log_odds import floored_logs
+from pyeoc._saved import saved_as
+from pyeoc.fusion.scaled_scores import ScaledScores
+from pyeoc.outputs import Outputs
 
 
-class LogOddsAverage(FusionRule):
+class LogOddsAverage(ScaledScores):
     """The softmax of the members' weighted mean log probabilities, times a slope, plus intercepts.
 
     This is the logarithmic opinion pool. The slope and the intercepts minimise the log loss. Each
@@ -47,32 +44,10 @@ class LogOddsAverage(FusionRule):
     [[0.1, 0.9]]
     """
 
-    _saved: ClassVar[dict[str, str]] = saved_as("slope_", "intercepts_")
-    input_kind = "probabilities"
+    _saved: ClassVar[dict[str, str]] = saved_as()
 
-    def __init__(self, *, classes: ArrayLike | None = None) -> None:
-        self.classes = classes
-
-    def _learn(self, training: LabelledOutputs) -> None:
-        rows = limit_rows(training)
-        scores = self._mean_logs(rows.outputs)[:, None]
-        slopes, self.intercepts_ = fit_weights(
-            scores, rows.target, rows.weights, np.ones(1), _SHRINKAGE
-        )
-        self.slope_ = float(slopes[0])
-
-    def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
-        probabilities = softmax(self._mean_logs(outputs) * self.slope_ + self.intercepts_)
-        return probabilities if proba else probabilities.argmax(axis=1)
-
-    def _mean_logs(self, outputs: Outputs) -> NDArray[np.float64]:
-        weights = np.ones(outputs.n_members) if self.member_weight_ is None else self.member_weight_
+    def _scores(self, outputs: Outputs) -> NDArray[np.float64]:
         total = np.zeros((outputs.n_samples, outputs.n_classes))
-        for member, weight in enumerate((weights / weights.sum()).tolist()):
-            total += weight * floored_logs(outputs.probabilities[:, member])
+        for member, fraction in enumerate(self._member_fractions()):
+            total += fraction * floored_logs(outputs.probabilities[:, member])
         return total
-
-    def _check_state(self) -> None:
-        super()._check_state()
-        require(self.intercepts_.shape == self.classes_.shape, "each class needs an intercept")
-        require(np.isfinite([self.slope_, *self.intercepts_]).all(), "its terms are not finite")

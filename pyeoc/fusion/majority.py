@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from pyeoc import _core
 from pyeoc._saved import saved_as
@@ -35,10 +35,8 @@ class MajorityVote(FusionRule):
     """
 
     _saved: ClassVar[dict[str, str]] = saved_as()
+    input_kind = "votes"
     trainable = False
-
-    def __init__(self, *, classes: ArrayLike | None = None) -> None:
-        self.classes = classes
 
     def reduction(self) -> Reduction:
         """The name under which `PairFusion` knows this rule."""

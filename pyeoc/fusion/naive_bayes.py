@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar, Self
 
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from pyeoc import _core
 from pyeoc._native import NativeEstimator
@@ -45,9 +45,7 @@ class NaiveBayes(FusionRule, NativeEstimator):
     """
 
     _saved: ClassVar[dict[str, str]] = saved_as("positions_", "counts_")
-
-    def __init__(self, *, classes: ArrayLike | None = None) -> None:
-        self.classes = classes
+    input_kind = "votes"
 
     def fit_class_sums(self, sums: ClassSums) -> Self:
         """Fit from the members' votes, summed by true class."""

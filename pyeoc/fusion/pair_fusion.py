@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 
 from pyeoc import _core
-from pyeoc._checks import check_count, check_weights
-from pyeoc._native import NativeEstimator
-from pyeoc._saved import require, saved_as
-from pyeoc.fusion.base import FusionRule, in_batches
+from pyeoc._checks import check_count
+from pyeoc._saved import saved_as
+from pyeoc.fusion.base import in_batches
 from pyeoc.fusion.contract import Rule, capability, fit_rule
 from pyeoc.fusion.fallback import settle_ties
 from pyeoc.fusion.pair_outputs import PairOutputs, form_for
+from pyeoc.fusion.pairwise import TupleRule
 from pyeoc.fusion.summaries import Reduction
 from pyeoc.outputs import Codes, LabelledOutputs, Outputs, encode_known
 
@@ -24,10 +24,9 @@ from pyeoc.outputs import Codes, LabelledOutputs, Outputs, encode_known
 Predictor = Callable[[Codes, bool], NDArray[Any]]
 
 _MAX_TABLE_VALUES = 1 << 25
-_ROW_FIELDS = ("votes_", "target_", "sample_weight_")
 
 
-class PairFusion(FusionRule, NativeEstimator):
+class PairFusion(TupleRule):
     """Applies a rule to P(class | the votes of two members), taking each pair as a member.
 
     A rule on votes, and one that sets `pairs_as_votes`, get each pair's most probable class. With
@@ -71,7 +70,7 @@ class PairFusion(FusionRule, NativeEstimator):
     [0, 1, 1, 0]
     """
 
-    _saved: ClassVar[dict[str, str]] = saved_as("rule_", "order_", *_ROW_FIELDS)
+    _saved: ClassVar[dict[str, str]] = saved_as("rule_")
 
     def __init__(
         self, rule: Rule, order: int = 2, *, cv: int = 5, classes: ArrayLike | None = None
@@ -82,14 +81,17 @@ class PairFusion(FusionRule, NativeEstimator):
         self.classes = classes
 
     def _learn(self, training: LabelledOutputs) -> None:
-        self._check_rule()
-        self.order_ = check_count("order", self.order, 1, 3)
+        if not isinstance(self.rule, Rule):
+            raise ValueError(
+                f"rule must be a fusion rule, such as NaiveBayes(); got {self.rule!r}."
+            )
+        if getattr(self.rule, "classes", None) is not None:
+            raise ValueError("Give classes= to PairFusion, not to its rule.")
         n_folds = check_count("cv", self.cv, 2)
         rows = replace(training, outputs=Outputs(training.outputs.votes, self.classes_))
         if rows.weights is not None and not rows.weights.all():
             rows = rows.take(np.flatnonzero(rows.weights))
-        self.votes_, self.target_ = rows.outputs.votes, rows.target
-        self.sample_weight_ = rows.weights
+        self._keep_rows(rows)
         self.rule_: Rule = clone(self.rule, safe=False)
         pairs = PairOutputs(rows, self.order_, form_for(self.rule_))
         if fit_members := capability(self.rule_, "fit_members"):
@@ -100,35 +102,21 @@ class PairFusion(FusionRule, NativeEstimator):
             fit_rule(self.rule_, pairs.cross_fitted_rows(n_folds))
         self._attach_native()
 
-    def _check_rule(self) -> None:
-        if not isinstance(self.rule, Rule):
-            raise ValueError(
-                f"rule must be a fusion rule, such as NaiveBayes(); got {self.rule!r}."
-            )
-        if getattr(self.rule, "classes", None) is not None:
-            raise ValueError("Give classes= to PairFusion, not to its rule.")
-
     def _build_native(self) -> Predictor:
-        rows = LabelledOutputs(
-            Outputs(self.votes_, self.classes_), self.target_, self.sample_weight_
-        )
-        pairs = PairOutputs(rows, check_count("order", self.order_, 1, 3), form_for(self.rule_))
+        pairs = PairOutputs(self._kept_rows(), self.order_, form_for(self.rule_))
         return _without_pair_outputs(self.rule_, pairs) or _in_batches(self.rule_, pairs)
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
         return self._native(outputs.votes, proba)
-
-    def _check_state(self) -> None:
-        super()._check_state()
-        require(self.votes_.shape[1] == self._n_kept(), "its rows are of other members")
-        check_weights("sample_weight_", self.sample_weight_, len(self.target_))
 
     @classmethod
     def _upgrade(cls, state: dict[str, Any]) -> dict[str, Any]:
         if "rule_" in state and "votes_" not in state:
             # Format 1 left the vote and the sum rule to a PairwiseConfusion, which held the rows.
             counted, rule = state["rule_"], clone(state["rule"])
-            rows = {name: getattr(counted, name) for name in _ROW_FIELDS}
+            rows = {
+                name: getattr(counted, name) for name in ("votes_", "target_", "sample_weight_")
+            }
             rule.fit_members(state["classes_"], 1)
             state = state | rows | {"rule_": rule, "_native": None}
         return super()._upgrade(state)
@@ -136,7 +124,7 @@ class PairFusion(FusionRule, NativeEstimator):
 
 def _in_batches(rule: Rule, pairs: PairOutputs) -> Predictor:
     """The route for any rule: the pairs' outputs are made for a few rows at a time."""
-    transform, classes = pairs.transformer(pairs.rows), pairs.rows.outputs.classes
+    transform, classes = pairs.transformer(), pairs.rows.outputs.classes
     from_mean = capability(rule, "from_mean")
 
     def decide(members: Outputs, proba: bool) -> NDArray[Any]:
@@ -160,12 +148,11 @@ def _without_pair_outputs(rule: Rule, pairs: PairOutputs) -> Predictor | None:
     as_linear_model = capability(rule, "as_linear_model")
     if as_linear_model is None or not _table_is_small(pairs):
         return None
-    counted = pairs.rows.outputs.votes, pairs.rows.truth, pairs.order
-    return _core.fold_rule(*counted, pairs.form == "votes", as_linear_model()).predict
+    return _core.fold_rule(*pairs.counted, pairs.form == "votes", as_linear_model()).predict
 
 
 def _reduced(reduction: Reduction, pairs: PairOutputs) -> Predictor | None:
-    name, counted = reduction.name, (pairs.rows.outputs.votes, pairs.rows.truth, pairs.order)
+    name, counted = reduction.name, pairs.counted
     reduce: Predictor
     if name in _core.PairRule.__members__:
         reduce = _core.pairwise_confusion(*counted, _core.PairRule.__members__[name]).predict

@@ -1,6 +1,7 @@
 """The outputs of pairs of members, in the form that a rule reads."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from math import comb
 from typing import Any, Literal
 
@@ -33,6 +34,8 @@ class PairOutputs:
         n_members = rows.outputs.n_members
         _core.require_tuples(n_members, order)
         self.rows, self.order, self.form = rows, order, form
+        # The arguments from which the core counts a table.
+        self.counted = rows.outputs.votes, rows.truth, order
         self.n_outputs = 1 if form == "mean" else comb(n_members, min(order, n_members))
         self.row_bytes = self.n_outputs * (2 if form == "votes" else 8 * rows.outputs.n_classes)
 
@@ -40,14 +43,13 @@ class PairOutputs:
         kind: Any = "votes" if self.form == "votes" else "probabilities"
         return Outputs.empty(kind, self.rows.outputs.classes, self.n_outputs)
 
-    def transformer(self, rows: LabelledOutputs) -> Callable[[Codes], NDArray[Any]]:
-        """The function from members' votes to the tuples' outputs, by counts on these rows."""
-        counted = rows.outputs.votes, rows.truth, self.order
+    def transformer(self) -> Callable[[Codes], NDArray[Any]]:
+        """The function from members' votes to the tuples' outputs."""
         if self.form == "mean":
-            table = _core.pairwise_confusion(*counted, _core.PairRule.sum)
+            table = _core.pairwise_confusion(*self.counted, _core.PairRule.sum)
             return lambda votes: table.predict(votes, True)[:, None]
         tuples = _core.TupleVotes if self.form == "votes" else _core.TupleProbabilities
-        return tuples(*counted).transform
+        return tuples(*self.counted).transform
 
     def cross_fitted_sums(self, n_folds: int) -> ClassSums:
         """`cross_fitted_rows`, summed by true class without ever being held."""
@@ -64,10 +66,9 @@ class PairOutputs:
         values = np.empty((n_rows, *empty.shape[1:]), empty.dtype)
         for held_out in self._folds(n_folds):
             rest = np.delete(np.arange(n_rows), held_out)
-            others = rows.take(rest) if len(rest) else rows
-            values[held_out] = self.transformer(others)(rows.outputs.votes[held_out])
-        outputs = Outputs(values, rows.outputs.classes)
-        return LabelledOutputs(outputs, rows.target, rows.weights, rows.groups)
+            others = PairOutputs(rows.take(rest), self.order, self.form) if len(rest) else self
+            values[held_out] = others.transformer()(rows.outputs.votes[held_out])
+        return replace(rows, outputs=Outputs(values, rows.outputs.classes))
 
     def _folds(self, n_folds: int) -> list[NDArray[np.intp]]:
         """Groups stay together. Without any, each class's rows go to the folds in turn."""

@@ -14,7 +14,29 @@ from pyeoc.outputs import LabelledOutputs, Outputs
 _RULES = _core.PairRule.__members__
 
 
-class PairwiseConfusion(FusionRule, NativeEstimator):
+class TupleRule(FusionRule, NativeEstimator):
+    """A rule on counts of the votes of `order` members. It saves the rows, and not the counts."""
+
+    _saved: ClassVar[dict[str, str]] = saved_as("order_", "votes_", "target_", "sample_weight_")
+    input_kind = "votes"
+    order: int
+
+    def _keep_rows(self, rows: LabelledOutputs) -> None:
+        self.order_ = check_count("order", self.order, 1, 3)
+        self.votes_, self.target_ = rows.outputs.votes, rows.target
+        self.sample_weight_ = rows.weights
+
+    def _kept_rows(self) -> LabelledOutputs:
+        outputs = Outputs(self.votes_, self.classes_)
+        return LabelledOutputs(outputs, self.target_, self.sample_weight_)
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        require(self.votes_.shape[1] == self._n_kept(), "its rows are of other members")
+        check_weights("sample_weight_", self.sample_weight_, len(self.target_))
+
+
+class PairwiseConfusion(TupleRule):
     """Fuses P(class | the votes of two members) over all pairs.
 
     The probabilities are counted on the training rows. Two votes that were never seen together give
@@ -56,9 +78,7 @@ class PairwiseConfusion(FusionRule, NativeEstimator):
     [0, 1, 1, 0]
     """
 
-    _saved: ClassVar[dict[str, str]] = saved_as(
-        "votes_", "target_", "sample_weight_", "rule_", "order_"
-    )
+    _saved: ClassVar[dict[str, str]] = saved_as("rule_")
 
     def __init__(
         self, rule: str = "majority", order: int = 2, *, classes: ArrayLike | None = None
@@ -68,21 +88,13 @@ class PairwiseConfusion(FusionRule, NativeEstimator):
         self.classes = classes
 
     def _learn(self, training: LabelledOutputs) -> None:
-        self.rule_, self.order_ = self.rule, self.order
-        self.votes_, self.target_ = training.outputs.votes, training.target
-        self.sample_weight_ = training.weights
+        self.rule_ = check_choice("rule", self.rule, _RULES)
+        self._keep_rows(training)
         self._attach_native()
 
     def _build_native(self) -> _core.VoteTable:
-        rule = _RULES[check_choice("rule", self.rule_, _RULES)]
-        order = check_count("order", self.order_, 1, 3)
-        truth = self.target_, len(self.classes_), self.sample_weight_
-        return _core.pairwise_confusion(self.votes_, truth, order, rule)
+        truth = self._kept_rows().truth
+        return _core.pairwise_confusion(self.votes_, truth, self.order_, _RULES[self.rule_])
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
         return self._native.predict(outputs.votes, proba)
-
-    def _check_state(self) -> None:
-        super()._check_state()
-        require(self.votes_.shape[1] == self._n_kept(), "its rows are of other members")
-        check_weights("sample_weight_", self.sample_weight_, len(self.target_))

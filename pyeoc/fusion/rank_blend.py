@@ -3,20 +3,19 @@
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from pyeoc._log_odds import fit_weights, limit_rows, softmax, with_first_class
+from pyeoc._log_odds import limit_rows, with_first_class
 from pyeoc._saved import require, saved_as
-from pyeoc.fusion.base import FusionRule
+from pyeoc.fusion.scaled_scores import ScaledScores
 from pyeoc.outputs import LabelledOutputs, Outputs
 
 _KNOTS = 257
-_SHRINKAGE = 1.5
 # Keeps the log odds of the lowest and highest ranks finite.
 _MARGIN = 1 / _KNOTS
 
 
-class RankAverage(FusionRule):
+class RankAverage(ScaledScores):
     """For two classes: the weighted mean of the members' ranks, mapped to a probability.
 
     Only the order of a member's probabilities counts, so badly calibrated members blend as well as
@@ -46,11 +45,7 @@ class RankAverage(FusionRule):
     [1, 0]
     """
 
-    _saved: ClassVar[dict[str, str]] = saved_as("quantiles_", "ranks_", "slope_", "intercepts_")
-    input_kind = "probabilities"
-
-    def __init__(self, *, classes: ArrayLike | None = None) -> None:
-        self.classes = classes
+    _saved: ClassVar[dict[str, str]] = saved_as("quantiles_", "ranks_")
 
     def _learn(self, training: LabelledOutputs) -> None:
         if training.outputs.n_classes != 2:
@@ -58,26 +53,23 @@ class RankAverage(FusionRule):
         rows = limit_rows(training)
         maps = [_rank_map(column, rows.weights) for column in rows.outputs.probabilities[:, :, 1].T]
         self.quantiles_, self.ranks_ = map(list, zip(*maps, strict=True))
-        scores = self._scores(rows.outputs)[:, None]
-        slopes, self.intercepts_ = fit_weights(
-            scores, rows.target, rows.weights, np.ones(1), _SHRINKAGE
-        )
-        self.slope_ = float(slopes[0])
-
-    def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
-        probabilities = softmax(self._scores(outputs) * self.slope_ + self.intercepts_)
-        return probabilities if proba else probabilities.argmax(axis=1)
+        super()._learn(rows)
 
     def _scores(self, outputs: Outputs) -> NDArray[np.float64]:
-        columns = outputs.probabilities[:, :, 1].T
-        ranks = list(map(np.interp, columns, self.quantiles_, self.ranks_))
-        mean = np.average(np.array(ranks).T.copy(), axis=1, weights=self.member_weight_)[:, None]
-        return with_first_class(np.log((mean + _MARGIN) / (1 - mean + _MARGIN)))
+        mean = np.zeros(outputs.n_samples)
+        for member, fraction in enumerate(self._member_fractions()):
+            column = outputs.probabilities[:, member, 1].copy()
+            # Sorting and then interpolating takes a third of the time of interpolating alone.
+            order = column.argsort()
+            ranks = np.interp(column[order], self.quantiles_[member], self.ranks_[member])
+            mean[order] += fraction * ranks
+        return with_first_class(np.log((mean + _MARGIN) / (1 - mean + _MARGIN))[:, None])
 
     def _check_state(self) -> None:
         super()._check_state()
-        require(len(self.quantiles_) == len(self.ranks_) == self._n_kept(), "a member lacks ranks")
-        require(self.intercepts_.shape == self.classes_.shape == (2,), "it needs two classes")
+        require(len(self.classes_) == 2, "it needs two classes")
+        shapes, wanted = ([one.shape for one in part] for part in (self.ranks_, self.quantiles_))
+        require(shapes == wanted and len(shapes) == self._n_kept(), "a member lacks ranks")
 
 
 def _rank_map(

@@ -49,7 +49,6 @@ class Stacking(FusionRule):
     """
 
     _saved: ClassVar[dict[str, str]] = saved_as("combiner_")
-    input_kind = "probabilities"
     pairs_as_votes = True
 
     def __init__(

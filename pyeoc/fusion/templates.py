@@ -3,7 +3,7 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from pyeoc import _core
 from pyeoc._native import NativeEstimator
@@ -50,10 +50,6 @@ class DecisionTemplates(FusionRule, NativeEstimator):
     _saved: ClassVar[dict[str, str]] = saved_as(
         "templates_", "class_weights_", "mean_square_", "positions_", "counts_"
     )
-    input_kind = "probabilities"
-
-    def __init__(self, *, classes: ArrayLike | None = None) -> None:
-        self.classes = classes
 
     def fit_class_sums(self, sums: ClassSums) -> Self:
         """Fit from the members' probabilities, summed by true class."""

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import BaseEstimator, clone
+from sklearn.datasets import load_iris
 
+from pyeoc import EnsembleClassifier
 from pyeoc.fusion import (
     CalibratedAverage,
     FixedRule,
@@ -17,13 +19,13 @@ from pyeoc.fusion import (
     fit_rule,
 )
 from pyeoc.outputs import LabelledOutputs, encode_outputs, member_mean
+from pyeoc.pools import RandomSubspaceQDC
 from tests.fusion.cases import RULES
 from tests.support import random_probabilities, random_votes
 
 
 class BestMember(FusionRule):
-    def __init__(self, *, classes=None):
-        self.classes = classes
+    input_kind = "votes"
 
     def _learn(self, training):
         right = training.outputs.votes == training.target[:, None]
@@ -96,6 +98,24 @@ def test_an_override_withdraws_the_mean_until_it_is_offered_again(parent, method
     changed = type("Changed", (parent,), {method: getattr(parent, method)})
     assert capability(changed(), "from_mean") is None
     assert capability(type("Again", (changed,), {"from_mean": lambda _, m: m})(), "from_mean")
+
+
+def test_a_rule_that_declares_nothing_gets_real_probabilities():
+    class Mean(FusionRule):
+        def _learn(self, training):
+            pass
+
+        def _decide(self, outputs, proba):
+            mean = outputs.probabilities.mean(axis=1)
+            return mean if proba else mean.argmax(axis=1)
+
+    X, y = load_iris(return_X_y=True)
+    pool = RandomSubspaceQDC(3, max_features=1, random_state=0)
+    own, built_in = (
+        EnsembleClassifier(pool, None, rule, random_state=0).fit(X, y).predict_proba(X)
+        for rule in (Mean(), FixedRule())
+    )
+    assert_allclose(own, built_in, atol=1e-6)
 
 
 def test_an_overridden_fit_is_called():

@@ -70,12 +70,11 @@ def test_weights_are_refused_rather_than_dropped():
 
 
 @pytest.mark.parametrize("estimator", [None, DecisionTreeClassifier()], ids=str)
-@pytest.mark.parametrize("container", [np.asfortranarray, csr_matrix])
 @pytest.mark.parametrize("seen", [[3], [1, 3], [0, 1, 3]], ids=str)
-def test_the_combiner_answers_for_every_class(estimator, container, seen):
+def test_stacking_answers_for_every_class(estimator, seen):
     target = np.resize(seen, 30)
-    features = container(np.eye(4, dtype=int)[target] * 5)
-    probabilities = Combiner(estimator).fit(features, target, 5).predict_proba(features)
+    votes = np.column_stack([target, target])
+    probabilities = Stacking(estimator, classes=range(5)).fit(votes, target).predict_proba(votes)
     assert probabilities.argmax(axis=1).tolist() == target.tolist()
     assert np.flatnonzero(probabilities.any(axis=0)).tolist() == seen
 
