@@ -5,10 +5,11 @@ from math import comb
 import numpy as np
 
 from pyeoc.ecoc.budget import Budget
-from pyeoc.ecoc.checks import Code
+from pyeoc.ecoc.checks import Code, n_dichotomies
 from pyeoc.ecoc.loss_decoder import LossDecoder
 from pyeoc.ecoc.race import Candidate, Race, best_of, compare
 from pyeoc.ecoc.random_codes import sparse_random_code
+from pyeoc.ecoc.search import design_code
 from pyeoc.ecoc.splits import Split
 from pyeoc.ecoc.standard import mixed_code, one_per_class_code, one_vs_one_code
 
@@ -16,8 +17,7 @@ from pyeoc.ecoc.standard import mixed_code, one_per_class_code, one_vs_one_code
 _MIN_INDEPENDENCE = 0.6
 # More columns than this gain little.
 _MAX_LONG_COLUMNS = 256
-# Columns that leave a quarter of the classes out are cheaper than dense ones, and more varied.
-_LONG_DENSITY = 0.75
+_SPARSE_DENSITY = 0.75
 # The mixed code gives up folds to afford this many pairs, or half as many as there are classes.
 _MIN_PAIRS = 4
 
@@ -80,10 +80,16 @@ def _err_independently(race: Race, others: Code, singles: Code) -> bool:
 def _lengthen(race: Race, name: str, code: Code, budget: Budget, max_columns: int) -> Candidate:
     """Where error correction works, more columns are better, and need no trial."""
     short = best_of(race.enter(name, code, race.fixed, race.splits.first))
-    length = min(budget.left // budget.final_fit(_LONG_DENSITY), _MAX_LONG_COLUMNS, max_columns)
-    if _LONG_DENSITY * length > code.shape[1]:
-        name = "sparse_random"
-        code = sparse_random_code(len(code), int(length), _LONG_DENSITY, race.trainer.seed)
+    (n_classes, n_short), seed = code.shape, race.trainer.seed
+    n_dense, n_sparse = (
+        int(min(budget.left / budget.final_fit(density), _MAX_LONG_COLUMNS, max_columns))
+        for density in (1, _SPARSE_DENSITY)
+    )
+    if n_dense > n_dichotomies(n_classes):
+        # Few classes run out of dichotomies, but not of ways to leave some classes out.
+        name, code = "sparse_random", sparse_random_code(n_classes, n_sparse, _SPARSE_DENSITY, seed)
+    elif n_dense > n_short:
+        name, code = "long_designed", design_code(n_classes, n_dense, seed)
     if short is None:
         return race.settle(name, code)
     assert isinstance(short.decoder, LossDecoder)

@@ -71,8 +71,9 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, NativeEstimator):
     code_ : ndarray of shape (classes, columns)
         The code, of +1, -1 and 0.
     code_name_ : str
-        The name that was given or chosen. A matrix is "custom". "auto" may also choose "mixed",
-        which has the one-per-class columns and some of one-vs-one.
+        The name that was given or chosen. A matrix is "custom". "auto" may also choose
+        "long_designed", or "mixed", which has the one-per-class columns and some of one-vs-one.
+        To use such a code again, pass `code_` itself.
     decoder_name_ : str
         The decoder that was given or chosen.
     estimators_ : list of classifiers

@@ -19,7 +19,7 @@ from pyeoc.outputs import Codes
 # The odds of right to wrong for a column that errs one time in five.
 _HAMMING_SHARPNESS = log(4)
 # A code that is twice as long is 2 ** (1 - this) times as sure.
-_DILUTION = 0.75
+_DILUTION = 0.65
 _SHARPNESS_FACTORS = [2 ** (step / 2) for step in range(-16, 7)]
 
 

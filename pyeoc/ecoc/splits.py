@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pyeoc._compiled_trees import is_numeric_tree
 from pyeoc.ecoc.training import ColumnTrainer, Rows
 from pyeoc.splitting import find_dependence, make_folds, sample_rows
 from pyeoc.splitting.groups import encode_groups
@@ -15,7 +16,8 @@ from pyeoc.splitting.groups import encode_groups
 _ROWS_TO_COMPARE = 1500
 _ROWS_TO_LEARN = 15_000
 _FIRST_FRACTION = 0.3
-_MIN_SAMPLE = 2000
+# A fold that is not sampled can share its columns with the later folds, which trees seldom need.
+_MIN_SAMPLE, _MIN_TREE_SAMPLE = 2000, 500
 _MAX_SAMPLE = 10_000
 _MIN_ROWS_PER_CLASS = 30
 
@@ -60,10 +62,11 @@ class Splits:
     @cached_property
     def first(self) -> list[Split]:
         """No more folds and rows than it takes to tell codes apart."""
-        size = int(np.clip(self._n_rows // 4, _MIN_SAMPLE, _MAX_SAMPLE))
-        size = max(size, _MIN_ROWS_PER_CLASS * self._trainer.n_classes)
+        floor = _MIN_TREE_SAMPLE if is_numeric_tree(self._trainer.estimator) else _MIN_SAMPLE
+        size = min(self._n_rows // 4, _MAX_SAMPLE)
+        size = max(size, floor, _MIN_ROWS_PER_CLASS * self._trainer.n_classes)
         folds = self._folds_holding(min(_ROWS_TO_COMPARE, _FIRST_FRACTION * self._n_rows))
-        return [self._sample(fold, size, size) for fold in folds]
+        return [self._sample(fold, size, max(size, _MIN_SAMPLE)) for fold in folds]
 
     @cached_property
     def full(self) -> list[Split]:

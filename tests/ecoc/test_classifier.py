@@ -224,7 +224,8 @@ def test_auto_lengthens_the_code_for_trees_alone(n_classes):
         quick(learner, "auto", "auto").fit(rows, labels)
         for learner in (DecisionTreeClassifier(), RidgeClassifier())
     )
-    assert trees.code_name_ == "sparse_random" != linear.code_name_
+    assert trees.code_name_ == ("sparse_random" if n_classes < 8 else "long_designed")
+    assert linear.code_name_ in ("mixed", "one_vs_one", "one_per_class")
     assert trees.code_.shape[1] >= 2 * n_classes
 
 
