@@ -127,7 +127,7 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         found = self.search(rows, validation, progress)
 
         for optional in ("feature_names_in_", "front_"):
-            vars(self).pop(optional, None)
+            self.__dict__.pop(optional, None)
         self.classes_ = outputs.classes
         self.n_features_in_ = outputs.n_members
         self.member_names_ = np.array(outputs.member_names, dtype=object)
@@ -136,7 +136,7 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         self.weights_ = found.weights
         self.support_ = found.weights > 0
         self.objective_value_ = found.objective_value
-        self.history_ = found.history
+        self.history_ = found.history or {}
         if found.front is not None:
             self.front_ = found.front
         self._fingerprints = fingerprints

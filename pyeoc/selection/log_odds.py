@@ -84,7 +84,7 @@ class LogOddsSelector(BaseSelector):
         if not weights.any():
             # No member beats the class frequencies, and the rule will find so too.
             weights = np.arange(len(weights)) < max_members
-        return SearchResult(weights / weights.sum(), min(losses), history={})
+        return SearchResult(weights / weights.sum(), min(losses))
 
 
 def _fit_sparse(

@@ -5,7 +5,6 @@ from itertools import chain, count
 from typing import Any, TypeAlias, TypeVar
 
 from sklearn.base import clone
-from sklearn.tree import DecisionTreeClassifier
 
 from pyeoc import fusion, pools
 from pyeoc._checks import check_choice
@@ -106,6 +105,9 @@ def make_pool(
     if name in ("parzen", "qdc"):
         kind = pools.RandomSubspaceParzen if name == "parzen" else pools.RandomSubspaceQDC
         return kind(n_members, max_features)
+    # Importing the trees brings in most of scikit-learn, which the other pools do not need.
+    from sklearn.tree import DecisionTreeClassifier
+
     return pools.EstimatorPool(
         DecisionTreeClassifier(),
         n_estimators=n_members,

@@ -112,23 +112,21 @@ def verdict(
         rows, known = _as_votes(rows), known and _as_votes(known)
 
     size, (best, top, k) = int(np.count_nonzero(weights)), _ranked_means(rows, known)
-    rivals = [
-        ("selection", size, member_mean(rows.outputs, weights)),
-        ("whole pool", len(weights), member_mean(rows.outputs, np.ones(len(weights)))),
-        ("best member", 1, best),
-        ("best k", k, top),
-        (
-            "random subset",
-            size,
-            member_mean(rows.outputs, _random_subset(rows, size, random_state)),
-        ),
-    ]
-    answers = [Answers(proba, proba.argmax(axis=1)) for _, _, proba in rivals]
+    random_subset = _random_subset(rows, size, random_state)
+    rivals = {
+        "selected": ("selection", size, member_mean(rows.outputs, weights)),
+        "whole_pool": ("whole pool", len(weights), member_mean(rows.outputs)),
+        "best_member": ("best member", 1, best),
+        "best_k": ("best k", k, top),
+        "random_subset": ("random subset", size, member_mean(rows.outputs, random_subset)),
+    }
+    answers = {key: Answers(proba, proba.argmax(axis=1)) for key, (_, _, proba) in rivals.items()}
+    figures = {
+        key: measure(rows, own, answers["selected"], own, confidence)
+        for key, own in answers.items()
+    }
     return Verdict(
-        *(
-            Contender(name, n_members, **measure(rows, own, answers[0], own, confidence))
-            for (name, n_members, _), own in zip(rivals, answers, strict=True)
-        ),
+        **{key: Contender(name, n, **figures[key]) for key, (name, n, _) in rivals.items()},
         n_samples=len(rows.target),
         confidence=confidence,
         majority_baseline=majority_baseline(rows.target, rows.weights),
@@ -180,7 +178,8 @@ def _as_votes(rows: LabelledOutputs) -> LabelledOutputs:
 def _random_subset(rows: LabelledOutputs, size: int, random_state: Any) -> Floats:
     """Of several random subsets of this size, the one of median accuracy."""
     rng, n_members = draw_numpy_generator(random_state), rows.outputs.n_members
-    subsets = [1.0 * (rng.permutation(n_members) < size) for _ in range(_N_RANDOM_SUBSETS)]
+    orders = np.array([rng.permutation(n_members) for _ in range(_N_RANDOM_SUBSETS)])
+    subsets = (orders < size).astype(np.float64)
     # All the subsets read a batch of rows while it is in the cache.
     batches = gen_batches(len(rows.target), 1 + _VALUES_PER_BATCH // rows.outputs.values[0].size)
     codes = np.hstack(
@@ -199,7 +198,9 @@ def _rank(rows: LabelledOutputs) -> tuple[Floats, Floats]:
     objective = "vote_error" if rows.outputs.kind == "votes" else "error"
     ranking = GreedySelector(objective, strategy="ranking", n_rounds=n_members)
     found = ranking.search(rows, None, progress=False)
-    return 1.0 * (np.arange(n_members) == found.history["member"][0]), 1.0 * (found.weights > 0)
+    assert found.history is not None
+    is_best = np.arange(n_members) == found.history["member"][0]
+    return is_best.astype(np.float64), np.sign(found.weights)
 
 
 def _ranked_means(

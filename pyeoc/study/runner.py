@@ -162,7 +162,8 @@ def run_study(
     )
     if design.pool is None:
         outputs = LabelledOutputs(*encode_outputs(X, y, classes), weights, found.groups)
-        parts = Parts(*map(outputs.take, rows))
+        holdout, search, validation, test = map(outputs.take, rows)
+        parts = Parts(holdout, search, validation, test)
     else:
         announce(f"Running the pool on {len(labels):,} rows.", progress)
         fresh = clone(as_pool(design.pool))
