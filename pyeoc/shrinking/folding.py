@@ -176,7 +176,7 @@ def _fold_numbers(
         rising = np.maximum.accumulate(probed)
         if not np.allclose(rising, probed, _ROUNDING, 0):
             return False
-        # A gap that the model would have refused is read as a middling value.
+        # A gap that the model would have refused is read as the middle distinct number.
         at_gap = probe.at_gap.get(feature, values[len(values) // 2])
         curves.append((feature, distinct, rising[:-1], at_gap))
     for curve in curves:

@@ -70,8 +70,8 @@ def shrink(
     y : array of shape (n_samples,), default=None
         The training labels. With them, copies of a booster are cross-validated on the training
         rows, and the rounds that overfit get less weight. That takes up to five times as long as
-        the booster took to train, and about once as long from 20,000 rows. Without them, a booster
-        is imitated as it is. They also keep rare classes in the sample from a very large X.
+        the booster took to train, and about as long on 20,000 rows or more. Without them, a
+        booster is imitated as it is. They also keep rare classes in the sample from a very large X.
     max_members : int, default=None
         The most trees to keep. A booster has one tree for each round and class (one in all for
         two classes), but every kept tree serves all the classes.
