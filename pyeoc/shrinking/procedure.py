@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.exceptions import NotFittedError
 
+from pyeoc import _core
 from pyeoc._checks import check_count, draw_numpy_generator
 from pyeoc._errors import ParameterError, prefixed
 from pyeoc._estimators import peel
@@ -186,7 +187,10 @@ def _count_rows(teacher: Teacher, trees: AdditiveTrees, enough: int, per_leaf: i
     n_real = teacher.rows.shape[0]
     affordable = min(enough, 40 * n_real, _WORK // (trees.n_trees * teacher.n_outputs))
     needed = per_leaf * len(trees.values) // trees.n_trees
-    return max(_MIN_ROWS, min(max(affordable, needed), _MAX_PATHS // trees.n_trees))
+    n_rows = max(_MIN_ROWS, min(max(affordable, needed), _MAX_PATHS // trees.n_trees))
+    # A row has three numbers of four bytes for each tree, and about ten for each output.
+    _core.require_memory(n_rows * (12.0 * trees.n_trees + 40 * teacher.n_outputs), "Shrinking")
+    return n_rows
 
 
 def _labelled(

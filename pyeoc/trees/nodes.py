@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pyeoc import _core
 from pyeoc.trees.additive import AdditiveTrees
 
 
@@ -31,6 +32,9 @@ class NodeTree:
 def join_trees(trees: Iterable[NodeTree], n_features: int, n_outputs: int) -> AdditiveTrees:
     """The sum of the trees, with a base of zero."""
     parts = [_arrays_of(tree) for tree in trees]
+    # Joining them, compiling them and rewriting their splits each make a copy.
+    n_bytes = sum(array.nbytes for part in parts for array in part.values())
+    _core.require_memory(3.0 * n_bytes, "The trees")
     joined = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     return AdditiveTrees(n_features, np.zeros(n_outputs), **joined)
 
