@@ -140,6 +140,9 @@ class ShrunkClassifier(ClassifierMixin, BaseEstimator):
             self.trees_.n_features == len(self.encoder_.sources_),
             "its trees do not fit its encoder",
         )
+        steps = self.transformers_
+        are_steps = isinstance(steps, list) and all(hasattr(step, "transform") for step in steps)
+        require(are_steps, "its steps are not transformers")
         n_classes = max(2, self.trees_.n_outputs)
         require(np.shape(self.classes_) == (n_classes,), "its trees do not fit its classes")
         require(np.shape(self.members_) == (self.n_members_,), "its members are miscounted")

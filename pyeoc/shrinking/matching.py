@@ -56,7 +56,7 @@ def choose_trees(
     ]
     log_odds = np.tile(prior_log_odds(targets).astype(np.float32), (len(targets), 1))
 
-    def step_of(tree: int, derivatives: Floats) -> tuple[Floats, float]:
+    def step_of(tree: int | np.intp, derivatives: Floats) -> tuple[Floats, float]:
         residuals, curvature = np.hsplit(leaf_sums[tree] @ derivatives, 2)
         step = residuals / (curvature + _STEP_PENALTY)
         return step, float(np.vdot(step, residuals)) / budget.costs[tree]

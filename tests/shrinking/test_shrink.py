@@ -96,6 +96,13 @@ def test_it_pickles_and_saves_without_skops(name, tmp_path, monkeypatch):
     np.testing.assert_array_equal(small.predict_proba(new[:1]), expected[:1])
 
 
+def test_a_state_with_other_steps_is_refused(numbers):
+    small = shrink(models.forest().fit(*numbers), numbers[0], max_members=1)
+    small.transformers_ = [3]
+    with pytest.raises(ValueError, match="not transformers"):
+        small._check_state()
+
+
 @pytest.mark.parametrize("max_bytes", [12_000, 25_000])
 def test_a_budget_of_bytes_is_kept_and_used(max_bytes, tmp_path):
     X, y = mixed_table(300)
