@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
 from pyeoc._saved import saved_as
@@ -98,7 +99,8 @@ class CostMatrix:
     ----------
     costs : array-like of shape (classes, classes)
         The cost of predicting the column's class for a sample of the row's class. Both are in the
-        order of the selector's `classes_`, which is sorted unless you give `classes`.
+        order of the selector's `classes_`, which is sorted unless you give `classes`. The rows or
+        columns of a DataFrame that are labelled with the classes are matched by those labels.
 
     Examples
     --------
@@ -116,7 +118,8 @@ class CostMatrix:
 
     def bind(self, rows: LabelledOutputs) -> BoundObjective:
         """The objective on these rows."""
-        costs, n_classes = np.asarray(self.costs, dtype=np.float64), rows.outputs.n_classes
+        n_classes = rows.outputs.n_classes
+        costs = np.asarray(_in_class_order(self.costs, rows.outputs.classes), dtype=np.float64)
         if costs.shape != (n_classes, n_classes) or not np.isfinite(costs).all():
             raise ValueError(
                 f"The cost matrix must hold {n_classes} x {n_classes} finite numbers, one for each "
@@ -135,6 +138,15 @@ class CostMatrix:
 def bind_score(score: Score, rows: LabelledOutputs) -> BoundObjective:
     compiled = partial(_on_confusion, lambda: score.from_confusion, score, rows)
     return BoundObjective(partial(_value, score, rows), score.greater_is_better, True, compiled)
+
+
+def _in_class_order(costs: ArrayLike, classes: NDArray[Any]) -> ArrayLike:
+    if not isinstance(costs, pd.DataFrame):
+        return costs
+    for axis, labels in enumerate(costs.axes):
+        if not isinstance(labels, pd.RangeIndex) and set(labels) == set(classes):
+            costs = costs.reindex(classes, axis=axis)
+    return costs
 
 
 def _gain_of_right_answers(score: Score, rows: LabelledOutputs) -> float:

@@ -1,6 +1,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn import metrics
@@ -96,8 +97,7 @@ def wrapped_f1(y_true, y_pred, sample_weight=None):
 
 def compiled(function, X, y, weights=None, classes=None):
     rows = encode_labelled(X, y, weights, classes)
-    objective = as_objective(function).bind(rows).compile(rows.outputs.n_members)
-    return objective, objective.runs_python
+    return as_objective(function).bind(rows).compile(rows.outputs.n_members)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -137,8 +137,8 @@ def test_the_usual_metrics_run_in_the_core_and_keep_their_values(function, n_cla
     X[:, 0] = np.eye(n_classes)[-1]
     X[:, 1] = np.eye(n_classes)[np.minimum(X[:, 1].argmax(axis=1), n_classes - 2)]
     for weights in (None, np.random.default_rng(0).random(80)):
-        objective, runs_python = compiled(function, X, classes[y], weights, classes)
-        assert not runs_python
+        objective = compiled(function, X, classes[y], weights, classes)
+        assert not objective.runs_python
         for ensemble in ([1, 0, 0, 0], [0, 1, 0, 0], [1, 1, 0, 0], [0, 0.1, 0.7, 0.2]):
             expected = evaluate(
                 X,
@@ -159,10 +159,10 @@ def test_functions_that_only_resemble_a_formula_are_left_to_python():
         lambda y, p: np.mean(y != p) + (np.mean(y != p) > 0.6),
         lambda y, p: np.mean(y != p) ** 1.001,
     ]:
-        assert compiled(function, votes, y)[1]
+        assert compiled(function, votes, y).runs_python
     X, y = random_probabilities(50, 4, 2)
-    assert compiled(partial(metrics.roc_auc_score, max_fpr=0.1), X, y)[1]
-    assert compiled(Metric(metrics.roc_auc_score, needs_probabilities=False), X, y)[0].value(
+    assert compiled(partial(metrics.roc_auc_score, max_fpr=0.1), X, y).runs_python
+    assert compiled(Metric(metrics.roc_auc_score, needs_probabilities=False), X, y).value(
         np.ones(4)
     ) == pytest.approx(metrics.roc_auc_score(y, X.mean(axis=1).argmax(axis=1)))
 
@@ -205,3 +205,12 @@ def test_a_slow_search_in_python_shows_its_progress(monkeypatch, capsys):
     shown = capsys.readouterr().err
     assert "Selecting by worst_class" in shown
     assert "3/3" in shown
+
+
+@pytest.mark.parametrize("labels", [["c", "a", "b"], [7, 2, 5], [True, False]])
+def test_a_labelled_cost_matrix_is_matched_by_its_labels(labels):
+    n, named = len(labels), np.array(labels)
+    (votes, y), costs = random_votes(60, 1, n), np.arange(n * n).reshape(n, n) ** 2
+    frame = pd.DataFrame(costs, labels, labels).iloc[:, ::-1]
+    found = evaluate(named[votes], named[y], CostMatrix(frame))
+    assert found == pytest.approx(costs[y, votes[:, 0]].mean())
