@@ -99,8 +99,8 @@ def verdict(
         raise ValueError("X_fit and y_fit go together.")
     _require_whole_pool(selection, X)
     X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
-    if encode := getattr(selection, "encode", None):
-        X, classes = encode(X), None
+    if hasattr(selection, "weights_") and hasattr(selection, "encode"):
+        X, classes = selection.encode(X), None
     rows = encode_labelled(X, y, sample_weight, classes)
     rows.groups = None if groups is None else encode_groups(groups, len(rows.target))
     weights = _member_weights(selection, rows.outputs)

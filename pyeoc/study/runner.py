@@ -131,6 +131,7 @@ def run_study(
     named = named_objectives(objectives), named_rules(rules)
     n_searches = check_count("n_replications", n_replications) * len(named[0])
     _core.require_memory(n_searches * 500.0 * (4 + len(named[1])), f"{n_searches:,} searches")
+    selector = _checked_selector(selector)
     precomputed = _is_precomputed(pool, preprocessor)
     X = X if precomputed else indexable(X, labels)[0]
 
@@ -175,13 +176,12 @@ def _search_and_score(
     design: Design,
     parts: Parts,
     split: Split,
-    selector: Selector | None,
+    selector: Selector,
     n_jobs: int | None,
     progress: bool,
 ) -> StudyResult:
-    search = GeneticSelector() if selector is None else selector
     seeds = np.random.SeedSequence(design.seed).generate_state(design.n_replications).tolist()
-    ensembles = run_searches(parts, search, design.objectives, seeds, n_jobs, progress)
+    ensembles = run_searches(parts, selector, design.objectives, seeds, n_jobs, progress)
     runs, validation = score_ensembles(parts, design.rules, ensembles, n_jobs, progress)
     chosen, smallest, plain = recommend(runs, validation, ensembles, design.rules, parts)
     scores = {
@@ -201,6 +201,17 @@ def _search_and_score(
         validation=parts.validation,
         design=design,
     )
+
+
+def _checked_selector(selector: Selector | None) -> Selector:
+    if selector is None:
+        return GeneticSelector()
+    if "objective" not in getattr(selector, "get_params", dict)():
+        raise ValueError(
+            "A study sets its selector's `objective`, so it needs one with that parameter, such as "
+            f"GreedySelector(); got {selector!r}."
+        )
+    return selector
 
 
 def _is_precomputed(pool: Any, preprocessor: Any) -> bool:

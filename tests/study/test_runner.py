@@ -19,7 +19,13 @@ from sklearn.tree import DecisionTreeClassifier
 
 from pyeoc.fusion import FixedRule, MajorityVote
 from pyeoc.pools import EstimatorPool, RandomSubspaceKNN, RandomSubspaceQDC
-from pyeoc.selection import PAPER_OBJECTIVES, GeneticSelector, GreedySelector, Metric
+from pyeoc.selection import (
+    PAPER_OBJECTIVES,
+    GeneticSelector,
+    GreedySelector,
+    LogOddsSelector,
+    Metric,
+)
 from pyeoc.study import RULES, run_study
 from tests.support import assert_interruptible, random_probabilities, random_votes
 
@@ -343,6 +349,7 @@ def test_text_csv_and_json_agree(tmp_path, capsys):
         ({"sample_weight": np.arange(178) == 0}, "zero for all the rows of one part"),
         ({"rules": []}, "at least one rule"),
         ({"n_replications": 0}, "n_replications"),
+        ({"selector": LogOddsSelector()}, "needs one with that parameter"),
         ({"pool": "knn"}, "pool must be"),
         ({"split": "paper"}, "does not fit 178 rows"),
         ({"shuffle": False}, "sorted by class"),
