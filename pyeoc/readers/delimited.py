@@ -6,12 +6,10 @@ import re
 import warnings
 from contextlib import suppress
 from functools import partial
-from itertools import compress, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from pyeoc.preprocessing.numeric import are_padded_codes
 from pyeoc.readers.layout import Layout, find_layout
@@ -27,7 +25,7 @@ from pyeoc.readers.table import (
     trimmed,
 )
 
-_MAX_COLUMNS_IN_CHUNKS = 2000
+_MAX_SEPARATE_COLUMNS, _MAX_COLUMNS_IN_CHUNKS = 80, 2000
 # Older versions round the last digits wrongly unless they are asked not to.
 _IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 _EXACT_NUMBERS = {} if _IS_EXACT else {"float_precision": "round_trip"}
@@ -36,11 +34,9 @@ _EXACT_NUMBERS = {} if _IS_EXACT else {"float_precision": "round_trip"}
 def read_delimited(content: bytes, dialect: Dialect) -> Table:
     content = dialect.as_utf8(content)
     layout = find_layout(content, dialect)
-    # In a single column, a blank line is a row whose one cell is empty, unless it ends the file.
-    blank = (b"\n", b"\r\n") if layout.width > 1 else ()
-    content = content if blank else content.rstrip(b"\r\n")
-    is_row = np.array([line not in blank for line in _below_header(content, layout)])
-    require_room(is_row.sum(), layout.width)
+    content = content.rstrip(b"\r\n") if layout.width == 1 else content
+    starts = _line_starts(content, layout)
+    require_room(len(starts), layout.width)
     try:
         frame = _parse(
             content,
@@ -56,7 +52,7 @@ def read_delimited(content: bytes, dialect: Dialect) -> Table:
             raise ValueError(f"A quote on line {last} is never closed.") from None
         raise ValueError(f"{str(error).split('C error:')[-1].strip()}.") from None
     table = Table(frame, "line", named=layout.named, missing_marks=dialect.missing_marks)
-    _number_rows(table, content, layout, is_row)
+    _number_rows(table, content, layout, starts)
     table.reread = partial(_reread, content, layout, frame.index)
     for name in text_columns(frame):
         frame[name] = trimmed(frame[name], dialect.missing_marks)
@@ -64,8 +60,9 @@ def read_delimited(content: bytes, dialect: Dialect) -> Table:
     _refuse_repeated_header(table)
     respell_numbers(table, layout.marks)
     _drop_unnamed_empty_ends(table)
-    # The copy joins the columns of each type, so that later steps take them in one go.
-    table.frame = table.frame.copy()
+    if layout.width > _MAX_SEPARATE_COLUMNS:
+        # The copy joins the columns of each type, so that later steps take them in one go.
+        table.frame = table.frame.copy()
     if layout.n_title_lines:
         table.notes.append(f"Skipped {counted(layout.n_title_lines, 'line')} above the header.")
     if layout.marks.decimal == ",":
@@ -87,15 +84,24 @@ def parse_rows(rows: io.BytesIO, names: list[str], **options: Any) -> pd.DataFra
     return pd.read_csv(rows, low_memory=False, **options)
 
 
-def _below_header(content: bytes, layout: Layout) -> io.BytesIO:
-    stream = io.BytesIO(content)
-    list(islice(stream, layout.n_lines_before_data))
-    return stream
+def _line_starts(content: bytes, layout: Layout) -> pd.Series:
+    """Where each line below the header starts, by its number. Blank ones are left out.
+
+    In a single column, though, a blank line is a row whose one cell is empty.
+    """
+    text = np.frombuffer(content, np.uint8)
+    starts = np.append(0, 1 + np.flatnonzero(text[:-1] == ord("\n")))
+    is_row = ~np.isin(text[starts], [*b"\r\n"]) | (layout.width == 1)
+    is_row[: layout.n_lines_before_data] = False
+    return pd.Series(starts[is_row], 1 + np.flatnonzero(is_row))
 
 
 def _parse(content: bytes, layout: Layout, **options: Any) -> pd.DataFrame:
+    rows = io.BytesIO(content)
+    for _ in range(layout.n_lines_before_data):
+        rows.readline()
     return parse_rows(
-        _below_header(content, layout),
+        rows,
         layout.names,
         sep=r"\s+" if layout.syntax.delimiter == " " else layout.syntax.delimiter,
         quoting=csv.QUOTE_MINIMAL if layout.syntax.quoted else csv.QUOTE_NONE,
@@ -115,23 +121,36 @@ def _reread(content: bytes, layout: Layout, lines: pd.Index, wanted: list[str]) 
     return cells.set_axis(lines)
 
 
-def _number_rows(table: Table, content: bytes, layout: Layout, is_row: NDArray[np.bool_]) -> None:
+def _number_rows(table: Table, content: bytes, layout: Layout, starts: pd.Series) -> None:
     """Index the rows by their lines, and make sure that none was cut short or swallowed."""
-    frame, first = table.frame, layout.n_lines_before_data + 1
-    if isinstance(frame.index, pd.RangeIndex) and is_row.sum() == len(frame):
-        frame.index = first + np.flatnonzero(is_row)
+    frame = table.frame
+    if isinstance(frame.index, pd.RangeIndex) and len(starts) == len(frame):
+        frame.index = starts.index
         # pandas fills a short row with gaps, so those that end in one are suspect.
-        is_row[is_row] = frame.iloc[:, -1].isna()
-        for number, line in compress(enumerate(_below_header(content, layout), first), is_row):
-            check_width(layout.syntax.record(line.decode(), number), layout.width)
+        _check_widths(content, layout, starts, frame.iloc[:, -1].isna())
         return
     lines, wrapped = _check_rows(content, layout)
     if layout.width > 1 and len(lines) != len(frame):
         raise ValueError("The file's quotes can be read in more than one way; check them.")
-    frame.index = pd.Index(lines) if len(lines) == len(frame) else frame.index + first
+    frame.index = pd.Index(lines) if len(lines) == len(frame) else starts.index[: len(frame)]
     if wrapped:
         where = f"{counted(len(wrapped), 'row')} (the first: line {wrapped[0]})"
         table.notes.append(f"Found a quoted line break in {where}.")
+
+
+def _check_widths(content: bytes, layout: Layout, starts: pd.Series, suspect: pd.Series) -> None:
+    """Refuse a short row among the suspects, each of which fills one line."""
+    if layout.width == 1 or not suspect.any():
+        return
+    delimiter, first = layout.syntax.delimiter.encode(), starts.iloc[0]
+    is_countable = delimiter != b" " and content.find(b'"', first) < 0
+    if is_countable and content.count(delimiter, first) == (layout.width - 1) * len(starts):
+        return
+    ends = starts.shift(-1, fill_value=len(content))
+    spans = zip(starts[suspect], ends[suspect], strict=True)
+    records = layout.syntax.records([content[a:b].decode().rstrip("\r\n") for a, b in spans])
+    for number, record in zip(starts.index[suspect], records, strict=True):
+        check_width(record._replace(line=number), layout.width)
 
 
 def _check_rows(content: bytes, layout: Layout) -> tuple[list[int], list[int]]:

@@ -8,12 +8,13 @@ from pathlib import Path
 from pyeoc._atomic import StrPath
 from pyeoc._checks import check_choice
 from pyeoc._compression import decompress
+from pyeoc._errors import ParameterError
 from pyeoc.readers.arff import read_arff
 from pyeoc.readers.delimited import read_delimited
 from pyeoc.readers.libsvm import looks_like_libsvm, read_libsvm
 from pyeoc.readers.npz import read_npy, read_npz
 from pyeoc.readers.parquet import read_parquet
-from pyeoc.readers.table import Dialect, Table
+from pyeoc.readers.table import NAME_ENCODING, Dialect, Table
 from pyeoc.readers.workbook import read_workbook
 
 FORMATS: dict[str, Callable[[bytes, Dialect], Table]] = {
@@ -71,9 +72,12 @@ def read_table(
     content = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
     content, name = decompress(content, Path(path))
     file_format = file_format or _recognise(content, name.suffix.lower())
-    table = FORMATS[check_choice("file_format", file_format, FORMATS)](
-        content, dialect or Dialect()
-    )
+    read, dialect = FORMATS[check_choice("file_format", file_format, FORMATS)], dialect or Dialect()
+    try:
+        table = read(content, dialect)
+    except UnicodeError:
+        encoding = dialect.encoding.removesuffix("-sig")
+        raise ParameterError(f"The file is not {encoding} text.", NAME_ENCODING) from None
     if table.frame.empty:
         raise ValueError("The file has no rows of data.")
     return table

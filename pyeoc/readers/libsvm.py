@@ -4,9 +4,7 @@ import io
 import re
 from codecs import BOM_UTF8
 
-import pandas as pd
-
-from pyeoc.readers.table import Dialect, Table, positional_name, require_room
+from pyeoc.readers.table import Dialect, Table, require_room, unnamed_frame
 
 _NUMBER = rb"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 _ROW = re.compile(rb"%b(?:[ \t]+(?:qid|\d+):%b)*" % (_NUMBER, _NUMBER))
@@ -33,13 +31,8 @@ def read_libsvm(content: bytes, dialect: Dialect) -> Table:
         X, y = load_svmlight_file(lines, zero_based=True)
     except (ValueError, OverflowError) as error:
         raise ValueError(f"This is not LIBSVM's `label index:value ...` format: {error}") from None
-    n_rows, n_columns = X.shape
-    require_room(n_rows, n_columns)
+    require_room(*X.shape)
     first = 0 if (X.indices == 0).any() else 1
-    frame = pd.DataFrame(
-        X[:, first:].toarray(),
-        index=pd.RangeIndex(1, n_rows + 1),
-        columns=[positional_name(index) for index in range(first, n_columns)],
-        copy=False,
-    )
-    return Table(frame.assign(label=y), target="label", named=False, sparse=True)
+    frame = unnamed_frame(X[:, first:].toarray(), first)
+    frame["label"] = y
+    return Table(frame, target="label", named=False, sparse=True)

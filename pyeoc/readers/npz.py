@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from zipfile import BadZipFile
 
 import numpy as np
-import pandas as pd
 
 from pyeoc.outputs.labels import show_labels
-from pyeoc.readers.table import Dialect, Table, positional_name
+from pyeoc.readers.table import Dialect, Table, unnamed_frame
 
 
 def read_arrays(
@@ -32,8 +31,13 @@ def read_arrays(
 
 
 def read_npz(content: bytes, dialect: Dialect) -> Table:
-    vectors = read_arrays(content, ["X"], optional=["y"])
-    return _table(vectors.pop("X"), vectors)
+    arrays = read_arrays(content, ["X"], optional=["y"])
+    table = _table(arrays["X"], dialect)
+    if (y := arrays.get("y")) is not None:
+        if y.shape not in ((len(table.frame),), (len(table.frame), 1)):
+            raise ValueError(f"X has {len(table.frame):,} rows, but y has shape {y.shape}.")
+        table.frame["y"], table.target = _native(y, dialect).ravel(), "y"
+    return table
 
 
 def read_npy(content: bytes, dialect: Dialect) -> Table:
@@ -41,30 +45,19 @@ def read_npy(content: bytes, dialect: Dialect) -> Table:
         X = np.lib.format.read_array(io.BytesIO(content))
     except (EOFError, ValueError) as error:
         raise ValueError(f"This is not a readable .npy file of a plain array: {error}") from None
-    return _table(X[:, None] if X.ndim == 1 else X, {})
+    return _table(X[:, None] if X.ndim == 1 else X, dialect)
 
 
-def _table(X: np.ndarray, vectors: dict[str, np.ndarray]) -> Table:
+def _table(X: np.ndarray, dialect: Dialect) -> Table:
     if X.ndim not in (2, 3) or not X.size:
         raise ValueError(f"X must be a table of rows and columns; its shape is {X.shape}.")
-    flat = _native(X).reshape(len(X), -1)
-    frame = pd.DataFrame(
-        flat,
-        index=pd.RangeIndex(1, len(X) + 1),
-        columns=[positional_name(position) for position in range(1, flat.shape[1] + 1)],
-        copy=False,
-    )
-    for name, vector in vectors.items():
-        if vector.shape not in ((len(X),), (len(X), 1)):
-            raise ValueError(f"X has {len(X):,} rows, but {name} has shape {vector.shape}.")
-        frame[name] = _native(vector).ravel()
-    depth = X.shape[2] if X.ndim == 3 else 1
-    return Table(frame, target="y" if vectors else None, named=False, depth=depth)
+    frame = unnamed_frame(_native(X, dialect).reshape(len(X), -1))
+    return Table(frame, named=False, depth=X.shape[2] if X.ndim == 3 else 1)
 
 
-def _native(array: np.ndarray) -> np.ndarray:
-    if array.dtype.kind not in "biufSU":
+def _native(array: np.ndarray, dialect: Dialect) -> np.ndarray:
+    if array.dtype.kind == "S":
+        return np.char.decode(array, dialect.encoding)
+    if array.dtype.kind not in "biufU":
         raise ValueError(f"Arrays must hold real numbers or text; got {array.dtype}.")
-    return array.astype(
-        str if array.dtype.kind == "S" else array.dtype.newbyteorder("="), copy=False
-    )
+    return array.astype(array.dtype.newbyteorder("="), copy=False)

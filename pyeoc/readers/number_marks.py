@@ -14,7 +14,7 @@ from pyeoc.readers.table import Dialect, Table, map_texts, text_columns
 _BEFORE, _AFTER = r"[-+$€£¥ ]{0,3}", r"(?:[eE][-+]?\d+)?(?: ?[^\d\s.,:]{1,4})?"
 _SPACE = "[ \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]"
 _AMBIGUOUS = r"[-+]?[1-9]\d{{0,2}}[{0}]\d{{3}}"
-_SAMPLED_CELLS = 5000
+_SAMPLED_CELLS = 1000
 
 
 @dataclass(frozen=True)

@@ -45,12 +45,6 @@ class Syntax:
         finally:
             csv.field_size_limit(limit)
 
-    def record(self, line: str, number: int) -> Record:
-        """The record that fills this one line."""
-        if '"' in line:
-            return Record(number, number, next(self.records([line])).cells)
-        return Record(number, number, line.split(None if self.delimiter == " " else self.delimiter))
-
     def check_quotes(self, lines: list[str], record: Record) -> None:
         """Refuse a record whose lines only a stray quote holds together."""
         try:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,9 @@ from pyeoc._errors import ParameterError
 from pyeoc.outputs.labels import show_labels
 
 MISSING_MARKS = ("?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "<null>")
+NAME_ENCODING = "Name its encoding, as in {encoding:cp1252} or {encoding:utf-16}."
+
+_UTF8 = "utf-8-sig"
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Dialect:
     0
     """
 
-    encoding: str = "utf-8-sig"
+    encoding: str = _UTF8
     delimiter: str | None = None
     decimal: str | None = None
     thousands: str | None = None
@@ -59,16 +63,14 @@ class Dialect:
 
     def as_utf8(self, content: bytes) -> bytes:
         """A text file's content in UTF-8, with a line feed at the end of each line."""
-        try:
+        if self.encoding != _UTF8:
             content = content.decode(self.encoding).encode()
-        except UnicodeError:
-            raise ParameterError(
-                f"The file is not {self.encoding.removesuffix('-sig')} text.",
-                "Name its encoding, as in {encoding:cp1252} or {encoding:utf-16}.",
-            ) from None
         if (position := content.find(b"\0")) >= 0:
             line = content.count(b"\n", 0, position) + 1
-            raise ValueError(f"Line {line} holds a NUL character, so the file is not plain text.")
+            raise ParameterError(
+                f"Line {line} holds a NUL, so the file is not plain text.", NAME_ENCODING
+            )
+        content = content.removeprefix(BOM_UTF8)
         return re.sub(b"\r(?!\n)", b"\n", content) if b"\r" in content else content
 
 
@@ -223,6 +225,11 @@ def text_columns(frame: pd.DataFrame) -> list[str]:
 
 def positional_name(position: int) -> str:
     return f"column_{position}"
+
+
+def unnamed_frame(cells: np.ndarray, first_column: int = 1) -> pd.DataFrame:
+    names = [positional_name(first_column + i) for i in range(cells.shape[1])]
+    return pd.DataFrame(cells, pd.RangeIndex(1, len(cells) + 1), names, copy=False)
 
 
 def check_distinct(names: Sequence[str]) -> None:

@@ -69,6 +69,7 @@ NUMBERED = [[str(i), *row] for i, row in enumerate(ROWS)]
 SETTLED_BY_A_PARAMETER = {
     "header=False": (text(header=None), {"target": "last", "dialect": Dialect(header=False)}),
     "encoding='cp1252'": (text().encode("cp1252"), {"dialect": Dialect(encoding="cp1252")}),
+    "encoding='utf-16'": (text().encode("utf-16"), {"dialect": Dialect(encoding="utf-16")}),
     r"drop=\['n'\]": (text(NUMBERED, ["n", *HEADER]), {"drop": ["n"]}),
     r"drop=\['column_1'\]": (text(NUMBERED), {"drop": [1]}),
     "missing='drop-rows'": (text([*ROWS, ["1", "?", "2", "oak"]]), {"missing": "drop-rows"}),
@@ -105,6 +106,7 @@ def test_a_doubt_names_the_parameter_that_settles_it(read, option):
         (text(ROWS * 20) + text(), "Line 602 repeats the header"),
         (text([["cm", "m", "m", "name"], *ROWS]), "Line 2 looks like units"),
         (with_cell(3, 3, "Oak"), "'Oak' .line 5, column 'kind'. is spelled 'oak'"),
+        (text(ROWS * 20).encode() + b"1,2,3,\xe9\n", "not utf-8 text"),
         (with_cell(3, 3, "oak\0"), "Line 5 holds a NUL"),
         ("a;kind\n1,250;oak\n2,500;fir\n", "'1,250' .line 2, column 'a'., ',' could be"),
         ("a;kind\n1.250;oak\n75;fir\n", "'1.250', '.' could be"),

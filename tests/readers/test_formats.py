@@ -50,9 +50,9 @@ def test_broken_files(tmp_path, name, content, message):
 
 def test_npz(tmp_path):
     path, X = tmp_path / "a.npz", np.random.default_rng(0).random((4, 3, 2), dtype=np.float32)
-    np.savez(path, X=X[:, :, 0], y=np.array([b"a", b"b", b"a", b"b"]))
+    np.savez(path, X=X[:, :, 0], y=np.array([b"a", "é".encode()] * 2))
     data = read_dataset(path)
-    assert data.X.to_numpy().dtype == np.float32 and data.y.tolist() == ["a", "b", "a", "b"]
+    assert data.X.to_numpy().dtype == np.float32 and data.y.tolist() == ["a", "é"] * 2
     np.savez(path, X=X, y=[1, 2, 1, 2])
     np.testing.assert_array_equal(read_dataset(path, votes=True).X, X)
     for arrays, message in [
