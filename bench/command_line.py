@@ -30,7 +30,7 @@ _SHAPES = {
     "20,000 mixed rows": (20_000, 8, True),
     "200,000 mixed rows": (200_000, 8, True),
     "200,000 × 30": (200_000, 30, False),
-    "100 × 20,000": (100, 20_000, False),
+    "300 × 3,000": (300, 3000, False),
 }
 _READ = {
     "csv": "X = pandas.read_csv(file)",
@@ -170,12 +170,12 @@ _FILES = [
     ("1,000 mixed rows", "csv"),
     ("20,000 mixed rows", "xlsx"),
     ("200,000 mixed rows", "csv"),
-    ("100 × 20,000", "csv"),
+    ("300 × 3,000", "csv"),
 ]
 CELLS = [
     *(
         Cell(f"fit, {shape}", partial(fitting, shape))
-        for shape in ("1,000 mixed rows", "20,000 mixed rows", "100 × 20,000")
+        for shape in ("1,000 mixed rows", "20,000 mixed rows")
     ),
     *(
         Cell(f"predict, {shape}, .{kind}", partial(predicting, shape, kind))

@@ -26,9 +26,11 @@ def run(arguments: Namespace) -> None:
         columns = _output_columns(arguments, truth, write == "label")
     output.tell(f"Read {len(oof)} models' predictions for {len(truth.codes):,} rows.")
 
+    listed = truth.classes if arguments.classes else None
     model = EnsembleClassifier(
-        "precomputed", scoring=arguments.scoring, classes=truth.classes, random_state=arguments.seed
-    ).fit(oof, truth.classes[truth.codes], groups=truth.groups)
+        "precomputed", scoring=arguments.scoring, classes=listed, random_state=arguments.seed
+    )
+    model.fit(oof, truth.classes[truth.codes], groups=truth.groups)
     own_scores = {name: score(truth.codes, proba) for name, proba in oof.items()}
     summary = _summary(model, own_scores, score.name, score.greater_is_better)
     # The submission may need standard output for itself.

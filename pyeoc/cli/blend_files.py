@@ -12,7 +12,13 @@ from pyeoc._scores import SCORES
 from pyeoc.cli import inputs
 from pyeoc.outputs.labels import show_labels
 from pyeoc.readers.labels import as_target, key_cells
-from pyeoc.readers.predictions import Rows, read_probabilities, read_rows
+from pyeoc.readers.predictions import (
+    Rows,
+    prediction_columns,
+    read_probabilities,
+    read_rows,
+    refuse_ids,
+)
 
 Probabilities = dict[str, NDArray[np.float64]]
 
@@ -89,11 +95,13 @@ def load_test(
 def _read_model(arguments: Namespace, path: str, truth: Truth) -> tuple[Rows, NDArray[np.float64]]:
     with inputs.naming(path):
         table = inputs.load_table(path, arguments, _HEADER)
-        id_column = truth.id_column or table.match("id")
-        rows = read_rows(path, table, id_column)
+        rows = read_rows(path, table, truth.id_column or table.match("id"))
         aside = table.match_all([*arguments.drop, arguments.groups or ""])
         aside.append(None if rows.ids is None else rows.ids.name)
-        return rows, read_probabilities(table, truth.classes, aside, table.match(truth.target))
+        names = prediction_columns(table, aside, table.match(truth.target))
+        if rows.ids is None and len(names) > 1 and rows.count > len(truth.classes):
+            refuse_ids(table, names)
+        return rows, read_probabilities(table, names, truth.classes)
 
 
 def _check_plausible(proba: NDArray[np.float64], truth: Truth) -> None:

@@ -19,7 +19,7 @@ def run(arguments: Namespace) -> None:
     check_choice("scoring", arguments.scoring, SCORES)
     if arguments.report:
         require_matplotlib()
-    selector, rule = _selector(arguments), _rule(arguments.rule) if arguments.rule else "auto"
+    selector, rule = _selector(arguments), _rule(arguments.rule)
     # Only the automatic pool reads text, gaps and dates by itself.
     raw = not (inputs.asks_for_pool(arguments) or arguments.votes)
     data = inputs.load_dataset(arguments, raw)
@@ -62,7 +62,10 @@ def run(arguments: Namespace) -> None:
         output.tell(f"Wrote {arguments.report}")
 
 
-def _rule(name: str) -> Any:
+def _rule(name: str | None) -> Any:
+    if not name:
+        return "auto"
+    # The catalogue imports every rule and pool, which few fits need.
     from pyeoc.study.catalogue import named_rules
 
     return named_rules([name]).popitem()[1]

@@ -49,8 +49,8 @@ def load_dataset(arguments: Namespace, raw: bool = False) -> Dataset:
 
 def load_table(path: str, arguments: Namespace, header: bool | None = None) -> Table:
     """The file's cells. `header` applies unless the options say otherwise."""
-    dialect = Dialect(**{"header": header} | dialect_keywords(arguments))
-    return read_table(path, arguments.format, dialect)
+    keywords: dict[str, Any] = {"header": header, **dialect_keywords(arguments)}
+    return read_table(path, arguments.format, Dialect(**keywords))
 
 
 def load_model(arguments: Namespace) -> Any:

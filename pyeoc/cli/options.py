@@ -137,7 +137,7 @@ def add_column_options(parser: Any) -> None:
     add = group.add_argument
     add("--target", metavar="COLUMN", help="the labels; .npz, LIBSVM and KEEL files mark their own")
     add("--votes", action="store_true", help="the other columns are members' predictions")
-    add("--classes", type=names, metavar="LABELS", help="all labels, if the target lacks some")
+    add("--classes", type=names, metavar="LABELS", help="all labels, the positive one last")
     add("--groups", metavar="COLUMN", help="rows of one group are held out together")
     add_columns(group, "--drop", "leave these out")
     add_columns(group, "--keep", "use these, although they look like identifiers")

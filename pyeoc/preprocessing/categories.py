@@ -66,6 +66,15 @@ class CategoryEncoding:
         require(are_texts and len(set(self.levels)) == len(self.levels), "levels are not distinct")
 
 
+def find_respelling(levels: list[str], column: Column) -> str:
+    """A remark, if most cells differ from a level only in letter case or surrounding spaces."""
+    known, counts = {level.strip().casefold(): level for level in levels}, count_levels(column)
+    alike = [text for text in counts.keys() - levels if text.strip().casefold() in known]
+    if 2 * sum(counts[text] for text in alike) <= counts.total():
+        return ""
+    return f"holds {min(alike)!r} where training had {known[min(alike).strip().casefold()]!r}"
+
+
 def count_levels(column: Column) -> Counter[str]:
     counts: Counter[str] = Counter()
     for cell, count in zip(column.values, np.bincount(column.codes).tolist(), strict=True):

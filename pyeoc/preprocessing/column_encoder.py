@@ -1,5 +1,6 @@
 """Any table as a matrix of numbers."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, Self
 
@@ -11,10 +12,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from pyeoc import _core
 from pyeoc._saved import require, saved_as
-from pyeoc.preprocessing.categories import CategoryEncoding
+from pyeoc.preprocessing.categories import CategoryEncoding, find_respelling
 from pyeoc.preprocessing.dates import DateEncoding
 from pyeoc.preprocessing.names import match_names, positions_of, refuse_repeated
 from pyeoc.preprocessing.numeric import NumberEncoding
+from pyeoc.preprocessing.screening import MIN_ROWS
 from pyeoc.preprocessing.survey import (
     Encoding,
     choose_left_out,
@@ -230,9 +232,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         stop = 0
         for start, source in zip(others.tolist(), self.sources_[others].tolist(), strict=True):
             if start >= stop:
-                encoding = self.encodings_.get(source) or NumberEncoding()
-                with naming_column(self._name_of(source)):
-                    block = encoding.encode(table.column(int(places[source])))
+                block = self._encode(source, table, int(places[source]))
                 stop = start + block.shape[1]
                 result[:, start:stop] = self._cleaned(block)
         return result
@@ -266,13 +266,23 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         kinds |= dict.fromkeys(self.left_out_, "unused")
         return [kinds.get(position, "number") for position in range(self.n_features_in_)]
 
+    def _encode(self, position: int, table: Table, place: int) -> NDArray[np.float64]:
+        encoding = self.encodings_.get(position) or NumberEncoding()
+        name = self.column_names_[position] if self.column_names_ else f"x{position}"
+        with naming_column(name):
+            block = encoding.encode(column := table.column(place))
+        is_mostly_unseen = len(block) >= MIN_ROWS and np.isnan(block).mean() > 0.5
+        levels = getattr(encoding, "levels", None)
+        if is_mostly_unseen and levels and (remark := find_respelling(levels, column)):
+            warnings.warn(
+                f"Column {name!r} {remark}, so most of it counts as missing.", stacklevel=3
+            )
+        return block
+
     def _cleaned(self, block: NDArray[np.float64]) -> NDArray[np.float64]:
         if not self.keeps_infinity_:
             block[np.isinf(block)] = np.nan
         return block
-
-    def _name_of(self, position: int) -> str:
-        return self.column_names_[position] if self.column_names_ else f"x{position}"
 
     def _find_columns(self, table: Table) -> Positions:
         """Where each training column stands in `table`. One that is not needed may be anywhere."""
@@ -289,6 +299,7 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
 
     def _check_state(self) -> None:
         width = self.n_features_in_
+        require(isinstance(self.keeps_infinity_, bool), "keeps_infinity_ is not a boolean")
         require(width <= len(self.sources_) + len(self.left_out_), "columns are unaccounted for")
         require(all(0 <= i < width for i in [*self.encodings_, *self.left_out_]), "no such column")
         require(all(isinstance(e, Encoding) for e in self.encodings_.values()), "no such encoding")

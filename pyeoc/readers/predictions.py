@@ -1,7 +1,7 @@
 """Files of predictions made elsewhere, one for each model, joined on their identifiers."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -21,9 +21,7 @@ from pyeoc.readers.labels import as_classes
 from pyeoc.readers.table import Table, counted, loosely, positional_name
 
 _ROLE = re.compile(r"(?i)oofs?|train|val(id(ation)?)?|test|pred(iction)?s?|sub(mission)?|proba?s?")
-_CLASS_PREFIX = re.compile(
-    r"(?i)^(probability|proba?|pred(iction)?|class|label|target|oof|p)[ _.]?"
-)
+_CLASS_PREFIX = r"(?i)^(probability|proba?|pred(iction)?|class|label|target|oof|p)[ _.]?"
 _FOLD = re.compile(r"(?i)(k|cv_?)?fold(_?id)?")
 # Probabilities that were rounded to two decimals may miss 1 by this much each.
 _ROUNDING = 0.005
@@ -137,7 +135,8 @@ def class_columns(names: Sequence[str], classes: NDArray[Any]) -> list[int]:
 
 def _named_classes(names: Sequence[str], classes: NDArray[Any]) -> dict[str, int]:
     found: dict[str, int] = {}
-    for prefix, spell in product(("^", _CLASS_PREFIX), (str, loosely)):
+    spellings: list[Callable[[str], str]] = [str, loosely]
+    for prefix, spell in product(("^", _CLASS_PREFIX), spellings):
         positions = {spell(str(label)): i for i, label in enumerate(classes.tolist())}
         for name in names:
             position = positions.get(spell(re.sub(prefix, "", name)))
@@ -146,17 +145,31 @@ def _named_classes(names: Sequence[str], classes: NDArray[Any]) -> dict[str, int
     return found
 
 
-def read_probabilities(
-    table: Table, classes: NDArray[Any], aside: Collection[str | None], target: str | None
-) -> NDArray[np.float64]:
-    """One model's probabilities, of shape (rows, classes), from the columns that are not `aside`.
+def prediction_columns(
+    table: Table, aside: Collection[str | None], target: str | None
+) -> list[str]:
+    """The columns that may hold predictions, of those that are not `aside`.
 
     A column named like the `target` holds predictions if it stands alone, and else the true labels.
     """
     # pandas writes its row numbers as a first column without a name.
     unused = {*aside, positional_name(1) if table.named else None}
     names = [n for n in table.frame.columns if n not in unused and not _FOLD.fullmatch(n)]
-    names = [name for name in names if name != target] or names
+    return [name for name in names if name != target] or names
+
+
+def refuse_ids(table: Table, names: list[str]) -> None:
+    """Refuse to match rows by position while one of these columns seems to identify them."""
+    for name in names:
+        if not is_float_dtype(table.frame[name]) and table.frame[name].is_unique:
+            advice = "Join the files on it with {id}, or leave it out with {drop}."
+            raise ParameterError(f"{name!r} seems to hold ids.", advice, id=name, drop=[name])
+
+
+def read_probabilities(
+    table: Table, names: list[str], classes: NDArray[Any]
+) -> NDArray[np.float64]:
+    """One model's probabilities, of shape (rows, classes), from these columns."""
     if len(named := _named_classes(names, classes)) == len(classes):
         names = list(named)
     if len(names) not in (1, len(classes)):

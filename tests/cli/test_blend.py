@@ -125,6 +125,14 @@ def test_a_bad_file_is_refused_by_name(run, binary, file, spoil, message):
     assert f"error: {Path(file)}: " in error and message in error and not Path("out.csv").exists()
 
 
+def test_ids_of_another_name_are_not_passed_over(run, binary):
+    expected = run(COMMAND).out.replace("id,", "key,", 1)
+    for file in Path().rglob("*.csv"):
+        file.write_text(file.read_text(encoding="utf-8").replace("id,", "key,", 1))
+    assert "--id key" in run(COMMAND, 1).err
+    assert run(f"{COMMAND} --id key").out == expected
+
+
 def test_each_model_needs_both_files_and_none_is_replaced(run, binary):
     assert "already an input" in run(f"{COMMAND} -o test/a.csv", 1).err
     Path("test/b.csv").unlink()

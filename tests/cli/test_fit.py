@@ -102,6 +102,11 @@ def test_options_reach_the_model(run, customers):
     assert model.encoder_.kinds_[0] == "number" and re.search(r"\[#+", messages)
 
 
+def test_classes_name_the_positive_one(run, customers):
+    printed = run(f"fit customers.csv {FAST} --scoring f1 --classes yes,no -o model")
+    assert pyeoc.load("model").classes_.tolist() == ["yes", "no"] and "warning" not in printed.err
+
+
 def test_the_report(run, customers):
     printed = run(f"fit customers.csv {FAST} --report page.html").out
     page = Page(Path("page.html"))

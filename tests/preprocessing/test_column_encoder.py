@@ -119,6 +119,14 @@ def test_codes_go_by_frequency_and_unseen_levels_are_missing():
     assert_array_equal(encoder.transform(new), [[2, 1], [1, nan], [nan, nan]])
 
 
+@pytest.mark.parametrize("spell", [str.upper, "{} ".format])
+def test_a_column_that_is_spelled_anew_is_not_lost_quietly(spell):
+    encoder = ColumnEncoder().fit(column(["oak", "fir"] * 10))
+    with pytest.warns(UserWarning, match=f"'x' holds '{spell('fir')}' where training had 'fir'"):
+        encoder.transform(column([spell("oak"), spell("fir")] * 10))
+    assert np.isnan(encoder.transform(column([spell("oak")] + ["yew"] * 19))).all()
+
+
 def test_a_level_is_found_whatever_type_its_batch_was_read_as():
     encoder = ColumnEncoder().fit(column(["250.00", "1", "V45", "E87", "true"] * 9))
     levels = encoder.encodings_[0].levels
