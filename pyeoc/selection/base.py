@@ -226,9 +226,8 @@ class BaseSelector(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
 
     def _budget(self, outputs: Outputs, min_members: int = 1) -> Budget:
         n_members, smallest = outputs.n_members, check_count("min_members", min_members)
-        largest = check_count(
-            "max_members", n_members if self.max_members is None else self.max_members
-        )
+        limit = self.max_members
+        largest = n_members if limit is None else check_count("max_members", limit)
         if largest < min(smallest, n_members):
             raise ParameterError(
                 f"max_members is {largest}, but min_members is {smallest}.", parameter="max_members"

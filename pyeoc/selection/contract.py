@@ -17,7 +17,7 @@ class Selector(Protocol):
 
     A selector of your own needs these three members, and `get_params` so that it can be cloned.
     Its `fit` gets an `Outputs` as `X`. It also gets ``sample_weight=``, ``X_val=``, ``y_val=`` and
-    ``sample_weight_val=`` when there are such data.
+    ``sample_weight_val=`` when there are such data. A study also sets a parameter `objective`.
 
     Attributes
     ----------

@@ -128,16 +128,16 @@ def run_study(
     codes, listed = encode_target(y, classes)
     labels, seed = listed[codes], draw_seed(random_state)
     weights = check_weights("sample_weight", sample_weight, len(codes))
-    named = named_objectives(objectives), named_rules(rules)
-    n_searches = check_count("n_replications", n_replications) * len(named[0])
-    _core.require_memory(n_searches * 500.0 * (4 + len(named[1])), f"{n_searches:,} searches")
+    by_objective, by_rule = named_objectives(objectives), named_rules(rules)
+    n_replications = check_count("n_replications", n_replications)
+    n_searches = n_replications * len(by_objective)
+    _core.require_memory(n_searches * 500.0 * (4 + len(by_rule)), f"{n_searches:,} searches")
     selector = _checked_selector(selector)
     precomputed = _is_precomputed(pool, preprocessor)
     X = X if precomputed else indexable(X, labels)[0]
 
-    sizes, shuffle = _resolve_split(
-        split, shuffle, precomputed or getattr(pool, "prefitted", False)
-    )
+    untrained = precomputed or getattr(pool, "prefitted", False)
+    sizes, shuffle = _resolve_split(split, shuffle, untrained)
     check = _resolve_dependence(dependence, keep_copies_together, precomputed, sizes)
     found = find_dependence(codes if precomputed else X, codes, groups, check=check)
     rows = split_dependent_rows(encode_target(labels)[0], sizes, shuffle, groups, found, seed)
@@ -148,10 +148,11 @@ def run_study(
         X = clone(preprocessor).fit(take_rows(X, rows.train), labels[rows.train]).transform(X)
 
     design = Design(
-        None if precomputed else _seeded_pool(pool, X, seed),
-        preprocessor,
-        *named,
-        n_replications=int(n_replications),
+        pool=None if precomputed else _seeded_pool(pool, X, seed),
+        preprocessor=preprocessor,
+        objectives=by_objective,
+        rules=by_rule,
+        n_replications=n_replications,
         sizes=sizes,
         shuffle=shuffle,
         grouped=groups is not None,

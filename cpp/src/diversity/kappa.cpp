@@ -61,8 +61,8 @@ void for_each_kappa(VoteView votes, const Truth& truth, Visit visit) {
     for (Index i = first_row; i < first_row + disagreeing.rows; ++i) {
       by_chance.assign(std::clamp<Index>(i - first_col, 0, disagreeing.cols), 0);
       for (Index c = 0; c < n_classes; ++c) {
-        const double own = by_class[c * n_members + i],
-                     *others = &by_class[c * n_members + first_col];
+        const double own = by_class[c * n_members + i];
+        const double* others = &by_class[c * n_members + first_col];
         for (Index j = 0; j < std::ssize(by_chance); ++j) by_chance[j] += own * (total - others[j]);
       }
       for (Index j = 0; j < std::ssize(by_chance); ++j) {
