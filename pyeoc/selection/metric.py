@@ -140,7 +140,7 @@ def bind_score(score: Score, rows: LabelledOutputs) -> BoundObjective:
     return BoundObjective(partial(_value, score, rows), score.greater_is_better, True, compiled)
 
 
-def _in_class_order(costs: ArrayLike, classes: NDArray[Any]) -> ArrayLike:
+def _in_class_order(costs: Any, classes: NDArray[Any]) -> Any:
     if not isinstance(costs, pd.DataFrame):
         return costs
     for axis, labels in enumerate(costs.axes):
