@@ -3,6 +3,7 @@
 #include "eoc/fusion/behavior.hpp"
 #include "eoc/fusion/confusions.hpp"
 #include "eoc/fusion/fixed_rules.hpp"
+#include "eoc/fusion/linear.hpp"
 #include "eoc/fusion/majority.hpp"
 #include "eoc/fusion/pairwise.hpp"
 #include "eoc/fusion/templates.hpp"
@@ -25,17 +26,6 @@ Features as_linear_features(const py::array& array, Index classes) {
   if (holds<float>(array)) return matrix(float{});
   require(holds<double>(array), "Features must be float32, float64 or class codes.");
   return matrix(double{});
-}
-
-void define_on_confusions(py::module_& module, const char* name, VoteTable (*make)(ConfusionView)) {
-  module.def(
-      name,
-      [=](const Array<std::int64_t>& positions, const Array<double>& weights, Index members,
-          Index classes) {
-        const ConfusionView counts{members, classes, as_span(positions), as_span(weights)};
-        return without_gil([&] { return make(counts); });
-      },
-      "positions"_a, "weights"_a, "n_members"_a, "n_classes"_a);
 }
 
 // Holds the arrays that the space reads in place.
@@ -124,8 +114,15 @@ void register_vote_tables(py::module_& module) {
                          to_array(std::move(counts.weights)));
       },
       "votes"_a, "truth"_a);
-  define_on_confusions(module, "naive_bayes", naive_bayes);
-  define_on_confusions(module, "vote_templates", decision_templates);
+  module.def(
+      "vote_scores",
+      [](Index members, const Array<std::int64_t>& positions, const Array<double>& values,
+         const Array<double>& intercepts) {
+        const auto places = as_span(positions);
+        const auto added = as_span(values), bias = as_span(intercepts);
+        return without_gil([&] { return vote_scores(members, places, added, bias); });
+      },
+      "n_members"_a, "positions"_a, "values"_a, "intercepts"_a);
 }
 
 void register_behaviors(py::module_& module) {
@@ -139,16 +136,6 @@ void register_behaviors(py::module_& module) {
                           to_array(std::move(counts.weights)));
       },
       "votes"_a, "truth"_a);
-  module.def(
-      "vote_reliability",
-      [](const Codes& combinations, const Array<std::int64_t>& starts, const Codes& labels,
-         const Array<double>& weights, Index classes) {
-        const BehaviorView cells{as_matrix(combinations), as_span(starts), as_span(labels),
-                                 as_span(weights), classes};
-        return to_array(without_gil([&] { return vote_reliability(cells); }),
-                        {cells.combinations.cols, classes});
-      },
-      "combinations"_a, "starts"_a, "labels"_a, "weights"_a, "n_classes"_a);
   py::class_<HeldBehaviorSpace>(module, "BehaviorSpace")
       .def(py::init([](const Codes& combinations, const Array<std::int64_t>& starts,
                        const Codes& labels, const Array<double>& weights, Index classes,
@@ -164,8 +151,8 @@ void register_behaviors(py::module_& module) {
 
 void register_linear_models(py::module_& module) {
   py::class_<LinearModel>(module, "LinearModel")
-      .def(py::init([](const Array<double>& coefficients, const Array<double>& intercepts) {
-             return LinearModel(as_matrix(coefficients), as_span(intercepts));
+      .def(py::init([](const py::array& coefficients, const Array<double>& intercepts) {
+             return LinearModel(as_features(coefficients), as_span(intercepts));
            }),
            "coefficients"_a, "intercepts"_a)
       .def(
@@ -193,24 +180,18 @@ void register_linear_models(py::module_& module) {
       },
       "features"_a, "target"_a, "weights"_a, "n_classes"_a, "C"_a, "period"_a);
   module.def(
-      "mean_outputs",
+      "sum_by_class",
       [](const py::array& probabilities, const Codes& target, const Weights& weights) {
         const auto view = as_probabilities(probabilities);
         const auto labels = as_span(target);
         const auto factors = as_span(weights);
         const Index members = probabilities.shape(1), classes = probabilities.shape(2);
-        auto means = new_array<double>(classes, members, classes);
-        const MatrixView<double> out{means.mutable_data(), classes, members * classes};
-        auto totals = without_gil([&] { return mean_outputs(view, labels, factors, out); });
-        return std::tuple(means, to_array(std::move(totals.class_weights)), totals.mean_square);
+        auto sums = new_array<double>(classes, members, classes);
+        const MatrixView<double> out{sums.mutable_data(), classes, members * classes};
+        return std::pair(sums,
+                         without_gil([&] { return sum_by_class(view, labels, factors, out); }));
       },
       "probabilities"_a, "target"_a, "weights"_a);
-  module.def(
-      "probability_templates",
-      [](const Array<double>& templates, const Array<double>& class_weights, double mean_square) {
-        return decision_templates(as_matrix(templates), as_span(class_weights), mean_square);
-      },
-      "templates"_a, "class_weights"_a, "mean_square"_a);
 }
 
 }  // namespace

@@ -35,16 +35,14 @@ void register_rules_on_pairs(py::module_& module) {
   module.def(
       "fold_rule",
       [](const Codes& votes, const TrainingTruth& truth, int order, bool on_votes,
-         std::variant<const VoteTable*, const LinearModel*> rule) {
-        require(std::visit([](auto* model) { return model != nullptr; }, rule), "Expected a rule.");
+         const Array<double>& coefficients, const Array<double>& intercepts) {
         const auto training = as_training(votes, truth);
-        return without_gil([&] {
-          return rule.index() == 0
-                     ? fold_rule(training, order, *std::get<0>(rule))
-                     : fold_rule(training, order, output(on_votes), *std::get<1>(rule));
-        });
+        const auto matrix = as_matrix(coefficients);
+        const auto bias = as_span(intercepts);
+        return without_gil(
+            [&] { return fold_rule(training, order, output(on_votes), matrix, bias); });
       },
-      "votes"_a, "truth"_a, "order"_a, "on_votes"_a, "rule"_a);
+      "votes"_a, "truth"_a, "order"_a, "on_votes"_a, "coefficients"_a, "intercepts"_a);
   module.def(
       "fold_product",
       [](const Codes& votes, const TrainingTruth& truth, int order) {

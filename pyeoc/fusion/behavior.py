@@ -1,7 +1,9 @@
 """Rules that look up the whole combination of votes."""
 
+from math import prod
 from typing import Any, ClassVar
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
@@ -74,11 +76,9 @@ class BehaviorKnowledgeSpace(FusionRule, NativeEstimator):
         self.combinations_ = training.outputs.votes.take(rows, axis=0)
         self._attach_native()
 
-    def _cells(self) -> tuple[Any, Any, Any, Any, int]:
-        return self.combinations_, self.starts_, self.labels_, self.counts_, len(self.classes_)
-
     def _build_native(self) -> _core.BehaviorSpace:
-        return _core.BehaviorSpace(*self._cells(), self._cautious)
+        cells = self.combinations_, self.starts_, self.labels_, self.counts_
+        return _core.BehaviorSpace(*cells, len(self.classes_), self._cautious)
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
         if falls_back_on_mean(self.fallback):
@@ -138,7 +138,13 @@ class Wernecke(BehaviorKnowledgeSpace):
 
     def _learn(self, training: LabelledOutputs) -> None:
         super()._learn(training)
-        self.reliability_ = _core.vote_reliability(*self._cells())
+        shape = self._n_kept(), len(self.classes_)
+        _core.require_memory(24.0 * prod(shape), "The members' reliabilities")
+        positions, counts = _core.count_confusions(training.outputs.votes, training.truth)
+        member_votes, labels = np.divmod(positions, shape[1])
+        right = np.bincount(member_votes, counts * (member_votes % shape[1] == labels), prod(shape))
+        given = np.bincount(member_votes, counts, prod(shape))
+        self.reliability_ = (right / np.where(given > 0, given, 1)).reshape(shape)
 
     def _paper_fallback(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
         return _core.most_reliable_vote(outputs.votes, self.reliability_, proba)

@@ -83,8 +83,8 @@ def capability(rule: object, name: Capability) -> Callable[..., Any] | None:
         "fit_class_sums"
             `fit_class_sums(sums)` fits the rule from a `ClassSums`, without the rows.
         "as_linear_model"
-            `as_linear_model()` gives the core's model of a fitted rule whose log-probabilities
-            add up over the members.
+            `as_linear_model()` gives the coefficients, of shape (members x classes, classes), and
+            the intercepts of a fitted rule whose log probabilities are linear in the outputs.
 
     Returns
     -------

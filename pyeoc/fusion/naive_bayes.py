@@ -2,12 +2,14 @@
 
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc import _core
 from pyeoc._native import NativeEstimator
 from pyeoc._saved import saved_as
 from pyeoc.fusion.base import FusionRule
+from pyeoc.fusion.confusions import Floats, VoteScores, class_sizes
 from pyeoc.fusion.summaries import ClassSums
 from pyeoc.outputs import LabelledOutputs, Outputs
 
@@ -54,17 +56,26 @@ class NaiveBayes(FusionRule, NativeEstimator):
         self._attach_native()
         return self
 
-    def as_linear_model(self) -> _core.VoteTable:
-        """What each member's vote adds to each class's log-probability."""
-        return self._native
+    def as_linear_model(self) -> tuple[Floats, Floats]:
+        """The coefficients and the intercepts of the classes' log probabilities."""
+        return self._scores().as_linear_model()
 
     def _learn(self, training: LabelledOutputs) -> None:
         votes = training.outputs.votes
         self.positions_, self.counts_ = _core.count_confusions(votes, training.truth)
         self._attach_native()
 
+    def _scores(self) -> VoteScores:
+        n_members, n_classes = self._n_kept(), len(self.classes_)
+        sizes = class_sizes(self.positions_, self.counts_, n_classes)
+        with np.errstate(divide="ignore"):
+            intercepts = np.log(sizes) - n_members * np.log1p(sizes)
+        # log(count + 1 / T) is log(1 + T count) less a constant, so empty entries add nothing.
+        values = np.log(1 + n_classes * self.counts_)
+        return VoteScores(n_members, self.positions_, values, intercepts)
+
     def _build_native(self) -> _core.VoteTable:
-        return _core.naive_bayes(self.positions_, self.counts_, self._n_kept(), len(self.classes_))
+        return _core.vote_scores(*self._scores())
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
         return self._native.predict(outputs.votes, proba)

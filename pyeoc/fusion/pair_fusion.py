@@ -148,7 +148,7 @@ def _without_pair_outputs(rule: Rule, pairs: PairOutputs) -> Predictor | None:
     as_linear_model = capability(rule, "as_linear_model")
     if as_linear_model is None or not _table_is_small(pairs):
         return None
-    return _core.fold_rule(*pairs.counted, pairs.form == "votes", as_linear_model()).predict
+    return _core.fold_rule(*pairs.counted, pairs.form == "votes", *as_linear_model()).predict
 
 
 def _reduced(reduction: Reduction, pairs: PairOutputs) -> Predictor | None:

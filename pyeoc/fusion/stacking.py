@@ -6,7 +6,6 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.metaestimators import available_if
 
-from pyeoc import _core
 from pyeoc._saved import require, saved_as
 from pyeoc.fusion.base import FusionRule, in_batches
 from pyeoc.fusion.combiner import Combiner
@@ -63,9 +62,9 @@ class Stacking(FusionRule):
         self.classes = classes
 
     @available_if(lambda rule: rule.combiner_.estimator_ is None)
-    def as_linear_model(self) -> _core.LinearModel:
-        """The fitted logistic regression, unless an `estimator` took its place."""
-        return _core.LinearModel(self.combiner_.coef_, self.combiner_.intercept_)
+    def as_linear_model(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The coefficients and the intercepts, unless an `estimator` was given."""
+        return self.combiner_.coef_, self.combiner_.intercept_
 
     def _learn(self, training: LabelledOutputs) -> None:
         C = 10 / training.outputs.n_members if self.C is None else self.C

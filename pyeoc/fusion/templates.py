@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from pyeoc import _core
 from pyeoc._native import NativeEstimator
-from pyeoc._saved import saved_as
+from pyeoc._saved import require, saved_as
 from pyeoc.fusion.base import FusionRule
+from pyeoc.fusion.confusions import Floats, VoteScores, class_sizes
 from pyeoc.fusion.summaries import ClassSums
 from pyeoc.outputs import LabelledOutputs, Outputs
 
@@ -52,39 +53,65 @@ class DecisionTemplates(FusionRule, NativeEstimator):
     )
 
     def fit_class_sums(self, sums: ClassSums) -> Self:
-        """Fit from the members' probabilities, summed by true class."""
+        """Fit from the members' outputs, summed by true class."""
         self._record_members(sums.layout)
-        n_classes, n_members = sums.layout.n_classes, sums.layout.n_members
-        _core.require_memory(24.0 * n_classes * n_members * n_classes, "Decision templates")
-        totals = np.zeros((n_members, n_classes, n_classes))
-        totals.ravel()[sums.positions] = sums.sums
-        self.class_weights_ = totals[0].sum(axis=0)
-        totals /= np.where(self.class_weights_ > 0, self.class_weights_, 1)
-        self.templates_ = totals.transpose(2, 0, 1).copy()
-        self.mean_square_ = sums.squares / float(self.class_weights_.sum())
+        if self.fitted_kind_ == "votes":
+            self.positions_, self.counts_ = sums.positions, sums.sums
+        else:
+            n_classes, n_members = sums.layout.n_classes, sums.layout.n_members
+            _core.require_memory(24.0 * n_members * n_classes**2, "Decision templates")
+            totals = np.zeros((n_members, n_classes, n_classes))
+            totals.ravel()[sums.positions] = sums.sums
+            self._average(totals.transpose(2, 0, 1).copy(), sums.squares, totals[0].sum(axis=0))
         self._attach_native()
         return self
 
-    def as_linear_model(self) -> _core.LinearModel | _core.VoteTable:
-        """What each member's output adds to each class's log-probability."""
-        return self._native
+    def as_linear_model(self) -> tuple[Floats, Floats]:
+        """The coefficients and the intercepts of the classes' log probabilities."""
+        if self.fitted_kind_ == "votes":
+            return self._vote_scores().as_linear_model()
+        templates = self.templates_.reshape(len(self.classes_), self._n_kept() * len(self.classes_))
+        lengths = np.einsum("cf,cf->c", templates, templates)
+        gain, intercepts = _scaling(lengths, self.class_weights_, self.mean_square_)
+        return (gain * templates).T, intercepts
 
     def _learn(self, training: LabelledOutputs) -> None:
-        values = training.outputs.values
-        if training.outputs.kind == "votes":
+        values, target, weights = training.outputs.values, training.target, training.weights
+        if self.fitted_kind_ == "votes":
             self.positions_, self.counts_ = _core.count_confusions(values, training.truth)
         else:
-            means = _core.mean_outputs(values, training.target, training.weights)
-            self.templates_, self.class_weights_, self.mean_square_ = means
+            sizes = np.bincount(target, weights, len(self.classes_)).astype(np.float64)
+            self._average(*_core.sum_by_class(values, target, weights), sizes)
         self._attach_native()
 
+    def _average(self, totals: Floats, squares: float, sizes: Floats) -> None:
+        totals /= np.where(sizes > 0, sizes, 1)[:, None, None]
+        self.templates_, self.class_weights_ = totals, sizes
+        self.mean_square_ = squares / float(sizes.sum())
+
+    def _vote_scores(self) -> VoteScores:
+        """Templates of votes are mostly zeros when there are many classes."""
+        n_members, n_classes = self._n_kept(), len(self.classes_)
+        sizes = class_sizes(self.positions_, self.counts_, n_classes)
+        labels = self.positions_ % n_classes
+        means = self.counts_ / sizes[labels]
+        gain, intercepts = _scaling(np.bincount(labels, means**2, n_classes), sizes, n_members)
+        return VoteScores(n_members, self.positions_, gain * means, intercepts)
+
     def _build_native(self) -> _core.LinearModel | _core.VoteTable:
-        n_classes, n_members = len(self.classes_), self._n_kept()
         if self.fitted_kind_ == "votes":
-            return _core.vote_templates(self.positions_, self.counts_, n_members, n_classes)
-        templates = self.templates_.reshape(n_classes, n_members * n_classes)
-        return _core.probability_templates(templates, self.class_weights_, self.mean_square_)
+            return _core.vote_scores(*self._vote_scores())
+        return _core.LinearModel(*self.as_linear_model())
 
     def _decide(self, outputs: Outputs, proba: bool) -> NDArray[Any]:
         values = outputs.votes if self.fitted_kind_ == "votes" else outputs.values
         return self._native.predict(values, proba)
+
+
+def _scaling(squared_lengths: Floats, sizes: Floats, mean_square: float) -> tuple[float, Floats]:
+    """But for a term that all classes share, -d / s is gain * (row . template) + intercept."""
+    require(mean_square > 0 and sizes.shape == squared_lengths.shape, "its templates are invalid")
+    explained = np.average(squared_lengths, weights=sizes)
+    # Members that never err leave no scatter at all.
+    scatter = max(mean_square - explained, 1e-3 * mean_square)
+    return 2 / scatter, np.where(sizes > 0, -squared_lengths / scatter, -np.inf)

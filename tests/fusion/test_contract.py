@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import softmax
 from sklearn.base import BaseEstimator, clone
 from sklearn.datasets import load_iris
 
@@ -134,6 +135,25 @@ def test_pair_fusion_obeys_a_subclass(parent):
     rule = PairFusion(type("Changed", (LastClass, parent), {})()).fit(votes, y)
     assert set(rule.predict(votes)) == {2}
     assert rule.predict_proba(votes)[:, 2].all()
+
+
+def test_pair_fusion_folds_a_linear_model_of_the_users():
+    class Shares(FusionRule):
+        def _learn(self, training):
+            self.coef_ = np.tile(np.eye(3), (training.outputs.n_members, 1))
+
+        def _decide(self, outputs, proba):
+            return softmax(outputs.probabilities.sum(axis=1), axis=1)
+
+    class Folded(Shares):
+        _decide = None
+
+        def as_linear_model(self):
+            return self.coef_, np.zeros(3)
+
+    votes, y = random_votes(200, 4, 3)
+    general, folded = (PairFusion(rule).fit(votes, y) for rule in (Shares(), Folded()))
+    assert_allclose(folded.predict_proba(votes), general.predict_proba(votes))
 
 
 def test_pair_fusion_takes_any_object_that_meets_the_protocol():

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "eoc/feature_maps.hpp"
 #include "eoc/fusion/linear.hpp"
 #include "eoc/fusion/templates.hpp"
@@ -36,7 +38,7 @@ void check_linear_model(Index n_classes) {
   Table<double> expected = product(features, coefficients), found(43, n_classes);
   for (double& score : expected.values) score = std::exp(score);
   normalize(expected, n_classes);
-  fusion::LinearModel(coefficients.view(), std::vector<double>(n_classes))
+  fusion::LinearModel(coefficients.features(), std::vector<double>(n_classes))
       .predict(features.view(), {43, n_classes, nullptr, found.values.data()});
   expect_close(found.values, expected.values, 1e-11, "A linear model");
 }
@@ -46,13 +48,11 @@ void check_templates(Index n_classes) {
   const auto outputs = random_probabilities(43, 7, n_classes, 1);
   const auto rounded = outputs.table.as<Real>();
   Table<double> found(n_classes, rounded.cols);
-  fusion::mean_outputs(rounded.cube(n_classes), outputs.y, {}, found.view());
-  Table<double> shares(n_classes, 43);
-  for (Index r = 0; r < 43; ++r) {
-    shares(outputs.y[r], r) = 1.0 / std::ranges::count(outputs.y, outputs.y[r]);
-  }
-  expect_close(found.values, product(shares, rounded.template as<double>()).values, 1e-11,
-               "A mean");
+  fusion::sum_by_class(rounded.cube(n_classes), outputs.y, {}, found.view());
+  Table<double> is_of_class(n_classes, 43);
+  for (Index r = 0; r < 43; ++r) is_of_class(outputs.y[r], r) = 1;
+  expect_close(found.values, product(is_of_class, rounded.template as<double>()).values, 1e-11,
+               "A sum");
 }
 
 EOC_TEST(linear_rules_are_matrix_products) {

@@ -1,7 +1,6 @@
 #include "eoc/fusion/behavior.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -112,34 +111,6 @@ BehaviorCounts count_behaviors(TrainingVotes training) {
     counts.starts.push_back(std::ssize(counts.labels));
   }
   return counts;
-}
-
-std::vector<double> vote_reliability(BehaviorView cells) {
-  check(cells);
-  const VoteView votes = cells.combinations;
-  require_codes(votes, cells.classes);
-  require_memory(24.0 * votes.cols * cells.classes, "The members' reliabilities");
-  std::vector<double> reliability(votes.cols * cells.classes);
-  const Index grain = votes.size() < 1 << 16
-                          ? votes.cols
-                          : std::clamp<Index>(ceil_div(votes.cols, max_threads()), 4, 128);
-  parallel_ranges(votes.cols, grain, [&](Index begin, Index end, int) {
-    std::vector<std::array<double, 2>> wrong_and_right((end - begin) * cells.classes);
-    for (Index cell = 0; cell < votes.rows; ++cell) {
-      const ClassCode* row = votes.row(cell) + begin;
-      for (Index i = cells.starts[cell]; i < cells.starts[cell + 1]; ++i) {
-        const ClassCode label = cells.labels[i];
-        const double weight = cells.weights[i];
-        for (Index m = 0; m < end - begin; ++m)
-          wrong_and_right[m * cells.classes + row[m]][row[m] == label] += weight;
-      }
-      if (cell % 65536 == 65535) poll_interrupt();
-    }
-    double* fraction = &reliability[begin * cells.classes];
-    for (const auto& [wrong, right] : wrong_and_right)
-      *fraction++ = right > 0 ? right / (wrong + right) : 0;
-  });
-  return reliability;
 }
 
 BehaviorSpace::BehaviorSpace(BehaviorView cells, bool cautious) : cells_(cells) {

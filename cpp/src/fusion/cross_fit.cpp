@@ -151,10 +151,7 @@ CrossFitted cross_fit_tuples(std::span<const TrainingVotes> folds, int order, Tu
     sums[begin / grain] = std::move(part.sums);
     squares[begin / grain] = part.squares;
   });
-  CrossFitted all{{layout.tuples, layout.classes, {}, {}},
-                  std::accumulate(squares.begin(), squares.end(), 0.0)};
-  all.sums.append(sums);
-  return all;
+  return {concatenate(sums), std::accumulate(squares.begin(), squares.end(), 0.0)};
 }
 
 }  // namespace eoc::fusion

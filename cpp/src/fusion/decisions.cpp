@@ -19,24 +19,6 @@ void Decisions::write(Index first, MatrixView<const double> scores, ScoreScale s
   }
 }
 
-void Decisions::write(std::span<const Index> listed, MatrixView<const double> scores,
-                      ScoreScale scale) const {
-  if (listed.back() - listed.front() < scores.rows) return write(listed.front(), scores, scale);
-  constexpr Index kMaxLabels = 64;
-  const Index step = labels != nullptr ? kMaxLabels : 1;
-  for (Index first = 0; first < scores.rows; first += step) {
-    const MatrixView<const double> part{scores.row(first), std::min(step, scores.rows - first),
-                                        scores.cols};
-    if (labels == nullptr) {
-      write(listed[first], part, scale);
-      continue;
-    }
-    ClassCode winners[kMaxLabels];
-    Decisions{part.rows, classes, winners}.write(0, part, scale);
-    for (Index i = 0; i < part.rows; ++i) labels[listed[first + i]] = winners[i];
-  }
-}
-
 void fill_rows(MatrixView<double> scores, std::span<const double> values) {
   std::ranges::copy(values, scores.data);
   for (Index done = scores.cols; done < scores.size(); done *= 2) {
@@ -45,8 +27,7 @@ void fill_rows(MatrixView<double> scores, std::span<const double> values) {
 }
 
 void Decisions::require_shape(Index n_rows, Index n_classes) const {
-  require(n_classes >= 1 && n_classes <= kMaxClasses, "A rule needs between 1 and ", kMaxClasses,
-          " classes; got ", n_classes, ".");
+  require_class_count(n_classes);
   require(rows == n_rows && classes == n_classes, "Expected space for ", n_rows,
           " decisions among ", n_classes, " classes; got ", rows, " among ", classes, ".");
   require((labels == nullptr) != (probabilities == nullptr) || rows == 0,
@@ -66,6 +47,12 @@ void require_target(std::span<const ClassCode> target, std::span<const double> w
   require(std::ssize(target) == rows, "There are ", target.size(), " labels for ", rows, " rows.");
   require_codes(target, n_classes);
   require_weights(weights, rows);
+}
+
+void require_intercepts(std::span<const double> intercepts) {
+  require(std::ranges::any_of(intercepts, [](double value) { return std::isfinite(value); }) &&
+              std::ranges::all_of(intercepts, [](double value) { return value < HUGE_VAL; }),
+          "A linear model's intercepts must be finite.");
 }
 
 void require_votes(VoteView votes, Index n_members, Index n_classes) {

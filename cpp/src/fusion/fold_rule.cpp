@@ -13,7 +13,7 @@ namespace {
 // add(tuple, said, share, values) changes a cell's values for a share of the tuple's output.
 template <class Add>
 VoteTable fold_cells(TrainingVotes training, const TupleLayout& layout, TupleOutput output,
-                     ScoreScale scale, std::span<const double> bias, double start, Add add) {
+                     std::span<const double> bias, double start, Add add) {
   const Index classes = layout.classes;
   const double size = static_cast<double>(layout.cells_per_tuple()) * classes;
   require_memory(8 * size * (layout.tuples + 4 * max_threads()), "A rule on pairs");
@@ -38,53 +38,31 @@ VoteTable fold_cells(TrainingVotes training, const TupleLayout& layout, TupleOut
                     entries,
                     training.votes.rows,
                     UnseenCell::nothing,
-                    scale,
+                    ScoreScale::logarithmic,
                     {bias.begin(), bias.end()}});
-}
-
-// `scores(tuple, said)` points to what the rule adds for each class when the tuple says `said`.
-template <class Scores>
-VoteTable fold_scores(TrainingVotes training, const TupleLayout& layout, TupleOutput output,
-                      ScoreScale scale, std::span<const double> bias, Scores scores) {
-  return fold_cells(training, layout, output, scale, bias, 0,
-                    [&](Index tuple, Index said, double share, double* values) {
-                      const double* added = scores(tuple, said);
-                      for (Index c = 0; c < layout.classes; ++c) values[c] += share * added[c];
-                    });
 }
 
 }  // namespace
 
 VoteTable fold_product(TrainingVotes training, int order) {
-  return fold_cells(training, lay_out_tuples(training, order), TupleOutput::probabilities,
-                    ScoreScale::logarithmic, {}, std::log(kProductFloor),
-                    [](Index, Index said, double share, double* values) {
+  return fold_cells(training, lay_out_tuples(training, order), TupleOutput::probabilities, {},
+                    std::log(kProductFloor), [](Index, Index said, double share, double* values) {
                       values[said] = std::log(std::max(share, kProductFloor));
                     });
 }
 
 VoteTable fold_rule(TrainingVotes training, int order, TupleOutput output,
-                    const LinearModel& rule) {
+                    MatrixView<const double> coefficients, std::span<const double> intercepts) {
   const TupleLayout layout = lay_out_tuples(training, order);
   const Index classes = layout.classes;
-  require(rule.n_classes() == classes && rule.n_features() == layout.tuples * classes,
+  require(coefficients.cols == classes && coefficients.rows == layout.tuples * classes,
           "The rule was not fitted on these tuples.");
-  return fold_scores(
-      training, layout, output, ScoreScale::logarithmic, rule.intercepts(),
-      [&](Index tuple, Index said) { return rule.coefficients(tuple * classes + said); });
-}
-
-VoteTable fold_rule(TrainingVotes training, int order, const VoteTable& rule) {
-  const TupleLayout layout = lay_out_tuples(training, order);
-  const TupleLayout& singles = rule.layout();
-  require(
-      singles.order == 1 && singles.members == layout.tuples && singles.classes == layout.classes,
-      "The rule was not fitted on these tuples.");
-  const std::vector<double> values = rule.unanimous_values();
-  const CubeView<const double> cube{values.data(), singles.classes, singles.members,
-                                    singles.classes};
-  return fold_scores(training, layout, TupleOutput::vote, rule.scale(), rule.bias(),
-                     [&](Index tuple, Index said) { return cube.at(said, tuple); });
+  require_intercepts(intercepts);
+  return fold_cells(training, layout, output, intercepts, 0,
+                    [&](Index tuple, Index said, double share, double* values) {
+                      const double* added = coefficients.row(tuple * classes + said);
+                      for (Index c = 0; c < classes; ++c) values[c] += share * added[c];
+                    });
 }
 
 }  // namespace eoc::fusion

@@ -10,29 +10,26 @@
 #include "kernels/votes.hpp"
 
 namespace eoc::fusion {
-namespace {
 
-std::span<const double> one_per_class(std::span<const double> intercepts, Index classes) {
-  require(std::ssize(intercepts) == classes, "Expected one intercept for each class.");
-  return intercepts;
-}
-
-}  // namespace
-
-LinearModel::LinearModel(Index n_features, std::span<const double> intercepts)
-    : features_(n_features),
-      classes_(std::ssize(intercepts)),
+LinearModel::LinearModel(FeatureView coefficients, std::span<const double> intercepts)
+    : features_(coefficients.rows),
+      classes_(coefficients.cols),
       intercepts_(intercepts.begin(), intercepts.end()) {
+  require(std::ssize(intercepts) == classes_, "Expected one intercept for each class.");
   require_class_count(classes_);
-  require(std::ranges::any_of(intercepts, [](double value) { return std::isfinite(value); }) &&
-              std::ranges::all_of(intercepts, [](double value) { return value < HUGE_VAL; }),
-          "A linear model's intercepts must be finite.");
+  require_intercepts(intercepts);
   intercepts_.resize(padded_width(classes_));
   coefficients_ = make_large_array<double>(features_ * width());
+  parallel_ranges(features_, ceil_div(1 << 16, classes_), [&](Index begin, Index end, int) {
+    bool finite = true;
+    for (Index f = begin; f < end; ++f) {
+      double* row = &coefficients_[f * width()];
+      for (Index c = 0; c < classes_; ++c) finite &= std::isfinite(row[c] = coefficients(f, c));
+      std::fill(row + classes_, row + width(), 0.0);
+    }
+    require(finite, "A linear model's coefficients must be finite.");
+  });
 }
-
-LinearModel::LinearModel(MatrixView<const double> coefficients, std::span<const double> intercepts)
-    : LinearModel(coefficients.rows, one_per_class(intercepts, coefficients.cols), coefficients) {}
 
 void LinearModel::predict(const Features& features, Decisions out) const {
   require(count_features(features) == features_, "Expected ", features_, " features; got ",

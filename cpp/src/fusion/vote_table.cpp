@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "eoc/buffer.hpp"
 #include "eoc/checks.hpp"
@@ -11,13 +10,6 @@
 
 namespace eoc::fusion {
 namespace {
-
-std::vector<ClassCode> unanimous_votes(const TupleLayout& layout) {
-  std::vector<ClassCode> votes(layout.classes * layout.members);
-  for (Index c = 0; c < layout.classes; ++c)
-    std::fill_n(&votes[c * layout.members], layout.members, c);
-  return votes;
-}
 
 // Labels the rows on which at least needed[c] members vote for a class c; returns the others.
 std::vector<Index> label_agreed_rows(VoteView votes, std::span<const Index> needed,
@@ -50,27 +42,18 @@ VoteTable::VoteTable(const TableRecipe& recipe)
 void VoteTable::predict(VoteView votes, Decisions out) const {
   require_votes(votes, layout_.members, layout_.classes);
   out.require_shape(votes.rows, layout_.classes);
-  const bool little = votes.rows * layout_.tuples * layout_.classes < 1 << 13;
-  if (out.labels == nullptr || little || votes.rows < 8 * layout_.classes + 64) {
-    return score(
-        votes.rows, [&](Index i) { return votes.row(i); },
-        [&](Index first, MatrixView<const double> scores) { out.write(first, scores, scale_); });
+  const auto decide = [&](auto row_at, Decisions into) {
+    score(into.rows, row_at, [&](Index first, auto scores) { into.write(first, scores, scale_); });
+  };
+  // Working out the agreement that decides costs as much as scoring one row for each class.
+  if (out.labels == nullptr || votes.rows < 8 * layout_.classes + 64) {
+    return decide([&](Index i) { return votes.row(i); }, out);
   }
   const auto open = label_agreed_rows(votes, decisive_agreement(), out.labels);
-  score(
-      std::ssize(open), [&](Index i) { return votes.row(open[i]); },
-      [&](Index first, MatrixView<const double> scores) {
-        out.write(std::span(open).subspan(first, scores.rows), scores, scale_);
-      });
-}
-
-std::vector<double> VoteTable::unanimous_values() const {
-  const Index classes = layout_.classes;
-  require_memory(8.0 * classes * layout_.tuples * classes, "The table's values");
-  std::vector<double> values(classes * layout_.tuples * classes);
-  store_->write_values({unanimous_votes(layout_).data(), classes, layout_.members},
-                       {values.data(), classes, layout_.tuples, classes});
-  return values;
+  std::vector<ClassCode> labels(open.size());
+  decide([&](Index i) { return votes.row(open[i]); },
+         {std::ssize(open), out.classes, labels.data()});
+  for (std::size_t i = 0; i < open.size(); ++i) out.labels[open[i]] = labels[i];
 }
 
 template <class RowAt, class Take>
@@ -93,7 +76,8 @@ void VoteTable::score(Index n_rows, RowAt row_at, Take take) const {
 std::vector<Index> VoteTable::decisive_agreement() const {
   const Index classes = layout_.classes;
   const Index members = layout_.members;
-  const std::vector<ClassCode> unanimous = unanimous_votes(layout_);
+  std::vector<ClassCode> unanimous(classes * members);
+  for (Index c = 0; c < classes; ++c) std::fill_n(&unanimous[c * members], members, c);
   std::vector<Index> needed(classes, members + 1);
   const auto find_needed = [&](Index c, const double* scores) {
     double rival = -HUGE_VAL;

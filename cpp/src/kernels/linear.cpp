@@ -1,12 +1,9 @@
 #include "kernels/linear.hpp"
 
 #include "kernels/simd_strips.hpp"
-#include "kernels/simd_widen.hpp"
 
 namespace eoc {
 namespace {
-
-constexpr int kWidth = kLanes<double>;
 
 // Holds `abreast` rows of `vectors` x `lanes` sums in registers.
 template <int lanes, int vectors, int abreast, class Real>
@@ -68,37 +65,7 @@ void add_product(Factor<Real> left, MatrixView<const double> right, MatrixView<d
 }
 
 template <class Real>
-double add_by_class(MatrixView<const Real> rows, const ClassCode* labels, const double* weights,
-                    double* sums) {
-  // As many running sums of squares on every target, so that all round alike.
-  constexpr int kSquares = 8;
-  Vec<double> squares[kSquares / kWidth] = {};
-  double total = 0;
-  for (Index r = 0; r < rows.rows; ++r) {
-    const Real* row = rows.row(r);
-    const double weight = weights != nullptr ? weights[r] : 1;
-    double* own = sums + labels[r] * rows.cols;
-    Index i = 0;
-    for (; i + kSquares <= rows.cols; i += kSquares) {
-      for (int v = 0; v < kSquares / kWidth; ++v) {
-        const Vec<double> values = load_as_doubles(row + i + v * kWidth);
-        store(own + i + v * kWidth, load(own + i + v * kWidth) + values * weight);
-        squares[v] += values * weight * values;
-      }
-    }
-    double rest = 0;
-    for (; i < rows.cols; ++i) {
-      own[i] += row[i] * weight;
-      rest += row[i] * weight * row[i];
-    }
-    total += rest;
-  }
-  for (int lane = 0; lane < kSquares; ++lane) total += squares[lane / kWidth][lane % kWidth];
-  return total;
-}
-
-template <class Real>
-constexpr LinearKernels<Real> kTable{add_product<Real>, add_by_class<Real>};
+constexpr LinearKernels<Real> kTable{add_product<Real>};
 
 }  // namespace
 

@@ -17,34 +17,6 @@ void transpose(VoteView votes, ClassCode* columns, Index stride) {
   }
 }
 
-// The members that give this vote on row r.
-EOC_INLINE Index count_matches(VoteView votes, Index r, ClassCode vote) {
-  constexpr int lanes = kLanes<ClassCode>;
-  const ClassCode* row = votes.row(r);
-  const Index whole = votes.cols / lanes * lanes;
-  // Two bits for each match: gathering the bits of bytes takes fewer steps.
-  const auto matches = [&](Index at) {
-    return lane_bits(Vec<std::int8_t>(load(row + at) == vote));
-  };
-  std::uint64_t bits = 0;
-  constexpr Index kRun = 16 * lanes;
-  Index at = 0;
-  for (; at + kRun <= whole; at += kRun) {
-    Vec<std::int16_t> counts{};
-#pragma GCC unroll 16
-    for (Index c = 0; c < kRun; c += lanes) counts -= load(row + at + c) == vote;
-    bits += 2 * sum_lanes(counts);
-  }
-  for (; at < whole; at += lanes) bits += __builtin_popcountll(matches(at));
-  if (r * votes.cols + whole + lanes <= votes.size()) {
-    const std::uint64_t in_tail = (std::uint64_t{1} << 2 * (votes.cols - whole)) - 1;
-    return (bits + __builtin_popcountll(matches(whole) & in_tail)) / 2;
-  }
-  Index count = bits / 2;
-  for (Index c = whole; c < votes.cols; ++c) count += row[c] == vote;
-  return count;
-}
-
 // A guess from a few votes: the majority of three majorities of three.
 EOC_INLINE ClassCode likely_leader(const ClassCode* row, Index members) {
   const auto of_three = [](const ClassCode* v) { return v[v[1] == v[2]]; };
@@ -60,9 +32,12 @@ EOC_INLINE ClassCode likely_leader(const ClassCode* row, Index members) {
 Index label_agreed(VoteView votes, const Index* needed, ClassCode* labels, Index* open) {
   Index n_open = 0;
   for (Index r = 0; r < votes.rows; ++r) {
-    const ClassCode leader = labels[r] = likely_leader(votes.row(r), votes.cols);
+    const ClassCode* row = votes.row(r);
+    const ClassCode leader = labels[r] = likely_leader(row, votes.cols);
+    std::int32_t agreeing = 0;
+    for (Index member = 0; member < votes.cols; ++member) agreeing += row[member] == leader;
     open[n_open] = r;
-    n_open += count_matches(votes, r, leader) < needed[leader];
+    n_open += agreeing < needed[leader];
   }
   return n_open;
 }

@@ -30,9 +30,6 @@ struct BehaviorView {
   Index classes = 0;
 };
 
-// Members x votes: how often a member is right when it gives that vote; 0 if it never gave it.
-std::vector<double> vote_reliability(BehaviorView cells);
-
 class RowIndex;
 
 // Reads its arguments in place, so they must outlive it.

@@ -20,10 +20,6 @@ struct Decisions {
   // Decides the rows from `first` on. Each row of `scores` starts with one score per class.
   void write(Index first, MatrixView<const double> scores, ScoreScale scale) const;
 
-  // The same for rows that are listed in ascending order.
-  void write(std::span<const Index> listed, MatrixView<const double> scores,
-             ScoreScale scale) const;
-
   void require_shape(Index n_rows, Index n_classes) const;
 };
 
@@ -43,6 +39,9 @@ struct TrainingVotes {
 
 void require_target(std::span<const ClassCode> target, std::span<const double> weights, Index rows,
                     Index n_classes);
+
+// Each is finite, or -infinity to rule its class out. One at least is finite.
+void require_intercepts(std::span<const double> intercepts);
 
 void require_votes(VoteView votes, Index n_members, Index n_classes);
 

@@ -1,16 +1,12 @@
 // Class probabilities as the softmax of a linear function of features.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <span>
 #include <variant>
 #include <vector>
 
-#include "eoc/checks.hpp"
 #include "eoc/fusion/decisions.hpp"
 #include "eoc/large_array.hpp"
-#include "eoc/parallel.hpp"
 
 namespace eoc::fusion {
 
@@ -25,33 +21,12 @@ using Features = std::variant<MatrixView<const float>, MatrixView<const double>,
 class LinearModel {
  public:
   // `coefficients` is features x classes. An intercept of -infinity rules its class out.
-  LinearModel(MatrixView<const double> coefficients, std::span<const double> intercepts);
-
-  // The same from coefficient(feature, class).
-  template <class Coefficient>
-  LinearModel(Index n_features, std::span<const double> intercepts, Coefficient coefficient)
-      : LinearModel(n_features, intercepts) {
-    parallel_ranges(n_features, round_up(ceil_div(1 << 16, classes_), 8),
-                    [&](Index begin, Index end, int) {
-                      bool finite = true;
-                      for (Index f = begin; f < end; ++f) {
-                        double* row = &coefficients_[f * width()];
-                        for (Index c = 0; c < classes_; ++c)
-                          finite &= std::isfinite(row[c] = coefficient(f, c));
-                        std::fill(row + classes_, row + width(), 0.0);
-                      }
-                      require(finite, "A linear model's coefficients must be finite.");
-                    });
-  }
+  LinearModel(FeatureView coefficients, std::span<const double> intercepts);
 
   void predict(const Features& features, Decisions out) const;
   Index n_classes() const { return classes_; }
-  Index n_features() const { return features_; }
-  const double* coefficients(Index feature) const { return &coefficients_[feature * width()]; }
-  std::span<const double> intercepts() const { return std::span(intercepts_).first(classes_); }
 
  private:
-  LinearModel(Index n_features, std::span<const double> intercepts);
   Index width() const { return std::ssize(intercepts_); }
 
   Index features_;

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "eoc/fusion/confusions.hpp"
-#include "eoc/fusion/linear.hpp"
 
 namespace eoc::fusion {
 
@@ -20,10 +19,10 @@ struct CrossFitted {
 // Each fold's rows get their tuples' outputs from counts on the other folds.
 CrossFitted cross_fit_tuples(std::span<const TrainingVotes> folds, int order, TupleOutput output);
 
-// One table that does the work of a rule on the tuples' outputs. It has a value for every cell and
-// class. A VoteTable must have been built on the tuples' votes, as single members.
-VoteTable fold_rule(TrainingVotes training, int order, TupleOutput output, const LinearModel& rule);
-VoteTable fold_rule(TrainingVotes training, int order, const VoteTable& rule);
+// One table that does the work of a linear rule on the tuples' outputs. It has a value for every
+// cell and class. `coefficients` is (tuples x classes) x classes.
+VoteTable fold_rule(TrainingVotes training, int order, TupleOutput output,
+                    MatrixView<const double> coefficients, std::span<const double> intercepts);
 // The same for the product rule, which is linear in the logarithms.
 VoteTable fold_product(TrainingVotes training, int order);
 

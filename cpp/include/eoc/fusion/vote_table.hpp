@@ -34,10 +34,6 @@ class VoteTable {
 
   void predict(VoteView votes, Decisions out) const;
   const TupleLayout& layout() const { return layout_; }
-  ScoreScale scale() const { return scale_; }
-  std::span<const double> bias() const { return std::span(bias_).first(layout_.classes); }
-  // Classes x tuples x classes: the values of the cells in which a whole tuple votes alike.
-  std::vector<double> unanimous_values() const;
 
  private:
   // Calls take(first, scores) for blocks of the rows whose votes are at row_at(i).
