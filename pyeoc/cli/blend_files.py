@@ -98,10 +98,10 @@ def _read_model(arguments: Namespace, path: str, truth: Truth) -> tuple[Rows, ND
         rows = read_rows(path, table, truth.id_column or table.match("id"))
         aside = table.match_all([*arguments.drop, arguments.groups or ""])
         aside.append(None if rows.ids is None else rows.ids.name)
-        names = prediction_columns(table, aside, table.match(truth.target))
+        names = prediction_columns(table, aside)
         if rows.ids is None and len(names) > 1 and rows.count > len(truth.classes):
             refuse_ids(table, names)
-        return rows, read_probabilities(table, names, truth.classes)
+        return rows, read_probabilities(table, names, truth.classes, table.match(truth.target))
 
 
 def _check_plausible(proba: NDArray[np.float64], truth: Truth) -> None:

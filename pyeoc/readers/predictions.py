@@ -145,17 +145,11 @@ def _named_classes(names: Sequence[str], classes: NDArray[Any]) -> dict[str, int
     return found
 
 
-def prediction_columns(
-    table: Table, aside: Collection[str | None], target: str | None
-) -> list[str]:
-    """The columns that may hold predictions, of those that are not `aside`.
-
-    A column named like the `target` holds predictions if it stands alone, and else the true labels.
-    """
+def prediction_columns(table: Table, aside: Collection[str | None]) -> list[str]:
+    """The columns that may hold predictions, of those that are not `aside`."""
     # pandas writes its row numbers as a first column without a name.
     unused = {*aside, positional_name(1) if table.named else None}
-    names = [n for n in table.frame.columns if n not in unused and not _FOLD.fullmatch(n)]
-    return [name for name in names if name != target] or names
+    return [n for n in table.frame.columns if n not in unused and not _FOLD.fullmatch(n)]
 
 
 def refuse_ids(table: Table, names: list[str]) -> None:
@@ -167,9 +161,13 @@ def refuse_ids(table: Table, names: list[str]) -> None:
 
 
 def read_probabilities(
-    table: Table, names: list[str], classes: NDArray[Any]
+    table: Table, names: list[str], classes: NDArray[Any], target: str | None
 ) -> NDArray[np.float64]:
-    """One model's probabilities, of shape (rows, classes), from these columns."""
+    """One model's probabilities, of shape (rows, classes), from these columns.
+
+    A column named like the `target` holds predictions if it stands alone, and else the true labels.
+    """
+    names = [name for name in names if name != target] or names
     if len(named := _named_classes(names, classes)) == len(classes):
         names = list(named)
     if len(names) not in (1, len(classes)):

@@ -206,7 +206,7 @@ def trim(missing_marks: Container[str], text: str) -> str | None:
 
 def map_texts(column: pd.Series, change: Callable[[str], str | None]) -> pd.Categorical:
     """The column with `change` applied to its distinct texts. Those that become equal merge."""
-    codes, texts = pd.factorize(column.array)
+    codes, texts = pd.factorize(column)
     # The None at the end serves the gaps, whose code is -1.
     changed = np.array([*map(change, map(str, texts.tolist())), None], dtype=object)
     merged, categories = pd.factorize(changed)
