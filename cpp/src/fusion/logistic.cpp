@@ -93,7 +93,10 @@ class LogisticLoss {
       auto alike = Matrix::Map(vector, features_ / problem_.period, problem_.period * classes_);
       Eigen::RowVectorXd common = Eigen::RowVectorXd::Zero(alike.cols());
       for (Index i = 0; i < alike.rows(); ++i) common += alike.row(i);
-      common *= (1 - 1 / (1 + kAssumedCorrelation * (alike.rows() - 1))) / alike.rows();
+      // With fewer rows than features, chance makes other directions as steep as the mean's.
+      const double steepness =
+          1 + kAssumedCorrelation * (alike.rows() - 1) / (1 + features_ / total_weight_);
+      common *= (1 - 1 / steepness) / alike.rows();
       alike.rowwise() -= common;
     }
     for (Index f = 0; f < features_; ++f) intercepts -= means_[f] * coefficients.row(f);
