@@ -31,7 +31,7 @@ _USELESS_COLUMNS = 1.5
 # Predicting the held-out rows adds this much to a fit.
 _PREDICTION = 0.15
 # Making the folds and scoring the candidates.
-_SETUP, _SETUP_PER_ROW = 400_000, 250
+_SETUP, _SETUP_PER_ROW_AND_CLASS = 400_000, 55
 # For a list of texts, or any other X that has no columns to count.
 _ASSUMED_VALUES_PER_ROW = 30
 
@@ -48,7 +48,7 @@ class Budget:
         self._n_values = X.nnz if hasattr(X, "nnz") else self._n_rows * float(width)
         self._costs = _TREE if is_numeric_tree(trainer.estimator) else _OTHER
         self.left = self._costs.n_codes * (n_columns - _USELESS_COLUMNS) * self.final_fit()
-        self.left -= _SETUP + _SETUP_PER_ROW * self._n_rows
+        self.left -= _SETUP + _SETUP_PER_ROW_AND_CLASS * self._n_rows * trainer.n_classes
 
     def final_fit(self, density: float = 1) -> float:
         """The cost of one column on all rows."""
