@@ -1,5 +1,6 @@
 """New rows made from the cells of given ones, in the form that the user's table has."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,17 @@ def gather_cells(X: Any, sources: NDArray[np.int32]) -> Any:
         return np.take_along_axis(np.asarray(X), sources, axis=0)
     if not hasattr(X, "iloc"):
         return type(X)([X[name][sources[:, j]] for j, name in enumerate(X.columns)])
-    if X.dtypes.nunique() == 1 and X.dtypes.iloc[0] in (np.float64, np.float32, np.int64):
-        return pd.DataFrame(gather_cells(X.to_numpy(), sources), columns=X.columns)
-    columns = [X.iloc[rows, j].reset_index(drop=True) for j, rows in enumerate(sources.T)]
-    return pd.concat(columns, axis=1).set_axis(X.columns, axis=1)
+    # Columns of one NumPy type go together, since pandas takes long over each single column.
+    by_type = defaultdict(list)
+    for j, dtype in enumerate(X.dtypes):
+        by_type[dtype.name if isinstance(dtype, np.dtype) else None].append(j)
+    parts = []
+    for dtype, places in by_type.items():
+        part, rows = X.iloc[:, places], sources[:, places]
+        if dtype is None:
+            columns = zip(places, part.items(), rows.T, strict=True)
+            cells = {j: column.array.take(own_rows) for j, (_, column), own_rows in columns}
+        else:
+            cells = gather_cells(part.to_numpy(), rows)
+        parts.append(pd.DataFrame(cells, columns=places, dtype=dtype, copy=False))
+    return pd.concat(parts, axis=1).sort_index(axis=1).set_axis(X.columns, axis=1)

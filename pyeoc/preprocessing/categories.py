@@ -66,13 +66,17 @@ class CategoryEncoding:
         require(are_texts and len(set(self.levels)) == len(self.levels), "levels are not distinct")
 
 
-def find_respelling(levels: list[str], column: Column) -> str:
+def unseen_levels(encoding: CategoryEncoding, column: Column) -> list[str]:
+    return [spell(cell) for cell in column.values if spell(cell) and np.isnan(encoding._code(cell))]
+
+
+def find_respelling(encoding: CategoryEncoding, column: Column) -> str:
     """A remark, if most cells differ from a level only in letter case or surrounding spaces."""
-    known, counts = {level.strip().casefold(): level for level in levels}, count_levels(column)
-    alike = [text for text in counts.keys() - levels if text.strip().casefold() in known]
-    if 2 * sum(counts[text] for text in alike) <= counts.total():
+    known = {level.strip().casefold(): level for level in encoding.levels}
+    alike = [text for text in unseen_levels(encoding, column) if text.strip().casefold() in known]
+    if 2 * sum(map(count_levels(column).__getitem__, alike)) <= len(column.codes):
         return ""
-    return f"holds {min(alike)!r} where training had {known[min(alike).strip().casefold()]!r}"
+    return f"holds {alike[0]!r} where training had {known[alike[0].strip().casefold()]!r}"
 
 
 def count_levels(column: Column) -> Counter[str]:

@@ -271,12 +271,10 @@ class ColumnEncoder(TransformerMixin, BaseEstimator):
         name = self.column_names_[position] if self.column_names_ else f"x{position}"
         with naming_column(name):
             block = encoding.encode(column := table.column(place))
-        is_mostly_unseen = len(block) >= MIN_ROWS and np.isnan(block).mean() > 0.5
-        levels = getattr(encoding, "levels", None)
-        if is_mostly_unseen and levels and (remark := find_respelling(levels, column)):
-            warnings.warn(
-                f"Column {name!r} {remark}, so most of it counts as missing.", stacklevel=3
-            )
+        if isinstance(encoding, CategoryEncoding) and len(block) >= MIN_ROWS:
+            is_mostly_unseen = 2 * np.count_nonzero(np.isnan(block)) > len(block)
+            if is_mostly_unseen and (remark := find_respelling(encoding, column)):
+                warnings.warn(f"Column {name!r} {remark}, so it counts as missing.", stacklevel=3)
         return block
 
     def _cleaned(self, block: NDArray[np.float64]) -> NDArray[np.float64]:

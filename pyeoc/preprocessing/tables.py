@@ -7,6 +7,8 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
+from pandas.arrays import NumpyExtensionArray
 from scipy.sparse import issparse
 from sklearn.utils import check_array
 
@@ -101,9 +103,9 @@ def _as_array(X: Any) -> NDArray[Any]:
     return X if X.dtype.kind in "biufO" else X.astype(object)
 
 
-def _distinct(values: Any, is_declared_category: bool = False) -> Column:
+def _distinct(values: pd.Index | ExtensionArray, is_declared_category: bool = False) -> Column:
     try:
-        codes, distinct = pd.factorize(values, use_na_sentinel=False)
+        codes, distinct = values.factorize(use_na_sentinel=False)
     except (TypeError, NotImplementedError):
         # Lists and the like have no hash. Reading the cells finds the first of them.
         return Column([as_cell(value) for value in values], np.arange(len(values)))
@@ -131,7 +133,7 @@ class _ArrayTable:
         values = self._array[:, position]
         if len(values) == 1:
             return Column([as_cell(values[0])], np.zeros(1, np.intp))
-        return _distinct(values)
+        return _distinct(NumpyExtensionArray(values))
 
 
 class _PandasTable:
@@ -149,7 +151,9 @@ class _PandasTable:
     def column(self, position: int) -> Column:
         series = self._frame.iloc[:, position]
         is_category = isinstance(series.dtype, pd.CategoricalDtype) and not series.dtype.ordered
-        return _distinct(series, is_category)
+        return _distinct(
+            pd.Index(series) if series.dtype.kind in "mM" else series.array, is_category
+        )
 
 
 class _PolarsTable:
@@ -187,4 +191,4 @@ class _PolarsTable:
             return _distinct(instants.tz_convert(series.dtype.time_zone))
         if series.dtype in (pl.Datetime, pl.Date, pl.Duration):
             return _distinct(pd.Index(series.to_numpy()))
-        return _distinct(np.fromiter(series.to_list(), object))
+        return _distinct(NumpyExtensionArray(np.fromiter(series.to_list(), object)))

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from functools import partial
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,8 @@ from sklearn.utils import get_tags
 from pyeoc._errors import ParameterError
 from pyeoc.outputs.labels import show_labels
 from pyeoc.preprocessing import CategoryEncoding, ColumnEncoder, NumberEncoding
-from pyeoc.preprocessing.tables import Column
+from pyeoc.preprocessing.categories import unseen_levels
+from pyeoc.preprocessing.tables import as_table
 from pyeoc.readers.columns import as_numbers, check_finite
 from pyeoc.readers.labels import as_classes, label_cells
 from pyeoc.readers.table import (
@@ -159,11 +159,12 @@ def _for_encoder(table: Table, sources: list[str], encoder: ColumnEncoder) -> pd
             )
         for name in commas:
             frame[name] = trimmed(written[name], table.missing_marks)
-    for name, encoding in categories.items():
-        texts = list(map(str, frame[name].dropna().unique()))
-        is_new = np.isnan(encoding.encode(Column([*texts], np.arange(len(texts))))[:, 0])
-        if is_new.any():
-            table.notes.append(f"New in {name!r}: {show_labels([*compress(texts, is_new)])}.")
+    cells = as_table(frame)
+    for position, encoding in encoder.encodings_.items():
+        if isinstance(encoding, CategoryEncoding) and (
+            new := unseen_levels(encoding, cells.column(position))
+        ):
+            table.notes.append(f"New in {sources[position]!r}: {show_labels(new)}.")
     return frame
 
 

@@ -122,7 +122,7 @@ def test_codes_go_by_frequency_and_unseen_levels_are_missing():
 @pytest.mark.parametrize("spell", [str.upper, "{} ".format])
 def test_a_column_that_is_spelled_anew_is_not_lost_quietly(spell):
     encoder = ColumnEncoder().fit(column(["oak", "fir"] * 10))
-    with pytest.warns(UserWarning, match=f"'x' holds '{spell('fir')}' where training had 'fir'"):
+    with pytest.warns(UserWarning, match=f"'x' holds '{spell('oak')}' where training had 'oak'"):
         encoder.transform(column([spell("oak"), spell("fir")] * 10))
     assert np.isnan(encoder.transform(column([spell("oak")] + ["yew"] * 19))).all()
 
