@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import clone
 
@@ -190,11 +191,23 @@ def one_row(name: str, _: Path | None) -> Contest:
     return contest(*RULES[name], replace(problem, queries=problem.queries[:1]))
 
 
+def by_text_ids(_: Path | None) -> Contest:
+    rng = np.random.default_rng(0)
+    y = pd.Series(rng.integers(2, size=100_000), [f"id{i}" for i in range(100_000)])
+    columns = {f"m{m}": (0.2 * y + 0.8 * rng.random(len(y))).sample(frac=1) for m in range(10)}
+    rule = fusion.FixedRule().fit(columns, y)
+    return Contest(
+        lambda: rule.predict(columns),
+        {"pandas": lambda: (pd.concat(columns, axis=1).mean(axis=1) > 0.5).astype(int)},
+    )
+
+
 def cells() -> Iterator[Cell]:
     for name in [*SINGLES, *PAIRS, *ON_PAIRS, "stacking"]:
         yield Cell(f"{name}: digits132", partial(on_digits, name), needs_data=True)
     for name in "vote", "sum":
         yield Cell(f"{name}: one row of 100 members", partial(one_row, name))
+    yield Cell("sum: 10 Series of 100,000 rows, matched by text ids", by_text_ids)
     for kind, grid in [("votes", VOTE_GRID), ("probabilities", PROBABILITY_GRID)]:
         for shape, names in grid.items():
             for name in names:

@@ -11,7 +11,7 @@ Floats = NDArray[np.float64]
 def class_sizes(positions: NDArray[np.int64], counts: Floats, n_classes: int) -> Floats:
     """Each true class's summed sample weight, from the first member's confusion counts."""
     first = slice(positions.searchsorted(n_classes**2))
-    return np.bincount(positions[first] % n_classes, counts[first], n_classes)
+    return np.bincount(positions[first] % n_classes, counts[first], n_classes).astype(np.float64)
 
 
 class VoteScores(NamedTuple):

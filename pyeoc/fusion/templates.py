@@ -81,7 +81,8 @@ class DecisionTemplates(FusionRule, NativeEstimator):
             self.positions_, self.counts_ = _core.count_confusions(values, training.truth)
         else:
             sizes = np.bincount(target, weights, len(self.classes_)).astype(np.float64)
-            self._average(*_core.sum_by_class(values, target, weights), sizes)
+            totals, squares = _core.sum_by_class(values, target, weights)
+            self._average(totals, squares, sizes)
         self._attach_native()
 
     def _average(self, totals: Floats, squares: float, sizes: Floats) -> None:
@@ -108,7 +109,9 @@ class DecisionTemplates(FusionRule, NativeEstimator):
         return self._native.predict(values, proba)
 
 
-def _scaling(squared_lengths: Floats, sizes: Floats, mean_square: float) -> tuple[float, Floats]:
+def _scaling(
+    squared_lengths: NDArray[Any], sizes: Floats, mean_square: float
+) -> tuple[float, Floats]:
     """But for a term that all classes share, -d / s is gain * (row . template) + intercept."""
     require(mean_square > 0 and sizes.shape == squared_lengths.shape, "its templates are invalid")
     explained = np.average(squared_lengths, weights=sizes)
