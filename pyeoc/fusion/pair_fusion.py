@@ -125,9 +125,13 @@ class PairFusion(TupleRule):
 def _in_batches(rule: Rule, pairs: PairOutputs) -> Predictor:
     """The route for any rule: the pairs' outputs are made for a few rows at a time."""
     transform, classes = pairs.transformer(), pairs.rows.outputs.classes
+    from_mean = capability(rule, "from_mean")
 
     def decide(members: Outputs, proba: bool) -> NDArray[Any]:
         outputs = Outputs(transform(members.votes), classes)
+        if from_mean:
+            probabilities = from_mean(outputs.values[:, 0])
+            return probabilities if proba else probabilities.argmax(axis=1)
         if proba:
             return rule.predict_proba(outputs)
         return encode_known(rule.predict(outputs), classes, "The rule's prediction")
