@@ -32,17 +32,17 @@ def sample_rows(
     Every class that has weight is in the sample, which grows to five rows a class if need be. The
     rows are spread over the `groups`, so the sample is no holdout: use `make_folds` for that.
     """
-    mass = np.ones(len(codes)) if weights is None else weights
-    totals = np.bincount(codes, mass)
-    n_classes, n_usable = int(np.count_nonzero(totals)), int(np.count_nonzero(mass))
+    row_weights = np.ones(len(codes)) if weights is None else weights
+    totals = np.bincount(codes, row_weights)
+    n_classes, n_usable = int(np.count_nonzero(totals)), int(np.count_nonzero(row_weights))
     size = max(max_rows, _MIN_ROWS_PER_CLASS * n_classes)
     if len(codes) <= size:
         return Sample(None, weights)
     if n_usable <= size:
-        return Sample(np.flatnonzero(mass), mass[mass > 0])
+        return Sample(np.flatnonzero(row_weights), row_weights[row_weights > 0])
 
     quotas = np.maximum(totals / totals.sum(), _EQUAL_PART / n_classes)
-    chances = _capped(mass * (quotas / np.where(totals, totals, 1))[codes], size)
+    chances = _capped(row_weights * (quotas / np.where(totals, totals, 1))[codes], size)
     # Equal steps through the rows, ordered by class and group, give each its due.
     shuffled = rng.permutation(len(codes))
     keys = [codes[shuffled]] if groups is None else [groups[shuffled], codes[shuffled]]
@@ -50,7 +50,7 @@ def sample_rows(
     order = order[chances[order] > 0]
     steps = np.searchsorted(chances[order].cumsum(), rng.uniform(0.01, 0.99) + np.arange(size))
     rows = np.unique(order[steps])
-    undone = mass[rows] / chances[rows] * size / n_usable
+    undone = row_weights[rows] / chances[rows] * size / n_usable
     return Sample(rows, None if np.allclose(undone, 1) else undone)
 
 
