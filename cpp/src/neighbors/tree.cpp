@@ -172,7 +172,9 @@ class TreeBuilder {
 };
 
 double walk_cycles(const TreeWork& work, Index n_rows, Index n_features) {
-  const double per_feature = 8.0 / kernels<NearestKernels>().lanes;
+  // A tree that outgrows the last cache is read at the speed of memory, whatever the vectors.
+  const bool in_memory = n_rows * n_features > (1 << 21);
+  const double per_feature = in_memory ? 4 : 8.0 / kernels<NearestKernels>().lanes;
   const double cache_factor = n_rows * n_features > (1 << 17) ? 1.6 : 1;
   return cache_factor * (work.nodes * (80 + 3 * per_feature * n_features) +
                          work.leaves * (60 + 4 * per_feature * n_features)) +
