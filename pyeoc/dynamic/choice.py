@@ -79,6 +79,9 @@ class Above(Part):
     def __call__(self, competence: Floats, region: Region) -> Mask:
         return competence > self.threshold_ + _TOLERANCE
 
+    def _check_state(self) -> None:
+        check_number("threshold_", self.threshold_, -np.inf)
+
 
 class Top(Part):
     """A fixed fraction of the members: the most competent, and of those the most diverse.

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_count, check_flag, draw_numpy_generator
 from pyeoc._classifier_mixin import ClassifierMixin
-from pyeoc._estimators import seeds_from, with_inputs_of
+from pyeoc._estimators import is_pairwise, seeds_from, with_inputs_of
 from pyeoc._features import check_target, copy_input_description
 from pyeoc._rows import as_indexable, count_rows, take_rows
 from pyeoc._saved import require, saved_as
@@ -27,7 +27,7 @@ from pyeoc.outputs import Kind, align_rows
 from pyeoc.outputs.alignment import align_members, row_ids
 from pyeoc.pools import Pool, PoolLike
 from pyeoc.preprocessing import ColumnEncoder
-from pyeoc.splitting import Dependence, find_dependence
+from pyeoc.splitting import find_dependence
 from pyeoc.splitting.groups import encode_groups
 
 # Each call of a pool has a fixed cost for each member, so its batches are larger than a region's.
@@ -178,18 +178,19 @@ class DynamicEnsembleClassifier(ClassifierMixin, BaseEstimator):
         pool = make_pool(self.pool, self.classes, seeds)
         region: Transformer | None = make_region(self.region, seeds)
         method = make_method(self.method, self.mode, seeds)
-        if not (
-            check_flag("frienemy_pruning", self.frienemy_pruning) or "features" in method.needs
-        ):
+        prunes = check_flag("frienemy_pruning", self.frienemy_pruning)
+        if not prunes and "features" not in method.needs:
             region = None
         X, y, _, groups = align_rows(X, y, None, groups)
         given = self._given_outputs(outputs, X if row_ids(X) is not None else y)
         X = as_indexable(X)
         codes, classes = check_target(y, count_rows(X), self.classes)
 
-        found = Dependence(None if groups is None else encode_groups(groups, len(codes)))
-        if pool is None or pool.learns_from_rows:
-            found = find_dependence(X, codes, groups, check=self.dependence)
+        check = self.dependence if pool is None or pool.learns_from_rows else "none"
+        found = find_dependence(X, codes, groups, check=check)
+        if found.weights is not None and is_pairwise(pool):
+            # The columns of a precomputed kernel are rows too, so none can be dropped.
+            found = find_dependence(X, codes, groups, check="none")
         groups, weights, positions = found.groups, found.weights, None
         if weights is not None:
             positions = np.flatnonzero(weights)
@@ -311,7 +312,9 @@ class DynamicEnsembleClassifier(ClassifierMixin, BaseEstimator):
         reference = self.competence_set_
         require(np.array_equal(self.classes_, reference.classes), "the classes differ")
         require(len(self.member_names_) == reference.votes.shape[1], "the members differ")
-        require((self.region_ is None) == (reference.search is None), "the region is incomplete")
+        has_region = hasattr(self.region_, "transform")
+        require(has_region == (reference.search is not None), "the region is incomplete")
+        require(hasattr(self.method_, "choice_"), "its method is not fitted")
 
     def __sklearn_tags__(self) -> Tags:
         readers = [

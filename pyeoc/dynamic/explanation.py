@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from pyeoc import _core
 from pyeoc.dynamic.competence_set import Floats, Mask, Queries
 from pyeoc.dynamic.voter import Decision, Voter
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,16 +60,15 @@ class Explanation:
         """Whether each member took part in each row's vote."""
         return self.weights > 0
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """Return a table with a line for each row and member.
 
         Returns
         -------
         frame : pandas.DataFrame
-            Indexed by "row" and "member", so that `frame.loc[i]` explains row i.
+            Indexed by "row" and "member". Rows are numbered by position from 0, whatever the
+            index of `X`, so `frame.loc[i]` explains `X.iloc[i]`.
         """
-        import pandas as pd
-
         index = pd.MultiIndex.from_product(
             [range(len(self.weights)), self.member_names], names=["row", "member"]
         )
@@ -115,13 +112,13 @@ def explain(
 
 
 def _arrays(decision: Decision) -> dict[str, NDArray[Any]]:
-    region, weights, eligible = decision.region, decision.weights, decision.eligible
+    region, weights = decision.region, decision.weights
     classes = region.reference.classes
     return {
         "predictions": classes[_core.normalize_scores(decision.scores).argmax(axis=1)],
         "votes": classes[region.votes],
         "local_accuracy": np.broadcast_to(region.mean(region.hits), weights.shape),
         "competence": decision.competence,
-        "pruned": np.zeros(weights.shape, bool) if eligible is None else ~eligible,
+        "pruned": np.broadcast_to(~decision.eligible, weights.shape),
         "weights": weights / weights.sum(axis=1, keepdims=True),
     }

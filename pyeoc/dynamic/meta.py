@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from pyeoc import _core
 from pyeoc._checks import check_count, check_number
-from pyeoc._saved import saved_as
+from pyeoc._saved import require, saved_as
 from pyeoc.dynamic.competence_set import CompetenceSet, Floats, Mask
 from pyeoc.dynamic.parts import EVERYTHING, Part
 from pyeoc.dynamic.region import Region, batches, count_true, vote_totals
@@ -102,6 +102,12 @@ class MetaClassifier(Part):
         if self.estimator_ is not None:
             return self.estimator_.predict_proba(_as_table(levels))[:, 1].reshape(len(levels), -1)
         return expit(np.einsum("f,qfm->qm", self.coef_, levels) + self.intercept_)
+
+    def _check_state(self) -> None:
+        require(self.coef_.shape == (self._n_features,), "its coefficients are miscounted")
+        require(not np.isnan(self.intercept_), "its intercept is not a number")
+        model = self.estimator_
+        require(model is None or hasattr(model, "predict_proba"), "its estimator is unusable")
 
     @property
     def _n_features(self) -> int:

@@ -7,13 +7,13 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, clone
 
 from pyeoc._checks import check_choice
-from pyeoc._saved import saved_as
+from pyeoc._saved import require, saved_as
 from pyeoc.dynamic.choice import Above, Best, Top
 from pyeoc.dynamic.competence import ImbalanceWeighted, LocalAccuracy, SimilarBehavior, Streak
-from pyeoc.dynamic.competence_set import CompetenceSet, Floats, Mask, Queries
+from pyeoc.dynamic.competence_set import CompetenceSet, Floats, Mask
 from pyeoc.dynamic.finders import Clusters, NearestProfiles, NearestRows
 from pyeoc.dynamic.meta import MetaClassifier
-from pyeoc.dynamic.parts import EVERYTHING, Choice, Competence, Need, RegionFinder, Regions
+from pyeoc.dynamic.parts import EVERYTHING, Choice, Competence, Need, RegionFinder
 from pyeoc.dynamic.potential import Potential
 from pyeoc.dynamic.region import Region
 
@@ -93,28 +93,25 @@ class Method(BaseEstimator):
         self.competence_, self.choice_, self.region_ = parts
         return self
 
-    def regions(self, reference: CompetenceSet, queries: Queries) -> Regions:
-        """Yield positions among the queries, with their region."""
-        return self.region_(reference, queries)
-
-    def judge(self, region: Region, eligible: Mask | None) -> tuple[Floats, Floats]:
+    def judge(self, region: Region, eligible: Mask) -> tuple[Floats, Floats]:
         """Return each member's competence and voting weight, which is 0 unless it is eligible."""
         shape = region.votes.shape
         competence = _per_member("competence", self.competence_(region), np.float64, shape)
         if not np.isfinite(competence).all():
             raise ValueError("The method's competence returned NaN or infinity.")
-        if eligible is None:
-            ranked, eligible = competence, np.ones((1, shape[1]), bool)
-        else:
-            ranked = np.where(eligible, competence, -np.inf)
         chosen = eligible
         if self.mode != "weighting":
+            ranked = competence if eligible.all() else np.where(eligible, competence, -np.inf)
             picked = _per_member("choice", self.choice_(ranked, region), np.bool_, shape)
             chosen = _or_else(picked & eligible, eligible)
         weights = chosen.astype(np.float64)
         if self.mode != "selection":
             weights = _or_else(np.maximum(competence, 0) * weights, weights)
         return np.broadcast_to(competence, shape), np.broadcast_to(weights, shape)
+
+    def _check_state(self) -> None:
+        parts = (*self._parts(), self.competence_, self.choice_, self.region_)
+        require(all(map(callable, parts)), "a part is missing")
 
     def _parts(self) -> tuple[Competence, Choice, RegionFinder]:
         check_choice("mode", self.mode, MODES)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import betainc, entr
 
@@ -159,11 +160,7 @@ def _rate(
 
 def _rate_votes(source: Source, votes: Codes, target: Codes, n_classes: int) -> Floats:
     """Rates each distinct pair of a vote and a true class once."""
-    pairs = votes.astype(np.intp) * n_classes + target
-    if n_classes**2 <= len(pairs):
-        distinct = np.arange(n_classes**2)
-    else:
-        distinct, pairs = np.unique(pairs, return_inverse=True)
+    pairs, distinct = pd.factorize(votes.astype(np.intp) * n_classes + target)
     voted, true = np.divmod(distinct, n_classes)
     rated = _rate(source, lambda part: voted[part, None] == np.arange(n_classes), true, n_classes)
     return rated[pairs]

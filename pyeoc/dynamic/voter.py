@@ -15,11 +15,11 @@ from pyeoc.dynamic.region import Region, vote_totals
 
 @dataclass(frozen=True)
 class Decision:
-    """The outcome for the queries at `rows`. `eligible` is None if no member was pruned."""
+    """The outcome for the queries at `rows`. Members that were not pruned are `eligible`."""
 
     rows: slice | NDArray[np.intp]
     region: Region
-    eligible: Mask | None
+    eligible: Mask
     competence: Floats
     weights: Floats
     scores: Floats
@@ -33,8 +33,8 @@ class Voter:
     prune: bool
 
     def decide(self, queries: Queries) -> Iterator[Decision]:
-        for rows, region in self.method.regions(self.reference, queries):
-            eligible = _eligible(region) if self.prune else None
+        for rows, region in self.method.region_(self.reference, queries):
+            eligible = self._eligible(region)
             competence, weights = self.method.judge(region, eligible)
             if self._averages(queries):
                 scores = np.einsum("qm,qmc->qc", weights, region.probabilities)
@@ -55,10 +55,11 @@ class Voter:
     def _averages(self, queries: Queries) -> bool:
         return self.soft and queries.outputs.kind == "probabilities"
 
-
-def _eligible(region: Region) -> Mask:
-    """Pruning looks at the nearest rows in the features, wherever the method's own region lies."""
-    eligible = np.empty(region.votes.shape, bool)
-    for which, nearest in NearestRows()(region.reference, region.queries):
-        eligible[which] = frienemy_pruning(nearest)
-    return eligible
+    def _eligible(self, region: Region) -> Mask:
+        """Pruning reads the nearest rows in the features, wherever the method's region lies."""
+        if not self.prune:
+            return np.ones((1, region.votes.shape[1]), bool)
+        eligible = np.empty(region.votes.shape, bool)
+        for which, nearest in NearestRows()(self.reference, region.queries):
+            eligible[which] = frienemy_pruning(nearest)
+        return eligible

@@ -6,6 +6,7 @@ import numpy as np
 
 from pyeoc.ecoc.budget import Budget
 from pyeoc.ecoc.checks import Code, n_dichotomies
+from pyeoc.ecoc.columns import as_finite
 from pyeoc.ecoc.loss_decoder import LossDecoder
 from pyeoc.ecoc.race import Candidate, Race, best_of, compare
 from pyeoc.ecoc.random_codes import sparse_random_code
@@ -44,37 +45,39 @@ def choose_code(race: Race, designed: Code, budget: Budget, max_columns: int) ->
         return choose_decoder(race, "designed", designed)
     singles, name, rival = one_per_class_code(n_classes), "designed", designed
     if n_classes == 3:
-        # Their designed code is one-per-class itself.
+        # The designed code of three classes is one-per-class itself.
         name, rival = "mixed", mixed_code(3, max_columns - 3)
     decoders = race.fixed[:1] or ["likelihood"]
     tried = race.enter(name, rival, decoders, first)
     tried += race.enter("one_per_class", singles, decoders, first)
     if len(tried) < 2:
         return race.settle("designed", designed)
+    # These are the columns that one-per-class lacks.
     others = rival[:, np.abs(rival.sum(axis=0)) < n_classes - 2]
     budget.left -= (n_classes + others.shape[1]) * budget.fold_fits(first)
-    if compare(tried).winner() == 0 and _err_independently(race, others, singles):
+    rival_holds = others.size > 0 and compare(tried).winner(incumbent=0) == 0
+    if rival_holds and _err_independently(race, others, singles):
         return _lengthen(race, name, rival, budget, max_columns)
     return _simplify(race, singles, budget, max_columns)
 
 
 def _err_independently(race: Race, others: Code, singles: Code) -> bool:
-    """Whether most of these columns' errors are no linear function of one-per-class's outputs.
+    """Whether one-per-class's outputs explain little of these columns' variance within classes.
 
     The columns of a linear model are nearly linear in each other, so more of them add nothing.
     """
-    if others.size == 0:
-        return False
     own, known = (race.columns.hold_out(c, race.splits.first, "margin") for c in (others, singles))
-    indicators, variances = singles[own.target] > 0, []
-    for regressors in indicators, np.c_[indicators, known.outputs.T]:
-        coefficients, _, rank, _ = np.linalg.lstsq(regressors, own.outputs.T, rcond=None)
-        if rank == len(regressors):
+    outputs, indicators = as_finite(own.outputs).T, singles[own.target] > 0
+    variances = []
+    for regressors in indicators, np.c_[indicators, as_finite(known.outputs).T]:
+        coefficients, _, rank, _ = np.linalg.lstsq(regressors, outputs, rcond=None)
+        if rank == len(outputs):
             # There are too few rows to tell.
             return True
-        residuals = own.outputs.T - regressors @ coefficients
-        variances.append(np.sum(residuals**2) / (len(regressors) - rank))
-    return bool(variances[1] + 1e-12 > _MIN_INDEPENDENCE * variances[0])
+        variances.append(np.sum((outputs - regressors @ coefficients) ** 2) / (len(outputs) - rank))
+    within_classes, unexplained = variances
+    # Columns that never err have no variance, and pass.
+    return bool(unexplained + 1e-12 > _MIN_INDEPENDENCE * within_classes)
 
 
 def _lengthen(race: Race, name: str, code: Code, budget: Budget, max_columns: int) -> Candidate:

@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cho_factor, cho_solve
 from sklearn.base import BaseEstimator
+from sklearn.utils import gen_batches
 
 from pyeoc._saved import require, saved_as
 from pyeoc.ecoc.columns import ColumnOutputs, as_finite
 from pyeoc.ecoc.holdout import HeldOut
 from pyeoc.ecoc.loss_decoder import LossDecoder
 from pyeoc.ecoc.standard import one_per_class_code
+from pyeoc.outputs import Codes
 from pyeoc.splitting.folds import deal_groups
 
 Floats = NDArray[np.float64]
@@ -27,6 +29,7 @@ _NOISE_VARIANCE = 0.5
 # Squashed outputs are about 1 in size. A column that varies less than this is nearly constant.
 _MIN_SPREAD = 1e-3
 _FOLDS = 4
+_ROWS_PER_BATCH = 256
 
 
 class KernelDecoder(BaseEstimator):
@@ -74,26 +77,32 @@ class KernelDecoder(BaseEstimator):
         self.softmax_ = LossDecoder(one_per_class_code(self.n_classes), "squared")
         return self.softmax_.fit_predict_proba(replace(held, outputs=scores))
 
-    def predict(self, outputs: ColumnOutputs) -> NDArray[np.intp]:
-        return self.predict_proba(outputs).argmax(axis=1)
+    def predict(self, outputs: ColumnOutputs) -> Codes:
+        return self.softmax_.predict(self._scores(outputs))
 
     def predict_proba(self, outputs: ColumnOutputs) -> Floats:
-        return self.softmax_.predict_proba(self.coef_.T @ self._features(outputs).T)
+        return self.softmax_.predict_proba(self._scores(outputs))
+
+    def _scores(self, outputs: ColumnOutputs) -> ColumnOutputs:
+        parts = gen_batches(outputs.shape[1], _ROWS_PER_BATCH)
+        return np.hstack([self.coef_.T @ self._features(outputs[:, part]).T for part in parts])
 
     def _place_centers(self, outputs: ColumnOutputs) -> None:
+        """Draw the centres, and partly whiten the outputs by their principal axes."""
         sizes = np.abs(as_finite(outputs)).mean(axis=1)
         self.sizes_ = np.where(sizes > 0, sizes, 1)
         rows = self._squashed(outputs)
+        count = min(_CENTERS_PER_CLASS * self.n_classes, _MAX_CENTERS, (len(rows) + 1) // 2)
+        centers = rows[np.random.default_rng(0).choice(len(rows), count, replace=False)]
         spreads = np.maximum(rows.std(axis=0), _MIN_SPREAD)
-        standard = (rows - rows.mean(axis=0)) / spreads
-        variances, axes = np.linalg.eigh(standard.T @ standard / len(rows))
+        standard = (centers - rows.mean(axis=0)) / spreads
+        _, lengths, axes = np.linalg.svd(standard, full_matrices=False)
+        variances = lengths**2 / count
         scales = 1 / np.sqrt(variances + _NOISE_VARIANCE)
         # Two typical rows are then 1 apart, which is the kernel's width.
         distance = np.sqrt(max(2 * variances @ scales**2, 1))
-        self.projection_ = axes / spreads[:, None] * scales / distance
-        count = min(_CENTERS_PER_CLASS * self.n_classes, _MAX_CENTERS, (len(rows) + 1) // 2)
-        chosen = np.random.default_rng(0).choice(len(rows), count, replace=False)
-        self.centers_ = rows[chosen] @ self.projection_
+        self.projection_ = (axes / spreads).T * scales / distance
+        self.centers_ = centers @ self.projection_
 
     def _squashed(self, outputs: ColumnOutputs) -> Floats:
         return np.arcsinh(as_finite(outputs).T / self.sizes_)

@@ -15,6 +15,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
 import pyeoc
 from pyeoc.dynamic import METHODS, DynamicEnsembleClassifier, get_method
@@ -127,6 +128,10 @@ def test_interpolated_rows_are_not_neighbours():
     model = small().fit(np.vstack([made, X]), np.r_[np.ones(260, int), y])
     assert [rows[0] for rows in model.explain(X[:5]).neighbors] == list(range(260, 265))
     assert len(model.competence_set_.target) < 400
+
+    rows, pool = np.vstack([made, X]), EstimatorPool([SVC(kernel="precomputed")])
+    model = DynamicEnsembleClassifier(pool, "knop").fit(rows @ rows.T, np.r_[np.ones(260, int), y])
+    assert model.predict(X @ rows.T).shape == y.shape
 
 
 @pytest.mark.parametrize("method", ["knora_e", "knop", "meta_des", "rrc"])

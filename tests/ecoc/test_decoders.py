@@ -99,3 +99,10 @@ def test_the_kernel_decoder_follows_the_weights():
     outputs, target = np.ones((2, 300)), np.arange(300) % 3
     decoder = KernelDecoder(3).fit(held_out(outputs, target, np.where(target == 1, 3.0, 1.0)))
     np.testing.assert_allclose(decoder.predict_proba(outputs[:, :1]), [[0.2, 0.6, 0.2]], atol=0.06)
+
+
+def test_the_kernel_decoder_takes_far_more_columns_than_rows():
+    outputs, target = noisy_outputs(ecoc.exhaustive_code(15), 120)
+    decoder = KernelDecoder(15).fit(held_out(outputs, target))
+    assert decoder.projection_.shape == (2**14 - 1, 60)
+    assert np.mean(decoder.predict(outputs) == target) > 0.9
