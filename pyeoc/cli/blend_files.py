@@ -53,9 +53,8 @@ def load_truth(arguments: Namespace, path: str) -> Truth:
     if (codes < 0).any():
         raise ValueError(f"--classes lacks {show_labels(np.unique(y[codes < 0]))}.")
     groups = pd.factorize(keys.iloc[:, -1])[0] if arguments.groups else None
-    return Truth(
-        rows, target, id_column if rows.ids is None else rows.ids.name, classes, codes, groups
-    )
+    id_column = id_column if rows.ids is None else rows.ids.name
+    return Truth(rows, target, id_column, classes, codes, groups)
 
 
 def load_out_of_fold(arguments: Namespace, files: dict[str, str], truth: Truth) -> Probabilities:
@@ -107,8 +106,8 @@ def _read_model(arguments: Namespace, path: str, truth: Truth) -> tuple[Rows, ND
 def _check_plausible(proba: NDArray[np.float64], truth: Truth) -> None:
     if (proba[np.arange(len(proba)), truth.codes] == 1).all():
         raise ValueError(
-            "Its predictions are the true labels themselves. If it is no model's file, pass it to "
-            "--truth; if it is, it needs out-of-fold predictions."
+            "Its predictions are the true labels themselves. If it is not a model's file, pass it "
+            "to --truth; if it is, it needs out-of-fold predictions."
         )
     if len(truth.classes) > 2 or np.bincount(truth.codes, minlength=2).min() < _MIN_ROWS_OF_A_CLASS:
         return

@@ -27,13 +27,11 @@ def run(arguments: Namespace) -> None:
         read = f"Read {arguments.file}: {counted(len(lines), 'row')}."
         output.tell(" ".join([read, *table.notes]))
         proba = model.predict_proba(X) if arguments.proba or target else None
-        answers = pd.DataFrame(
-            {"prediction": _predict(model, X, proba)}, table.frame.index, dtype=object
-        )
+        labels = _predict(model, X, proba)
+    answers = pd.DataFrame({"prediction": labels}, table.frame.index, dtype=object)
     if arguments.proba:
-        answers = answers.join(
-            pd.DataFrame(proba, answers.index, [f"p_{c}" for c in model.classes_])
-        )
+        names = [f"p_{label}" for label in model.classes_]
+        answers = answers.join(pd.DataFrame(proba, answers.index, names))
     output.emit_table(copied, answers.reindex(lines), arguments.output)
     if truth is not None:
         output.tell(_scores(truth, answers["prediction"], proba, model.classes_))

@@ -49,7 +49,7 @@ class NumberEncoding:
     Parameters
     ----------
     decimal : {".", ","}, default="."
-        The decimal mark. The other one, a space or an apostrophe may part thousands.
+        The decimal mark. The other one, a space or an apostrophe may separate thousands.
     unit : str, default=""
         The currency or unit that may stand beside a number, and is ignored. Times of day and
         durations have the unit "day".

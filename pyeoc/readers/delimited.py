@@ -8,13 +8,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from pyeoc.preprocessing.numeric import are_padded_codes
 from pyeoc.readers.layout import Layout, find_layout
+from pyeoc.readers.lines import Lines
 from pyeoc.readers.number_marks import respell_numbers
-from pyeoc.readers.records import check_width
 from pyeoc.readers.table import (
     Dialect,
     Table,
@@ -35,8 +34,8 @@ def read_delimited(content: bytes, dialect: Dialect) -> Table:
     content = dialect.as_utf8(content)
     layout = find_layout(content, dialect)
     content = content.rstrip(b"\r\n") if layout.width == 1 else content
-    starts = _line_starts(content, layout)
-    require_room(len(starts), layout.width)
+    lines = Lines(content, layout)
+    require_room(len(lines.numbers), layout.width)
     try:
         frame = _parse(
             content,
@@ -47,12 +46,12 @@ def read_delimited(content: bytes, dialect: Dialect) -> Table:
             skipinitialspace=True,
         )
     except pd.errors.ParserError as error:
-        last = max(_check_rows(content, layout)[0], default=1)
+        last = max(lines.check_all()[0], default=1)
         if "EOF inside string" in str(error):
             raise ValueError(f"A quote on line {last} is never closed.") from None
         raise ValueError(f"{str(error).split('C error:')[-1].strip()}.") from None
     table = Table(frame, "line", named=layout.named, missing_marks=dialect.missing_marks)
-    _number_rows(table, content, layout, starts)
+    lines.number_rows(table)
     table.reread = partial(_reread, content, layout, frame.index)
     for name in text_columns(frame):
         frame[name] = trimmed(frame[name], dialect.missing_marks)
@@ -84,18 +83,6 @@ def parse_rows(rows: io.BytesIO, names: list[str], **options: Any) -> pd.DataFra
     return pd.read_csv(rows, low_memory=False, **options)
 
 
-def _line_starts(content: bytes, layout: Layout) -> pd.Series:
-    """Where each line below the header starts, by its number. Blank ones are left out.
-
-    In a single column, though, a blank line is a row whose one cell is empty.
-    """
-    text = np.frombuffer(content, np.uint8)
-    starts = np.append(0, 1 + np.flatnonzero(text[:-1] == ord("\n")))
-    is_row = ~np.isin(text[starts], [*b"\r\n"]) | (layout.width == 1)
-    is_row[: layout.n_lines_before_data] = False
-    return pd.Series(starts[is_row], 1 + np.flatnonzero(is_row))
-
-
 def _parse(content: bytes, layout: Layout, **options: Any) -> pd.DataFrame:
     rows = io.BytesIO(content)
     for _ in range(layout.n_lines_before_data):
@@ -106,6 +93,7 @@ def _parse(content: bytes, layout: Layout, **options: Any) -> pd.DataFrame:
         sep=r"\s+" if layout.syntax.delimiter == " " else layout.syntax.delimiter,
         quoting=csv.QUOTE_MINIMAL if layout.syntax.quoted else csv.QUOTE_NONE,
         decimal=layout.marks.decimal,
+        # In a single column, a blank line is a row whose one cell is empty.
         skip_blank_lines=layout.width > 1,
         **options,
     )
@@ -119,51 +107,6 @@ def _reread(content: bytes, layout: Layout, lines: pd.Index, wanted: list[str]) 
         content, layout, usecols=wanted, dtype=str, na_filter=False, skipinitialspace=bool(padded)
     )
     return cells.set_axis(lines)
-
-
-def _number_rows(table: Table, content: bytes, layout: Layout, starts: pd.Series) -> None:
-    """Index the rows by their lines, and make sure that none was cut short or swallowed."""
-    frame = table.frame
-    if isinstance(frame.index, pd.RangeIndex) and len(starts) == len(frame):
-        frame.index = starts.index
-        # pandas fills a short row with gaps, so those that end in one are suspect.
-        _check_widths(content, layout, starts, frame.iloc[:, -1].isna())
-        return
-    lines, wrapped = _check_rows(content, layout)
-    if layout.width > 1 and len(lines) != len(frame):
-        raise ValueError("The file's quotes can be read in more than one way; check them.")
-    frame.index = pd.Index(lines) if len(lines) == len(frame) else starts.index[: len(frame)]
-    if wrapped:
-        where = f"{counted(len(wrapped), 'row')} (the first: line {wrapped[0]})"
-        table.notes.append(f"Found a quoted line break in {where}.")
-
-
-def _check_widths(content: bytes, layout: Layout, starts: pd.Series, suspect: pd.Series) -> None:
-    """Refuse a short row among the suspects, each of which fills one line."""
-    if layout.width == 1 or not suspect.any():
-        return
-    delimiter, first = layout.syntax.delimiter.encode(), starts.iloc[0]
-    is_countable = delimiter != b" " and content.find(b'"', first) < 0
-    if is_countable and content.count(delimiter, first) == (layout.width - 1) * len(starts):
-        return
-    ends = starts.shift(-1, fill_value=len(content))
-    spans = zip(starts[suspect], ends[suspect], strict=True)
-    records = layout.syntax.records([content[a:b].decode().rstrip("\r\n") for a, b in spans])
-    for number, record in zip(starts.index[suspect], records, strict=True):
-        check_width(record._replace(line=number), layout.width)
-
-
-def _check_rows(content: bytes, layout: Layout) -> tuple[list[int], list[int]]:
-    """The first line of each row, and of each that spans several. A malformed row is refused."""
-    source = [line.decode() for line in io.BytesIO(content)]
-    lines, wrapped = [], []
-    for record in layout.syntax.records(source, layout.n_lines_before_data):
-        if record.last_line > record.line:
-            layout.syntax.check_quotes(source, record)
-            wrapped.append(record.line)
-        check_width(record, layout.width)
-        lines.append(record.line)
-    return lines, wrapped
 
 
 def _restore_codes(table: Table, layout: Layout) -> None:

@@ -17,7 +17,7 @@ _WHOLE = re.compile(r"[-+]?((0|[1-9][0-9]{0,17})(\.0*)?|[0-9]\.[0-9]+[eE][-+](0[
 _MAX_MISSPELT_ROWS = 2
 
 
-def whole_number(text: str) -> int | None:
+def _whole_number(text: str) -> int | None:
     return int(Decimal(text)) if _WHOLE.fullmatch(text) and Decimal(text) % 1 == 0 else None
 
 
@@ -25,7 +25,7 @@ def _plain_labels(column: pd.Series) -> pd.Series:
     """A complete column as integers, if all of its labels are whole numbers."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes, texts = column.array.codes, column.array.categories.tolist()
-        numbers = [whole_number(str(text)) for text in texts]
+        numbers = [_whole_number(str(text)) for text in texts]
         is_whole = np.array([number is not None for number in numbers])
         if is_whole.any() and is_whole[codes].all():
             values = np.array([number or 0 for number in numbers], np.int64)[codes]
@@ -36,7 +36,7 @@ def _plain_labels(column: pd.Series) -> pd.Series:
 
 
 def label_cells(table: Table, name: str) -> pd.Series:
-    """A column of labels, with its gaps. Only a format that has types can hold other than text."""
+    """A column of labels, with its gaps. They are text, unless the format stores them as numbers."""
     column = table.frame[name]
     is_typed = column.dtype.kind in "biuf" and table.is_typed
     is_fraction = column.dtype.kind == "f" and (column.dropna() % 1 != 0).any()
@@ -98,7 +98,7 @@ def as_votes(table: Table, frame: pd.DataFrame, as_text: bool) -> pd.DataFrame:
 
 
 def check_votes(table: Table, votes: pd.DataFrame, y: pd.Series) -> None:
-    """Refuse a column that is no member and a misspelt vote; note other votes outside `y`."""
+    """Refuse a misspelt vote, and a column that is not a member's. Note other votes outside `y`."""
     if any(map(is_float_dtype, votes.dtypes)):
         return
     classes = y.unique().tolist()
@@ -121,13 +121,12 @@ def check_votes(table: Table, votes: pd.DataFrame, y: pd.Series) -> None:
             strange.append(vote)
     if strange:
         found = counted(votes.isin(strange).to_numpy().sum(), "vote")
-        table.notes.append(
-            f"{found} for labels outside the target: {show_labels(sorted(strange))}."
-        )
+        labels = show_labels(sorted(strange))
+        table.notes.append(f"{found} for labels outside the target: {labels}.")
 
 
 def as_classes(cells: pd.Series, classes: Any) -> pd.Series:
-    """Each cell as the class that it spells, whatever the other cells hold; else as it is."""
+    """Each cell as the class that it spells, if any, whatever the other cells hold."""
     if cells.dtype == "category" and cells.isin(classes).all():
         return cells
     known = {_meaning(label): label for label in classes.tolist()}
@@ -143,5 +142,5 @@ def _meaning(label: Any) -> Any:
     text = str(label)
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
-    number = whole_number(text)
+    number = _whole_number(text)
     return text if number is None else number

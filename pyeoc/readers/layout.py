@@ -25,8 +25,11 @@ _UNIT = re.compile(r"[^\d#]+\d?\W?")
 
 @dataclass(frozen=True)
 class Layout:
-    """`verbatim` columns would lose their spelling if parsed. `n_digits` is for the other columns
-    whose first cells are whole numbers of one length, as codes are."""
+    """How a delimited file is laid out.
+
+    The `verbatim` columns hold cells such as 007 or TRUE, whose spelling pandas would lose.
+    `n_digits` gives the length of each column's whole numbers, where the sample has only one.
+    """
 
     syntax: Syntax
     marks: NumberMarks
@@ -44,20 +47,7 @@ class Layout:
 
 def find_layout(content: bytes, dialect: Dialect) -> Layout:
     """The layout of UTF-8 `content`."""
-    delimiters = [dialect.delimiter] if dialect.delimiter else _DELIMITERS
-    lines, is_whole = _first_lines(content, dialect.skip_lines)
-    sample = "".join(lines[dialect.skip_lines :]).encode()
-    readings = {
-        mark: _records(lines, is_whole, find_syntax(sample, mark), dialect.skip_lines)
-        for mark in delimiters
-        if mark == delimiters[0] or mark.encode() in sample
-    }
-    delimiter = max(readings, key=lambda mark: _plausibility(readings[mark], mark))
-    records = readings[delimiter]
-    if not any(record.n_filled for record in records):
-        raise ValueError("The file is empty.")
-    if dialect.delimiter is None and not _plausibility(records, delimiter)[0]:
-        delimiter, records = _DELIMITERS[0], readings[_DELIMITERS[0]]
+    delimiter, records = _sample_records(content, dialect)
     width = _usual_width(records)
     titles = [] if dialect.header is False else _titles(records, width)
     records = records[len(titles) :]
@@ -86,12 +76,25 @@ def find_layout(content: bytes, dialect: Dialect) -> Layout:
     )
 
 
-def _first_lines(content: bytes, n_skipped: int) -> tuple[list[str], bool]:
-    """The skipped lines and some more, and whether they are all that there is."""
-    stream, n_wanted = io.BytesIO(content), n_skipped + _MAX_LINES
-    lines = [*islice(stream, n_skipped + _MIN_LINES), *stream.readlines(_ENOUGH_BYTES)]
-    is_whole = len(lines) <= n_wanted and not stream.read(1)
-    return [line.decode() for line in lines[:n_wanted]], is_whole
+def _sample_records(content: bytes, dialect: Dialect) -> tuple[str, list[Record]]:
+    """The likeliest delimiter, and the first records as it splits them."""
+    stream, n_skipped = io.BytesIO(content), dialect.skip_lines
+    read = [*islice(stream, n_skipped + _MIN_LINES), *stream.readlines(_ENOUGH_BYTES)]
+    lines = [line.decode() for line in read[: n_skipped + _MAX_LINES]]
+    is_whole = len(lines) == len(read) and not stream.read(1)
+    sample = "".join(lines[n_skipped:]).encode()
+    delimiters = [dialect.delimiter] if dialect.delimiter else _DELIMITERS
+    readings = {
+        mark: _records(lines, is_whole, find_syntax(sample, mark), n_skipped)
+        for mark in delimiters
+        if mark == delimiters[0] or mark.encode() in sample
+    }
+    best = max(readings, key=lambda mark: _plausibility(readings[mark], mark))
+    if not any(record.n_filled for record in readings[best]):
+        raise ValueError("The file is empty.")
+    has_columns = _plausibility(readings[best], best)[0]
+    delimiter = best if has_columns else delimiters[0]
+    return delimiter, readings[delimiter]
 
 
 def _records(lines: list[str], is_whole: bool, syntax: Syntax, n_skipped: int) -> list[Record]:
@@ -109,7 +112,11 @@ def _usual_width(records: list[Record]) -> int:
 
 
 def _plausibility(records: list[Record], delimiter: str) -> tuple[bool, bool, bool, float, float]:
-    """Sorts the right delimiter last: it gives rows of equal width, clean cells and numbers."""
+    """A key that is greatest for the right delimiter.
+
+    In order of importance: it gives several columns; most rows have one width; it is not a space;
+    more rows have that width; more cells are numbers, and fewer are cut inside quotes.
+    """
     width = _usual_width(records)
     regular = sum(len(record.cells) == width for record in records) / max(len(records), 1)
     cells = [cell for record in records[-_MIN_LINES:] for cell in record.cells[:_MAX_CELLS]]
@@ -118,12 +125,12 @@ def _plausibility(records: list[Record], delimiter: str) -> tuple[bool, bool, bo
     numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) / len(cells)
     split_quotes = sum(cell.count('"') % 2 for cell in cells) / len(cells)
     # A single column of phrases has spaces too.
-    parts_cells = delimiter != " " or numbers > 0 or regular == 1
-    return parts_cells, regular >= 0.5, delimiter != " ", regular, numbers - split_quotes
+    has_columns = delimiter != " " or numbers > 0 or regular == 1
+    return has_columns, regular >= 0.5, delimiter != " ", regular, numbers - split_quotes
 
 
 def _titles(records: list[Record], width: int) -> list[Record]:
-    """The leading lines that fill too few cells to be the header."""
+    """The leading lines that fill too few cells to be the header, which may leave one unnamed."""
     needed = min(width, max(record.n_filled for record in records))
     needed = max(min(needed, 2), needed - 1)
     return list(takewhile(lambda record: record.n_filled < needed, records))
@@ -164,6 +171,7 @@ def _check_header(
 
 
 def _is_header(first: Record, body: Sequence[Column], missing_marks: Sequence[str]) -> bool:
+    """Whether the first row differs in kind from the columns below it."""
     beneath = body[max(0, len(body) - len(first.cells)) :]
     columns = [
         (cell, below) for cell, below in zip_longest(first.cells, beneath, fillvalue=()) if cell

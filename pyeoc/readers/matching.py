@@ -14,6 +14,7 @@ from pyeoc._errors import ParameterError
 from pyeoc.outputs.labels import show_labels
 from pyeoc.preprocessing import CategoryEncoding, ColumnEncoder, NumberEncoding
 from pyeoc.preprocessing.categories import unseen_levels
+from pyeoc.preprocessing.survey import Encoding
 from pyeoc.preprocessing.tables import as_table
 from pyeoc.readers.columns import as_numbers, check_finite
 from pyeoc.readers.labels import as_classes, label_cells
@@ -34,14 +35,12 @@ def model_inputs(table: Table, model: Any, aside: Collection[str | None] = ()) -
     They are matched by name; where either side has no names, by position among those not `aside`.
     If the model takes no gaps, rows without any value are taken out of `table`.
     """
-    fitted_names = getattr(model, "feature_names_in_", None)
-    if fitted_names is None and not hasattr(model, "n_features_in_"):
+    if has_names := hasattr(model, "feature_names_in_"):
+        names = list(model.feature_names_in_)
+    elif hasattr(model, "n_features_in_"):
+        names = [positional_name(i + 1) for i in range(model.n_features_in_ * table.depth)]
+    else:
         raise ValueError("The model does not say which columns it was fitted on.")
-    names = (
-        [positional_name(i + 1) for i in range(model.n_features_in_ * table.depth)]
-        if fitted_names is None
-        else list(fitted_names)
-    )
     if (encoder := _column_encoder(model)) is None:
         X = _unencoded(table, _sources(table, names, aside), model)
     else:
@@ -49,9 +48,7 @@ def model_inputs(table: Table, model: Any, aside: Collection[str | None] = ()) -
         X = _for_encoder(table, _sources(table, names, aside, unused), encoder)
     if table.depth > 1:
         return X.to_numpy().reshape(len(X), -1, table.depth)
-    return (
-        X.to_numpy() if fitted_names is None else X.set_axis(names, axis=1).reset_index(drop=True)
-    )
+    return X.set_axis(names, axis=1).reset_index(drop=True) if has_names else X.to_numpy()
 
 
 def true_labels(table: Table, column: str, classes: NDArray[Any]) -> pd.Series:
@@ -85,9 +82,8 @@ def _sources(
         table.notes.append("Matched the columns by position.")
         return available
     else:
-        lacking = [
-            n for n, found in zip(optional, table.match_all(optional), strict=True) if not found
-        ]
+        matches = zip(optional, table.match_all(optional), strict=True)
+        lacking = [name for name, match in matches if match is None]
         table.frame = table.frame.reindex(columns=[*table.frame.columns, *lacking])
     sources = table.match_all(names)
     if absent := [name for name, source in zip(names, sources, strict=True) if source is None]:
@@ -101,9 +97,7 @@ def _sources(
     used = set(sources)
     if len(used) < len(sources):
         shared = next(source for source in sources if sources.count(source) > 1)
-        raise ValueError(
-            f"{shared!r} matches several of the model's columns; use their exact names."
-        )
+        raise ValueError(f"{shared!r} matches several of the model's columns; name it exactly.")
     if unused := [name for name in available if name not in used]:
         table.notes.append(f"Not used by the model: {show_labels(unused)}.")
     return [source for source in sources if source is not None]
@@ -131,9 +125,7 @@ def _refuse_gaps(table: Table, sources: list[str]) -> None:
     filled = table.frame.notna().any(axis=1)
     if filled.any() and not filled.all():
         table.frame = table.frame[filled]
-        table.notes.append(
-            f"No prediction for {counted((~filled).sum(), 'row')} without any value."
-        )
+        table.notes.append(f"No prediction for {counted((~filled).sum(), 'empty row')}.")
     if (gaps := table.frame[sources].isna()).any(axis=None):
         raise ParameterError(
             f"A value is missing ({table.first_flag(gaps)}), and this model takes no gaps.",
@@ -142,33 +134,31 @@ def _refuse_gaps(table: Table, sources: list[str]) -> None:
 
 
 def _for_encoder(table: Table, sources: list[str], encoder: ColumnEncoder) -> pd.DataFrame:
-    """The columns, with text wherever the file's other rows could have made pandas parse it."""
     frame = table.frame[sources].copy(deep=False)
-    encodings = {sources[position]: encoding for position, encoding in encoder.encodings_.items()}
-    categories = {name: e for name, e in encodings.items() if isinstance(e, CategoryEncoding)}
     if not table.is_typed:
-        unsure = [name for name, e in categories.items() if _may_lose_levels(table, name, e.levels)]
-        # The encoder reads these columns' decimal commas itself.
-        commas = [
-            n for n, e in encodings.items() if isinstance(e, NumberEncoding) and e.decimal == ","
-        ]
-        written = table.as_written([*unsure, *commas])
-        for name in unsure:
-            frame[name] = map_texts(
-                written[name], partial(_level, table, {*categories[name].levels})
-            )
-        for name in commas:
-            frame[name] = trimmed(written[name], table.missing_marks)
+        _restore_text(table, frame, {sources[i]: e for i, e in encoder.encodings_.items()})
     cells = as_table(frame)
-    for position, encoding in encoder.encodings_.items():
-        if isinstance(encoding, CategoryEncoding) and (
-            new := unseen_levels(encoding, cells.column(position))
-        ):
-            table.notes.append(f"New in {sources[position]!r}: {show_labels(new)}.")
+    for i, encoding in encoder.encodings_.items():
+        new = isinstance(encoding, CategoryEncoding) and unseen_levels(encoding, cells.column(i))
+        if new:
+            table.notes.append(f"New in {sources[i]!r}: {show_labels(new)}.")
     return frame
 
 
-def _may_lose_levels(table: Table, name: str, levels: list[str]) -> bool:
+def _restore_text(table: Table, frame: pd.DataFrame, encodings: dict[str, Encoding]) -> None:
+    """Put back the written cells, where parsing or tidying them could hide what the model knows."""
+    levels = {n: set(e.levels) for n, e in encodings.items() if isinstance(e, CategoryEncoding)}
+    unsure = [name for name in levels if _may_lose_levels(table, name, levels[name])]
+    # The encoder reads these columns' decimal commas itself.
+    commas = [n for n, e in encodings.items() if isinstance(e, NumberEncoding) and e.decimal == ","]
+    written = table.as_written([*unsure, *commas])
+    for name in unsure:
+        frame[name] = map_texts(written[name], partial(_level, table, levels[name]))
+    for name in commas:
+        frame[name] = trimmed(written[name], table.missing_marks)
+
+
+def _may_lose_levels(table: Table, name: str, levels: set[str]) -> bool:
     """Whether the column was parsed, or one of the model's levels would be tidied when read."""
     is_text = table.frame[name].dtype == "category"
     return not is_text or any(_level(table, (), level) != level for level in levels if level)

@@ -23,9 +23,8 @@ def read_workbook(content: bytes, dialect: Dialect) -> Table:
     margin = next((i for i in range(width) if any(any(row[i : i + 1]) for row in rows)), 0)
     text = io.StringIO()
     csv.writer(text).writerows((row + [""] * width)[margin:width] for row in rows)
-    table = read_delimited(
-        text.getvalue().encode(), replace(dialect, encoding="utf-8", delimiter=",")
-    )
+    as_csv = replace(dialect, encoding=Dialect.encoding, delimiter=",")
+    table = read_delimited(text.getvalue().encode(), as_csv)
     if len(sheets) > 1:
         table.notes.append(f"Read the sheet {name!r}.")
     return table

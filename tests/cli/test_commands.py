@@ -161,6 +161,16 @@ def test_a_category_is_read_alike_in_any_batch(run, tmp_path):
         assert predictions(run("predict m b.csv").out) == [f"class {level}" for level in batch]
 
 
+def test_a_model_from_python_finds_its_own_spellings(run):
+    X = pd.DataFrame({"land": ["NA", " fr", "fr"] * 20, "size": ["1.250", "2,5", "1.250"] * 20})
+    model = pyeoc.EnsembleClassifier(effort="fast", random_state=0).fit(X, list("abc") * 20)
+    pyeoc.save(model, "m")
+    X.to_csv("new.csv", index=False)
+    written = pd.read_csv(io.StringIO(run("predict m new.csv --proba").out))
+    np.testing.assert_allclose(written.iloc[:, 1:], model.predict_proba(X), atol=1e-9)
+    assert written["prediction"].tolist() == list("abc") * 20
+
+
 def test_certain_probabilities_are_not_taken_for_votes(run, tmp_path):
     (tmp_path / "a.csv").write_text("p,q,y\n" + "0.2,0.1,1\n0.7,0.9,2\n" * 5)
     (tmp_path / "b.csv").write_text("p,q\n1,1\n")
