@@ -101,6 +101,8 @@ def _summary(
         f"Cross-validated {scoring} of the blend: {blended:.5f}. Best single model, {ranked[0]}: "
         f"{best:.5f}. Gain: {gain:+.5f}.",
     ]
+    if len(set(weights.values())) == 1:
+        lines.append("The rule was given every model alike, and may weigh them in its own way.")
     if gain <= 0:
         lines.append("The best model was picked on these same rows, which flatters its score.")
     return "\n".join(lines)

@@ -18,11 +18,11 @@ from pyeoc.outputs.labels import show_labels
 from pyeoc.readers.arff_syntax import (
     GAPS,
     Attribute,
-    is_plain,
     parse_attribute,
     phrases,
     tokens,
     unquote,
+    with_separator,
 )
 from pyeoc.readers.delimited import parse_rows
 from pyeoc.readers.table import Dialect, Table, check_distinct, map_texts, require_room
@@ -43,7 +43,7 @@ def read_arff(content: bytes, dialect: Dialect) -> Table:
     rows, weights = _read_rows(lines, attributes)
     parse = partial(_parse, rows, names, weights.index)
     table = Table(
-        parse(dtype={a.name: str for a in attributes if a.kind != "numeric"}),
+        parse(dtype={a.name: str for a in attributes if a.kind != "numeric"} or None),
         "line",
         target,
         nominal=[a.name for a in attributes if a.kind in ("nominal", "string")],
@@ -98,20 +98,20 @@ def _read_rows(lines: Lines, attributes: list[Attribute]) -> tuple[bytes, pd.Ser
     rows, weights = [], {}
     for number, line in lines:
         try:
-            if is_plain(line, len(zeros)):
-                rows.append(line.rstrip().replace(",", _SEPARATOR))
+            if row := with_separator(line.strip(), len(zeros), _SEPARATOR):
+                rows.append(row)
                 weights[number] = 1.0
-            elif tokens(line):
-                cells, weights[number] = _row(line, zeros)
+            elif found := tokens(line):
+                cells, weights[number] = _row(line, found, zeros)
                 rows.append(_SEPARATOR.join(cells))
         except ValueError as error:
             raise ValueError(f"Line {number} cannot be read: {error}.") from None
     return "\n".join(rows).encode(), pd.Series(weights, dtype=float)
 
 
-def _row(line: str, zeros: list[str]) -> tuple[list[str], float]:
-    """A line's cells and weight."""
-    (cells, weight), width = _weighted(tokens(line)), len(zeros)
+def _row(line: str, found: list[str], zeros: list[str]) -> tuple[list[str], float]:
+    """A line's cells and weight, given the tokens that were `found` in it."""
+    (cells, weight), width = _weighted(found), len(zeros)
     if cells[0] == "{" and cells[-1] == "}":
         return _dense(cells[1:-1], zeros), weight
     if "," in line and len(cells) != width and len(phrases(line)) >= width:

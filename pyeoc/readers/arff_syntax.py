@@ -34,12 +34,17 @@ class Attribute:
     date_format: str = "ISO8601"
 
 
-def is_plain(line: str, width: int) -> bool:
-    """Whether each comma separates two of `width` cells, and there is nothing but cells."""
-    if "{" in line or "}" in line or "%" in line or "\t" in line:
-        return False
-    bare = _QUOTED_TEXT.sub("", line) if "'" in line or '"' in line else line
-    return line.count(",") == bare.count(",") == width - 1 > 0 and not ("'" in bare or '"' in bare)
+def with_separator(line: str, width: int, separator: str) -> str | None:
+    """A line of `width` cells with this separator between them, or None if it needs `tokens`."""
+    if "{" in line or "}" in line or "%" in line:
+        return None
+    mark = "," if "," in line else "\t" if "\t" in line else " "
+    bare = _QUOTED_TEXT.sub("x", line) if "'" in line or '"' in line else line
+    is_clear = "\t" not in bare if mark == "," else len(bare.split()) == width
+    splits_at_each_mark = line.count(mark) == bare.count(mark) == width - 1 > 0
+    if is_clear and splits_at_each_mark and "'" not in bare and '"' not in bare:
+        return line.replace(mark, separator)
+    return None
 
 
 def tokens(line: str) -> list[str]:

@@ -36,7 +36,7 @@ def _plain_labels(column: pd.Series) -> pd.Series:
 
 
 def label_cells(table: Table, name: str) -> pd.Series:
-    """A column of labels, with its gaps. They are text, unless the format stores them as numbers."""
+    """A column of labels, with its gaps. They are text, unless the format stores numbers."""
     column = table.frame[name]
     is_typed = column.dtype.kind in "biuf" and table.is_typed
     is_fraction = column.dtype.kind == "f" and (column.dropna() % 1 != 0).any()

@@ -74,6 +74,14 @@ def test_cells_come_back_as_written(saved):
     np.testing.assert_array_equal(table.frame["a"], [1.1, np.nan, np.nan])
 
 
+@pytest.mark.parametrize("mark", [",", " , ", "\t", " ", " \t "])
+def test_any_separator_gives_the_same_rows(saved, mark):
+    head = "@attribute a real\n@attribute b real\n@attribute kind {x,'y z'}\n@data\n"
+    rows = [["1", "2.5", "x"], ["3", "4", "'y z'"]]
+    frame = read_table(saved(head + "".join(mark.join(row) + "\n" for row in rows))).frame
+    assert frame.to_numpy().tolist() == [[1, 2.5, "x"], [3, 4, "y z"]]
+
+
 def test_a_row_of_missing_values_is_a_row(saved):
     assert read_table(saved(HEAD + "1,x\n?,?\n\n3,y\n")).frame.index.tolist() == [5, 6, 8]
 
