@@ -61,7 +61,7 @@ def load_out_of_fold(arguments: Namespace, files: dict[str, str], truth: Truth) 
     """Each model's probabilities, in the order of the true labels."""
     members = {}
     for name, path in files.items():
-        rows, proba = _read_model(arguments, path, truth)
+        rows, proba = _read_model(arguments, path, truth, like=truth.rows)
         members[name] = proba[rows.order_of(truth.rows)]
         with inputs.naming(path):
             _check_plausible(members[name], truth)
@@ -72,7 +72,10 @@ def load_test(
     arguments: Namespace, files: dict[str, str], truth: Truth
 ) -> tuple[pd.DataFrame, Probabilities]:
     """The submission's id column, if there is one, and each model's probabilities in its order."""
-    read = {name: _read_model(arguments, path, truth) for name, path in files.items()}
+    read, previous = {}, None
+    for name, path in files.items():
+        read[name] = _read_model(arguments, path, truth, like=previous)
+        previous = read[name][0]
     with_ids = [rows for rows, _ in read.values() if rows.ids is not None]
     without_ids = [rows for rows, _ in read.values() if rows.ids is None]
     wanted = (with_ids or without_ids)[0]
@@ -91,10 +94,12 @@ def load_test(
     return wanted.ids.to_frame(index=False), members
 
 
-def _read_model(arguments: Namespace, path: str, truth: Truth) -> tuple[Rows, NDArray[np.float64]]:
+def _read_model(
+    arguments: Namespace, path: str, truth: Truth, like: Rows | None
+) -> tuple[Rows, NDArray[np.float64]]:
     with inputs.naming(path):
         table = inputs.load_table(path, arguments, _HEADER)
-        rows = read_rows(path, table, truth.id_column or table.match("id"))
+        rows = read_rows(path, table, truth.id_column or table.match("id"), like)
         aside = table.match_all([*arguments.drop, arguments.groups or ""])
         aside.append(None if rows.ids is None else rows.ids.name)
         names = prediction_columns(table, aside)

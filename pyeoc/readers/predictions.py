@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import is_float_dtype
+from pandas.api.types import is_float_dtype, is_integer_dtype
 
 from pyeoc._compression import CODECS
 from pyeoc._errors import ParameterError
@@ -64,11 +64,12 @@ def _model_name(file: Path) -> str:
 
 @dataclass(frozen=True)
 class Rows:
-    """How many rows a file has, and their identifiers as written, if it has any."""
+    """How many rows a file has, and their identifiers as written and as whole numbers, if any."""
 
     path: str
     count: int
-    ids: pd.Index | None
+    ids: pd.Index | None = None
+    numbers: pd.Series | None = None
 
     def has_order_of(self, other: "Rows") -> bool:
         return self.ids is not None and self.ids.equals(other.ids)
@@ -97,11 +98,19 @@ class Rows:
         return order
 
 
-def read_rows(path: str, table: Table, id_column: str | None) -> Rows:
-    """The table's rows. They have no ids if no column is given, or the format has no names."""
+def read_rows(path: str, table: Table, id_column: str | None, like: Rows | None = None) -> Rows:
+    """The table's rows. They have no ids if no column is given, or the format has no names.
+
+    Ids are slow to read as text, so those of `like` serve if they are the same whole numbers
+    in the same order.
+    """
     if id_column is None or (table.is_typed and not table.named):
-        return Rows(path, len(table.frame), None)
+        return Rows(path, len(table.frame))
     name = table.find(id_column, "id")
+    parsed = table.frame[name]
+    numbers = parsed.reset_index(drop=True) if is_integer_dtype(parsed) else None
+    if like and like.ids is not None and numbers is not None and numbers.equals(like.numbers):
+        return replace(like, path=path, ids=like.ids.rename(name))
     written = table.as_written([name])[name]
     keys = written.str.strip()
     if (keys == "").any():
@@ -111,7 +120,7 @@ def read_rows(path: str, table: Table, id_column: str | None) -> Rows:
             f"{counted(repeated.sum(), 'id')} repeated, such as {keys[repeated].iloc[0]!r} "
             f"({table.first_cell(repeated)})."
         )
-    return Rows(path, len(written), pd.Index(written, dtype=str))
+    return Rows(path, len(written), pd.Index(written, dtype=str), numbers)
 
 
 def class_columns(names: Sequence[str], classes: NDArray[Any]) -> list[int]:

@@ -125,6 +125,16 @@ def test_a_bad_file_is_refused_by_name(run, binary, file, spoil, message):
     assert f"error: {Path(file)}: " in error and message in error and not Path("out.csv").exists()
 
 
+def test_whole_numbers_as_ids_are_joined_in_any_order(run, binary):
+    expected = submission(run(COMMAND).out)["y"]
+    for file in Path().rglob("*.csv"):
+        rows = pd.read_csv(file).assign(id=lambda rows: 3 * rows.index)
+        (rows[::-1] if file.stem == "c" else rows).to_csv(file, index=False)
+    written = submission(run(COMMAND).out)
+    assert written["id"].tolist() == [str(3 * i) for i in range(len(TEST_IDS))]
+    np.testing.assert_allclose(written["y"], expected, atol=1e-9)
+
+
 def test_ids_of_another_name_are_not_passed_over(run, binary):
     expected = run(COMMAND).out.replace("id,", "key,", 1)
     for file in Path().rglob("*.csv"):
