@@ -74,7 +74,7 @@ def _as_array(X: Any) -> NDArray[Any]:
 
 def _read_column(position: int, column: pd.Series, parse: bool) -> Block:
     try:
-        codes, levels = pd.factorize(column.array)
+        codes, levels = pd.factorize(column)
     except TypeError:
         codes, levels = pd.factorize(column.map(str, na_action="ignore"))
     levels = np.asarray(levels)
