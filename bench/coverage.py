@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyeoc._intervals import Floats, Integers, compare_hits, estimate_proportion
+from pyeoc._intervals import compare_hits, estimate_proportion
+from pyeoc._types import Floats, Integers
 
 Hits = NDArray[np.bool_]
 Rows = tuple[Hits, Hits, Floats | None, Integers | None]

@@ -13,10 +13,8 @@ from numpy.typing import NDArray
 from scipy.special import betainc, ndtri, stdtrit
 
 from pyeoc._scores import Score
+from pyeoc._types import Floats, Integers
 from pyeoc.splitting.folds import deal_groups
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.integer[Any]]
 
 _JACKKNIFE_BLOCKS = 20
 _NEGLIGIBLE = 1e-12

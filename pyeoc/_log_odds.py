@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
+from pyeoc._types import Floats
 from pyeoc.outputs import LabelledOutputs
 from pyeoc.splitting import sample_rows
-
-Floats = NDArray[np.float64]
 
 # Shared among the classes and added before the logarithm, so that a member's 0 is no veto.
 FLOOR = 2e-3

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pyeoc._intervals import Floats, Integers, score_terms, spread
+from pyeoc._intervals import score_terms, spread
 from pyeoc._scores import Score
+from pyeoc._types import Floats, Integers
 from pyeoc.splitting.folds import deal_groups
 
 # The chance that some rival which is no better than the incumbent replaces it.

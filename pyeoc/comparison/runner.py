@@ -14,6 +14,7 @@ from pyeoc._errors import prefixed
 from pyeoc._estimators import clone_model
 from pyeoc._jobs import run_jobs
 from pyeoc._progress import Shown, check_progress, tracked
+from pyeoc._types import Seed
 from pyeoc.comparison.result import Comparison
 from pyeoc.comparison.scorers import make_scorer, name_scorings
 from pyeoc.comparison.splits import check_dataset, make_splits
@@ -34,7 +35,7 @@ def compare(
     checkpoint: StrPath | None = None,
     n_jobs: int | None = None,
     progress: bool | Literal["auto"] = "auto",
-    random_state: Any = 0,
+    random_state: Seed = 0,
 ) -> Comparison:
     """Cross-validate classifiers on many data sets, all on the same splits.
 

@@ -6,10 +6,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import stats
 
-Floats = NDArray[np.float64]
+from pyeoc._types import Floats
 
 # Equal means of different folds' scores can differ in their last bits.
 DECIMALS = 12

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyeoc import _core
+from pyeoc._types import Floats
 from pyeoc.outputs import LabelledOutputs
-
-Floats = NDArray[np.float64]
 
 
 class DiversityMeasure(Protocol):

@@ -12,13 +12,8 @@ from numpy.typing import NDArray
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_number
 from pyeoc._saved import saved_as
-from pyeoc.diversity.measures import (
-    NAMED_MEASURES,
-    DiversityMeasure,
-    Floats,
-    PairMeasure,
-    require_pairs,
-)
+from pyeoc._types import Floats
+from pyeoc.diversity.measures import NAMED_MEASURES, DiversityMeasure, PairMeasure, require_pairs
 from pyeoc.outputs import LabelledOutputs
 
 # Tables (a, b, c, d) on which a function shows its direction and sign. The members of the first two

@@ -10,7 +10,8 @@ import numpy as np
 from pyeoc import _core
 from pyeoc._progress import tracked
 from pyeoc._saved import saved_as
-from pyeoc._scores import SCORES, Floats
+from pyeoc._scores import SCORES
+from pyeoc._types import Floats
 from pyeoc._validation import Validation
 from pyeoc.ensemble.candidates import Candidate
 from pyeoc.ensemble.criterion import Criterion

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc._checks import check_weights
-from pyeoc._scores import Floats, Integers
+from pyeoc._types import Floats, Integers
 from pyeoc.outputs import encode_known
 
 # A few votes that all agree do not rule the other classes out, however heavy those are.

@@ -14,6 +14,7 @@ from pyeoc._classifier_mixin import ClassifierMixin
 from pyeoc._features import copy_input_description
 from pyeoc._rows import row_batches
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Seed
 from pyeoc.ensemble.class_weights import reweighted
 from pyeoc.ensemble.description import describe
 from pyeoc.ensemble.estimates import Estimates
@@ -159,7 +160,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         encoder: ColumnEncoder | None = None,
         classes: ArrayLike | None = None,
         progress: bool | Literal["auto"] = "auto",
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.pool = pool
         self.selector = selector

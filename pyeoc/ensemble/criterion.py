@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc._context import FitContext
-from pyeoc._scores import Floats, Integers, Score, confusion_matrix, get_score
+from pyeoc._scores import Score, confusion_matrix, get_score
+from pyeoc._types import Floats, Integers
 from pyeoc.ensemble.thresholds import decide, tune_thresholds
 from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection.recognition import find_formula

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from pyeoc._intervals import estimate_proportion
 from pyeoc._progress import tracked
 from pyeoc._saved import saved_as
-from pyeoc._scores import SCORES, Floats, Integers, all_scores, majority_baseline
+from pyeoc._scores import SCORES, all_scores, majority_baseline
+from pyeoc._types import Floats, Integers
 from pyeoc.ensemble.choice import Choice, Chosen
 from pyeoc.ensemble.class_weights import reweighted
 from pyeoc.ensemble.criterion import Criterion

@@ -10,10 +10,11 @@ from sklearn.base import clone
 from pyeoc._checks import draw_numpy_generator
 from pyeoc._context import FitContext
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Floats, Seed
 from pyeoc.ensemble.families import FAMILIES, Task, families_for
 from pyeoc.pools.tabular.base import FoldPool, TablePool
 from pyeoc.pools.tabular.scheduling import fit_in_parallel
-from pyeoc.pools.tabular.table import Floats, TrainingTable
+from pyeoc.pools.tabular.table import TrainingTable
 from pyeoc.preprocessing import ColumnEncoder
 
 # About what one core trains the first few families on, at their usual settings.
@@ -43,7 +44,7 @@ class FamilyPool(TablePool):
         encoder: ColumnEncoder | None = None,
         deadline: float = np.inf,
         progress: Any = False,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.effort = effort
         self.compact = compact

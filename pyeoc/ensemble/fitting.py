@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyeoc._estimators import clone_model
-from pyeoc._scores import Floats, get_score
+from pyeoc._scores import get_score
+from pyeoc._types import Floats
 from pyeoc.ensemble.candidates import Candidate
 from pyeoc.ensemble.cautions import about_predictions, about_scoring
 from pyeoc.ensemble.choice import choose

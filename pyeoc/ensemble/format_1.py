@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pyeoc._scores import Floats
+from pyeoc._types import Floats
 
 
 def upgrade_classifier(state: dict[str, Any]) -> dict[str, Any]:

@@ -11,14 +11,11 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyeoc._cells import draw_swaps, gather_cells
 from pyeoc._rows import take_rows
-from pyeoc._scores import Floats, Integers
+from pyeoc._types import Floats, Integers, Positions
 from pyeoc.splitting import sample_rows
-
-Positions = NDArray[np.intp]
 
 _MAX_PROBES, _MIN_PROBES = 600, 12
 _MAX_PREDICTED_ROWS = 16_000

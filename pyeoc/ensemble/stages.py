@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pyeoc._estimators import clone_model
 from pyeoc._progress import Shown
-from pyeoc._scores import Floats
+from pyeoc._types import Floats
 from pyeoc.fusion import Rule, fit_rule
 from pyeoc.outputs import LabelledOutputs, Outputs
 from pyeoc.selection import Selector, fit_selector

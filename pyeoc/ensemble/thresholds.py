@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
-from pyeoc._scores import Floats, Integers, Score
+from pyeoc._scores import Score
+from pyeoc._types import Floats, Integers
 from pyeoc.splitting import sample_rows
 
 _STEP = 0.1

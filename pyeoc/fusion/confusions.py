@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from pyeoc._types import Floats
 
 
 def class_sizes(positions: NDArray[np.int64], counts: Floats, n_classes: int) -> Floats:

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from pyeoc import _core
 from pyeoc._native import NativeEstimator
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Floats
 from pyeoc.fusion.base import FusionRule
-from pyeoc.fusion.confusions import Floats, VoteScores, class_sizes
+from pyeoc.fusion.confusions import VoteScores, class_sizes
 from pyeoc.fusion.summaries import ClassSums
 from pyeoc.outputs import LabelledOutputs, Outputs
 

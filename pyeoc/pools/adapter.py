@@ -11,8 +11,9 @@ from sklearn.utils import Tags
 from pyeoc._estimators import takes_keyword, with_inputs_of
 from pyeoc._features import copy_input_description
 from pyeoc._saved import saved_as
+from pyeoc._types import Positions
 from pyeoc.outputs import Kind, Outputs, align_rows, encode_fitted, encode_target
-from pyeoc.pools.base import Pool, Rows, TrainingSet, outputs_at
+from pyeoc.pools.base import Pool, TrainingSet, outputs_at
 from pyeoc.pools.contract import PoolLike
 
 _METHODS = ("fit_outputs", "outputs", "subset")
@@ -110,7 +111,7 @@ class ForeignPool(Pool):
         self._call(self.pool.fit, X, y, sample_weight=sample_weight)
         return self.take_description(y)
 
-    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Positions | None) -> Outputs:
         X, y = data.X, data.y
         options: dict[str, Any] = {"groups": data.groups, "sample_weight": data.sample_weight}
         if not _has_all(self.pool, _METHODS):

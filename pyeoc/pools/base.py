@@ -15,11 +15,10 @@ from pyeoc._classifier_mixin import ClassifierMixin
 from pyeoc._features import check_input_description
 from pyeoc._rows import row_batches
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Positions
 from pyeoc.outputs import Kind, Outputs, align_rows, member_mean
 from pyeoc.outputs.labels import check_classes
 from pyeoc.pools.contract import PoolLike
-
-Rows = NDArray[np.intp]
 
 
 class TrainingSet(NamedTuple):
@@ -77,7 +76,7 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         kind: Kind,
         groups: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
-        rows: Rows | None = None,
+        rows: Positions | None = None,
     ) -> Outputs:
         """Fit, and give each row the outputs of members that saw neither it nor its group.
 
@@ -103,7 +102,7 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         """
         return self._fit_outputs(TrainingSet(*align_rows(X, y, sample_weight, groups)), kind, rows)
 
-    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Positions | None) -> Outputs:
         raise NotImplementedError
 
     @abstractmethod
@@ -359,5 +358,5 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         return Pool.union_of(other, self) if hasattr(other, "subset") else NotImplemented
 
 
-def outputs_at(outputs: Outputs, rows: Rows | None) -> Outputs:
+def outputs_at(outputs: Outputs, rows: Positions | None) -> Outputs:
     return outputs if rows is None else outputs.take_samples(rows)

@@ -19,8 +19,9 @@ from pyeoc._features import check_target
 from pyeoc._jobs import run_jobs
 from pyeoc._rows import as_indexable, count_rows, take_rows
 from pyeoc._saved import saved_as
+from pyeoc._types import Positions, Seed
 from pyeoc.outputs import Kind, Outputs, align_rows
-from pyeoc.pools.base import Rows, TrainingSet, outputs_at
+from pyeoc.pools.base import TrainingSet, outputs_at
 from pyeoc.pools.estimator_base import BaseEstimatorPool
 from pyeoc.pools.fitted import FittedPool
 from pyeoc.pools.members import name_estimators, stack_answers
@@ -101,7 +102,7 @@ class EstimatorPool(BaseEstimatorPool):
         bootstrap: bool = False,
         classes: ArrayLike | None = None,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.estimators = estimators
         self.cv = cv
@@ -165,7 +166,7 @@ class EstimatorPool(BaseEstimatorPool):
         members = run_jobs(partial(_train, table, "votes"), product(recipes, [None]), self.n_jobs)
         return self._set_members(list(members), table.classes)
 
-    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Positions | None) -> Outputs:
         table, recipes = self._prepare(data)
         width = 16.0 * len(table.classes) if kind == "probabilities" else 6.0
         _core.require_memory(width * len(table.codes) * len(recipes), "The out-of-fold outputs")

@@ -14,9 +14,10 @@ from pyeoc._estimators import with_inputs_of
 from pyeoc._features import check_target
 from pyeoc._rows import as_indexable, count_rows, without_frame
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Positions
 from pyeoc.outputs import Codes, Kind, Outputs, align_rows, encode_known
 from pyeoc.outputs.labels import check_classes, show_labels, sorted_classes
-from pyeoc.pools.base import Rows, TrainingSet, outputs_at
+from pyeoc.pools.base import TrainingSet, outputs_at
 from pyeoc.pools.estimator_base import BaseEstimatorPool
 from pyeoc.pools.format_1 import hash_rows_as_format_1
 from pyeoc.pools.inputs import (
@@ -131,7 +132,7 @@ class FittedPool(BaseEstimatorPool):
         self._learn_classes(TrainingSet(*align_rows(X, y, sample_weight)))
         return self
 
-    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Positions | None) -> Outputs:
         codes = self._learn_classes(data)
         queries = self._check_queries(data.X)
         outputs = self._outputs(queries, kind)

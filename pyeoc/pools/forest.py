@@ -12,8 +12,9 @@ from pyeoc._checks import check_count, check_weights, draw_seed
 from pyeoc._features import check_queries, check_target, check_training_rows
 from pyeoc._native import NativeEstimator
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Positions, Seed
 from pyeoc.outputs import Kind, Outputs, align_rows
-from pyeoc.pools.base import Pool, Rows, TrainingSet
+from pyeoc.pools.base import Pool, TrainingSet
 from pyeoc.pools.subspaces import subspace_size
 from pyeoc.splitting.groups import encode_groups
 
@@ -83,7 +84,7 @@ class ForestPool(Pool, NativeEstimator):
         n_trees: int = 24,
         max_samples: int = 30_000,
         classes: ArrayLike | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_features = max_features
@@ -96,7 +97,7 @@ class ForestPool(Pool, NativeEstimator):
         self._grow(TrainingSet(*align_rows(X, y, sample_weight)), np.arange(0))
         return self
 
-    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Positions | None) -> Outputs:
         return self._named(self._grow(data, rows), kind)
 
     def outputs(self, X: Any, kind: Kind) -> Outputs:
@@ -108,7 +109,7 @@ class ForestPool(Pool, NativeEstimator):
             fractions[:, member] = self._fractions(member, queries)
         return self._named(fractions, kind)
 
-    def _grow(self, data: TrainingSet, asked: Rows | None) -> NDArray[np.float32]:
+    def _grow(self, data: TrainingSet, asked: Positions | None) -> NDArray[np.float32]:
         features = _as_float32(check_training_rows(self, data.X))
         codes, classes = check_target(data.y, len(features), self.classes)
         n_teams, spare = divmod(check_count("n_trees", self.n_trees), _core.TREES_PER_TEAM)

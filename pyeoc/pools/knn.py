@@ -11,6 +11,7 @@ from pyeoc._checks import check_choice, check_count
 from pyeoc._errors import ParameterError
 from pyeoc._features import check_queries
 from pyeoc._saved import saved_as
+from pyeoc._types import Seed
 from pyeoc.outputs import Kind
 from pyeoc.pools.subspace_pool import LeftOut, SubspacePool
 
@@ -89,7 +90,7 @@ class RandomSubspaceKNN(SubspacePool):
         weights: str = "uniform",
         subspaces: Any = None,
         classes: ArrayLike | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
         dtype: str = "float64",
     ) -> None:
         self.n_estimators = n_estimators

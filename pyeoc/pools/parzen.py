@@ -9,8 +9,9 @@ from pyeoc import _core
 from pyeoc._checks import check_choice, check_count, check_number
 from pyeoc._features import check_queries
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Positions, Seed
 from pyeoc.outputs import Kind, Outputs, align_rows
-from pyeoc.pools.base import Rows, TrainingSet
+from pyeoc.pools.base import TrainingSet
 from pyeoc.pools.subspace_pool import LeftOut, SubspacePool
 from pyeoc.splitting.groups import encode_groups
 
@@ -80,7 +81,7 @@ class RandomSubspaceParzen(SubspacePool):
         n_probes: int = 500,
         subspaces: Any = None,
         classes: ArrayLike | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_features = max_features
@@ -130,7 +131,7 @@ class RandomSubspaceParzen(SubspacePool):
             self.bandwidths_ = np.full(len(self.member_names_), float(self.bandwidth))
         return self
 
-    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Positions | None) -> Outputs:
         return self.fit(*data).left_out_outputs(kind, data.groups, rows)
 
     def __sklearn_is_fitted__(self) -> bool:

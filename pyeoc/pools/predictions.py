@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import Tags
 
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Positions
 from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_outputs, member_mean
-from pyeoc.pools.base import Pool, Rows, TrainingSet, outputs_at
+from pyeoc.pools.base import Pool, TrainingSet, outputs_at
 
 
 class PredictionPool(Pool):
@@ -48,7 +49,7 @@ class PredictionPool(Pool):
     def __init__(self, classes: ArrayLike | None = None) -> None:
         self.classes = classes
 
-    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Positions | None) -> Outputs:
         given, _ = encode_outputs(data.X, data.y, self.classes)
         self.classes_, self.member_names_ = given.classes, given.member_names
         self.n_features_in_, self.fitted_kind_ = given.n_members, given.kind

@@ -9,6 +9,7 @@ from pyeoc import _core
 from pyeoc._checks import check_number
 from pyeoc._features import check_queries
 from pyeoc._saved import saved_as
+from pyeoc._types import Seed
 from pyeoc.outputs import Kind
 from pyeoc.pools.subspace_pool import LeftOut, SubspacePool
 
@@ -71,7 +72,7 @@ class RandomSubspaceQDC(SubspacePool):
         regularization: float = 1.0,
         subspaces: Any = None,
         classes: ArrayLike | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_features = max_features

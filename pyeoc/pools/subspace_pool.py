@@ -12,8 +12,9 @@ from pyeoc._estimators import clone_with
 from pyeoc._features import check_queries, check_target, check_training_rows
 from pyeoc._native import NativeEstimator
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Positions, Seed
 from pyeoc.outputs import Kind, Outputs, align_rows
-from pyeoc.pools.base import Pool, Rows, TrainingSet
+from pyeoc.pools.base import Pool, TrainingSet
 from pyeoc.pools.subspaces import Subspace, check_subspaces, draw_subspaces, subspace_size
 from pyeoc.splitting.groups import encode_groups
 
@@ -38,7 +39,7 @@ class SubspacePool(Pool, NativeEstimator):
     max_features: int | float
     subspaces: Any
     classes: ArrayLike | None
-    random_state: Any
+    random_state: Seed
 
     @abstractmethod
     def _fit_members(self) -> None:
@@ -62,7 +63,7 @@ class SubspacePool(Pool, NativeEstimator):
     def outputs(self, X: Any, kind: Kind) -> Outputs:
         return self._named(self._predict(check_queries(self, X), kind, (None, None)), kind)
 
-    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Positions | None) -> Outputs:
         self.fit(data.X, data.y, data.sample_weight)
         return self.left_out_outputs(kind, data.groups, rows)
 

@@ -15,9 +15,10 @@ from pyeoc._estimators import set_seeds, with_inputs_of
 from pyeoc._features import check_target, copy_input_description
 from pyeoc._rows import as_indexable, count_rows, take_rows
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Positions
 from pyeoc.outputs import Kind, Outputs, align_rows
 from pyeoc.pools.adapter import as_pool, is_pool
-from pyeoc.pools.base import Pool, Rows, TrainingSet
+from pyeoc.pools.base import Pool, TrainingSet
 from pyeoc.pools.contract import PoolLike
 from pyeoc.splitting.folds import make_folds
 from pyeoc.splitting.groups import encode_groups
@@ -84,10 +85,10 @@ class TransformedPool(Pool):
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         return self._fit_on_all(TrainingSet(*align_rows(X, y, sample_weight)), *self._copies())
 
-    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Positions | None) -> Outputs:
         templates = self._copies()
 
-        def hold_out(asked: Rows | None, training: Rows | None) -> Outputs:
+        def hold_out(asked: Positions | None, training: Positions | None) -> Outputs:
             transformer, pool = clone(templates)
             features = _fit_transformer(transformer, data, training).transform(data.X)
             found = pool.fit_outputs(features, data.y, kind, data.groups, data.sample_weight, asked)
@@ -129,7 +130,9 @@ class TransformedPool(Pool):
         require(len(self.member_names_) == len(self.pool_.member_names_), "members are miscounted")
         require(np.array_equal(self.classes_, self.pool_.classes_), "its pool has other classes")
 
-    def _folds(self, codes: NDArray[Any], numbers: NDArray[Any], fraction: float) -> list[Rows]:
+    def _folds(
+        self, codes: NDArray[Any], numbers: NDArray[Any], fraction: float
+    ) -> list[Positions]:
         """Parts of the rows asked for, each covering about 1 / cv of all the rows."""
         count = round(fraction * check_count("cv", self.cv, 2))
         if count < 2 or (fraction < 1 and np.ptp(numbers) == 0):
@@ -162,7 +165,7 @@ class TransformedPool(Pool):
         return kept
 
 
-def _fit_transformer(transformer: Any, data: TrainingSet, rows: Rows | None) -> Any:
+def _fit_transformer(transformer: Any, data: TrainingSet, rows: Positions | None) -> Any:
     X, y, sample_weight, _ = data
     if not _reads_labels(transformer):
         return transformer.fit(X)

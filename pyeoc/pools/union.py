@@ -12,10 +12,11 @@ from pyeoc import _core
 from pyeoc._estimators import with_inputs_of
 from pyeoc._features import copy_input_description
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Positions
 from pyeoc.outputs import Kind, Outputs, encode_fitted, encode_known
 from pyeoc.outputs.labels import sorted_classes
 from pyeoc.pools.adapter import as_pool, is_pool
-from pyeoc.pools.base import Pool, Rows, TrainingSet
+from pyeoc.pools.base import Pool, TrainingSet
 from pyeoc.pools.contract import PoolLike
 
 
@@ -26,7 +27,9 @@ class SharesWork(Protocol):
     def merged_with(self, other: Pool) -> Pool | None:
         """One fitted pool of both pools' members, or None if they have nothing to share."""
 
-    def left_out_outputs(self, kind: Kind, groups: ArrayLike | None, rows: Rows | None) -> Outputs:
+    def left_out_outputs(
+        self, kind: Kind, groups: ArrayLike | None, rows: Positions | None
+    ) -> Outputs:
         """What `fit_outputs` returns, from a pool that is fitted already."""
 
 
@@ -111,7 +114,7 @@ class PoolUnion(Pool):
         self._join([pool.fit(X, y, sample_weight=sample_weight) for pool in self._clones()])
         return self
 
-    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Rows | None) -> Outputs:
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Positions | None) -> Outputs:
         X, y, sample_weight, groups = data
         pools = self._clones()
         held_out = {}

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from pyeoc import _core
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Positions
 from pyeoc.preprocessing.categories import CategoryEncoding, find_respelling
 from pyeoc.preprocessing.dates import DateEncoding
 from pyeoc.preprocessing.names import match_names, positions_of, refuse_repeated
@@ -24,7 +25,7 @@ from pyeoc.preprocessing.survey import (
     survey_table,
     write_notes,
 )
-from pyeoc.preprocessing.tables import Positions, Table, as_table, in_blocks
+from pyeoc.preprocessing.tables import Table, as_table, in_blocks
 
 
 class ColumnEncoder(TransformerMixin, BaseEstimator):

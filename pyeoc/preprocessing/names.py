@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from pyeoc._types import Positions
 from pyeoc.preprocessing.cells import MAX_NAMES_SHOWN, quoted
-from pyeoc.preprocessing.tables import Positions
 
 
 def match_names(

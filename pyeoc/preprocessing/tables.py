@@ -12,9 +12,9 @@ from pandas.arrays import NumpyExtensionArray
 from scipy.sparse import issparse
 from sklearn.utils import check_array
 
+from pyeoc._types import Positions
 from pyeoc.preprocessing.cells import Cell, UnusableValueError, as_cell
 
-Positions = NDArray[np.intp]
 _Encoding = TypeVar("_Encoding", covariant=True)
 
 # Up to here, a frame's cells are quicker to reach as Python objects than column by column.

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn import metrics
 
-from pyeoc._scores import Floats
+from pyeoc._types import Floats
 
 Formula = Callable[[Floats], Floats]
 # The numerator and denominator of a class's score, from its hits and its true and predicted totals.

@@ -1,12 +1,13 @@
 """The genetic search."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from numpy.typing import ArrayLike
 
 from pyeoc import _core
 from pyeoc._checks import check_count, check_flag, check_number, draw_seed
 from pyeoc._saved import saved_as
+from pyeoc._types import Seed
 from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection.base import BaseSelector
 from pyeoc.selection.objectives import ObjectiveLike
@@ -104,7 +105,7 @@ class GeneticSelector(BaseSelector):
         max_cost: float | None = None,
         pareto: bool = False,
         classes: ArrayLike | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.objective = objective
         self.population_size = population_size

@@ -1,12 +1,13 @@
 """The greedy search."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from numpy.typing import ArrayLike
 
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_count, check_flag, check_number, draw_seed
 from pyeoc._saved import saved_as
+from pyeoc._types import Seed
 from pyeoc.outputs import LabelledOutputs
 from pyeoc.selection.base import BaseSelector
 from pyeoc.selection.objectives import ObjectiveLike
@@ -99,7 +100,7 @@ class GreedySelector(BaseSelector):
         costs: Costs = None,
         max_cost: float | None = None,
         classes: ArrayLike | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.objective = objective
         self.n_rounds = n_rounds

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
 from pyeoc._saved import saved_as
-from pyeoc._scores import Floats, Score, reads_probabilities, score_from_function
+from pyeoc._scores import Score, reads_probabilities, score_from_function
+from pyeoc._types import Floats
 from pyeoc.outputs import Kind, LabelledOutputs, member_mean
 from pyeoc.selection.confusion_metrics import Formula
 from pyeoc.selection.contract import BoundObjective

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from sklearn import metrics
 
 from pyeoc import _core
-from pyeoc._scores import Floats, Score, confusion_matrix
+from pyeoc._scores import Score, confusion_matrix
+from pyeoc._types import Floats
 from pyeoc.outputs import LabelledOutputs, member_mean
 from pyeoc.selection.confusion_metrics import FORMULAS, Formula, Labels
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc import _core
+from pyeoc._types import Floats, Positions
 from pyeoc.preprocessing import CategoryEncoding, ColumnEncoder, NumberEncoding
 from pyeoc.preprocessing.categories import GAP, count_levels
 from pyeoc.preprocessing.number_text import plain_number
@@ -21,9 +22,6 @@ from pyeoc.shrinking.imported import Rows
 from pyeoc.shrinking.probing import Probe
 from pyeoc.trees import AdditiveTrees
 from pyeoc.trees.lightgbm_text import ZERO_MAGNITUDE
-
-Floats = NDArray[np.float64]
-Positions = NDArray[np.intp]
 
 # A feature still counts as increasing if rounding sets it back by this fraction of its size.
 _ROUNDING = 1e-6

@@ -11,8 +11,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import get_tags
 
 from pyeoc._estimators import clone_model, peel, seeds_from, set_seeds
-from pyeoc._log_odds import Floats, fit_weights, floored_logs, softmax, with_first_class
+from pyeoc._log_odds import fit_weights, floored_logs, softmax, with_first_class
 from pyeoc._rows import take_rows
+from pyeoc._types import Floats
 from pyeoc.outputs import Codes
 from pyeoc.shrinking.imported import ImportedModel, Rows, transformed
 from pyeoc.shrinking.importing import find_importer

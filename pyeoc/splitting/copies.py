@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pyeoc._types import Mask, Positions
 from pyeoc.splitting.distinct import N_NEIGHBORS, DistinctRows
 from pyeoc.splitting.groups import connect
-from pyeoc.splitting.nearest import Neighborhoods, Rows, all_nearest
+from pyeoc.splitting.nearest import Neighborhoods, all_nearest
 
 Floats = NDArray[np.floating[Any]]
-Mask = NDArray[np.bool_]
 
 
 class Sign(NamedTuple):
@@ -59,12 +59,12 @@ class TightSets(NamedTuple):
     `ratios` has the set's radius over the distance to the next point, and infinity for no set.
     """
 
-    rows: Rows
-    neighbors: Rows
+    rows: Positions
+    neighbors: Positions
     sizes: NDArray[np.intp]
     ratios: Floats
 
-    def member(self, position: NDArray[np.intp]) -> Rows:
+    def member(self, position: NDArray[np.intp]) -> Positions:
         """The point itself at position 0, then its neighbours."""
         return np.c_[self.rows, self.neighbors][np.arange(len(self.rows)), position]
 
@@ -112,7 +112,7 @@ def find_copies(
 
 def _near_pairs(
     table: DistinctRows, k: int, max_ratios: Floats, is_loose: bool
-) -> tuple[Rows, Rows]:
+) -> tuple[Positions, Positions]:
     """The pairs of points that share a set, from a search of every point's `k` neighbours."""
     links = []
     for batch in all_nearest(table.points, k):
@@ -231,7 +231,9 @@ def _oversampled(table: DistinctRows, is_repeated: Mask) -> Mask:
     return is_repeated & stands_out.any()
 
 
-def _surprise(table: DistinctRows, first: Rows, second: Rows, enough: float = np.inf) -> Floats:
+def _surprise(
+    table: DistinctRows, first: Positions, second: Positions, enough: float = np.inf
+) -> Floats:
     """Minus the log of the chance that a row falls between two points in every dimension.
 
     The dimensions are taken to be independent. The pair's own rows are not counted, or copies
@@ -257,7 +259,7 @@ def _unlikely(table: DistinctRows) -> float:
     return float(np.log(len(table.of_row)) + 1)
 
 
-def _is_unlikely(table: DistinctRows, first: Rows, second: Rows) -> Mask:
+def _is_unlikely(table: DistinctRows, first: Positions, second: Positions) -> Mask:
     return _surprise(table, first, second, enough=_unlikely(table)) > _unlikely(table)
 
 

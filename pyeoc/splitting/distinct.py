@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyeoc._types import Positions
 from pyeoc.splitting.duplicates import hash_rows
-from pyeoc.splitting.nearest import Neighborhoods, Rows, find_nearest
+from pyeoc.splitting.nearest import Neighborhoods, find_nearest
 from pyeoc.splitting.points import Coordinates, Points
 from pyeoc.splitting.samples import sample_rows
 
@@ -28,7 +29,7 @@ class DistinctRows:
     fractional: NDArray[np.bool_]
     codes: NDArray[Any]
     counts: NDArray[np.intp]
-    of_row: Rows
+    of_row: Positions
     probes: Neighborhoods
 
     @classmethod

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyeoc._types import Mask, Positions
 from pyeoc.splitting.distinct import DistinctRows
-from pyeoc.splitting.nearest import Neighborhoods, Rows, all_nearest, find_nearest
+from pyeoc.splitting.nearest import Neighborhoods, all_nearest, find_nearest
 from pyeoc.splitting.points import Coordinates
-
-Mask = NDArray[np.bool_]
 
 _N_NEIGHBORS, _N_PROBES = 24, 256
 # A hit is a probe that lies between two neighbours. Rounded values give more by chance.
@@ -98,7 +97,9 @@ def _in_line(table: DistinctRows, units: Coordinates, steps: NDArray[Any], fine:
     return made[table.of_row]
 
 
-def _suspect_classes(table: DistinctRows, fine: Mask, rounding: float, min_rate: float) -> Rows:
+def _suspect_classes(
+    table: DistinctRows, fine: Mask, rounding: float, min_rate: float
+) -> Positions:
     """The classes to search in full. There are none unless one has many probes in line."""
     nearest = Neighborhoods(table.probes.rows, table.probes.neighbors[:, :_N_NEIGHBORS])
     offsets, classes = nearest.offsets(table.points)[:, :, fine], table.codes[nearest.rows]

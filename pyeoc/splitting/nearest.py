@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc import _core
+from pyeoc._types import Positions
 from pyeoc.splitting.groups import encode_groups
 from pyeoc.splitting.points import Coordinates
-
-Rows = NDArray[np.intp]
 
 _MAX_LEAF_SIZE = 16_384
 # The offsets to the neighbours of so many rows fit in the cache.
@@ -20,8 +19,8 @@ _ROWS_PER_BATCH = 256
 class Neighborhoods(NamedTuple):
     """Some rows, and for each its neighbours, nearest first."""
 
-    rows: Rows
-    neighbors: Rows
+    rows: Positions
+    neighbors: Positions
 
     def offsets(self, points: Coordinates) -> Coordinates:
         """From each row to each of its neighbours, of shape (rows, neighbours, dimensions)."""
@@ -29,7 +28,7 @@ class Neighborhoods(NamedTuple):
 
 
 def find_nearest(
-    points: Coordinates, rows: Rows, k: int, groups: NDArray[Any] | None = None
+    points: Coordinates, rows: Positions, k: int, groups: NDArray[Any] | None = None
 ) -> Neighborhoods:
     """The `k` nearest points outside the group of each of `rows`, or as many as there are.
 

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pyeoc._types import Positions
 from pyeoc.splitting.distinct import DistinctRows
-from pyeoc.splitting.nearest import Rows, find_nearest
+from pyeoc.splitting.nearest import find_nearest
 from pyeoc.splitting.points import Coordinates, Points, is_monotone, table_blocks
 
 _BLOCK_COUNTS, _BLOCKS_PER_CLUMPED_CLASS = (20, 10, 5), 5
@@ -79,7 +80,7 @@ def sit_together(table: DistinctRows, copies: NDArray[Any] | None) -> bool:
 
 
 def leaks_through_order(
-    X: Any, rows: Rows, points: Points, codes: NDArray[Any], groups: NDArray[Any] | None
+    X: Any, rows: Positions, points: Points, codes: NDArray[Any], groups: NDArray[Any] | None
 ) -> bool:
     """Whether holding out blocks lowers the nearest neighbour's accuracy, and sorting is not why.
 
@@ -98,7 +99,7 @@ def leaks_through_order(
     shuffled = rng.permutation(len(codes))
     mixed, places = coordinates[shuffled], shuffled.argsort()
 
-    def nearest_outside(numbers: NDArray[Any] | None) -> Rows:
+    def nearest_outside(numbers: NDArray[Any] | None) -> Positions:
         numbers = None if numbers is None else numbers[shuffled]
         return shuffled[find_nearest(mixed, places[probes], 1, numbers).neighbors[:, 0]]
 
@@ -108,7 +109,7 @@ def leaks_through_order(
     if is_by_class:
         windows, min_excess = windows[:_SORTED_WINDOWS], _MIN_SORTED_EXCESS
 
-    def closeness(positions: Rows) -> NDArray[np.float64]:
+    def closeness(positions: Positions) -> NDArray[np.float64]:
         return (np.abs(positions[0] - positions[1])[:, None] <= windows).mean(axis=0)
 
     pairs = np.array([probes, nearest])
@@ -124,7 +125,7 @@ def leaks_through_order(
     return bool(leaks.mean() > max(_MIN_LEAK, _STANDARD_ERRORS * error))
 
 
-def _sortable_columns(X: Any, rows: Rows) -> dict[int, NDArray[np.float64]]:
+def _sortable_columns(X: Any, rows: Positions) -> dict[int, NDArray[np.float64]]:
     """The columns that mostly keep to one direction or one value, by their positions."""
     columns = {}
     for positions, block, _ in table_blocks(X):
@@ -159,7 +160,7 @@ def _find_sorting(columns: dict[int, NDArray[np.float64]], codes: NDArray[Any]) 
             del candidates[j]
 
 
-def _is_sorted(values: NDArray[np.float64], tied: NDArray[np.bool_], runs: Rows) -> bool:
+def _is_sorted(values: NDArray[np.float64], tied: NDArray[np.bool_], runs: Positions) -> bool:
     """Whether, within the runs, the values are monotone or the rows of each value are adjacent."""
     if is_monotone(values, tied):
         return True
@@ -172,8 +173,8 @@ def _is_sorted(values: NDArray[np.float64], tied: NDArray[np.bool_], runs: Rows)
 
 
 def _like_orders(
-    rows: Rows, sorting: Sorting, coordinates: Coordinates, codes: NDArray[Any], rng: Any
-) -> Iterator[Rows]:
+    rows: Positions, sorting: Sorting, coordinates: Coordinates, codes: NDArray[Any], rng: Any
+) -> Iterator[Positions]:
     """Where `rows` would stand in files that keep every place's class and run, but not its time.
 
     A sort by a measurement leaves nothing to shuffle, so the other columns stand in for it.

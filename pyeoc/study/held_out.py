@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from sklearn.utils import gen_batches
 
 from pyeoc._checks import check_number, check_weights, draw_numpy_generator
-from pyeoc._intervals import Floats
 from pyeoc._scores import majority_baseline
+from pyeoc._types import Floats, Seed
 from pyeoc.outputs import LabelledOutputs, Outputs, align_rows, member_mean
 from pyeoc.outputs.labelled import encode_labelled, encode_more
 from pyeoc.selection import GreedySelector, Selector
@@ -35,7 +35,7 @@ def verdict(
     groups: ArrayLike | None = None,
     confidence: float = 0.95,
     classes: ArrayLike | None = None,
-    random_state: Any = 0,
+    random_state: Seed = 0,
 ) -> Verdict:
     """Compare a selection with the whole pool, the best members and a random subset.
 
@@ -175,7 +175,7 @@ def _as_votes(rows: LabelledOutputs) -> LabelledOutputs:
     return LabelledOutputs(votes, rows.target, rows.weights, rows.groups)
 
 
-def _random_subset(rows: LabelledOutputs, size: int, random_state: Any) -> Floats:
+def _random_subset(rows: LabelledOutputs, size: int, random_state: Seed) -> Floats:
     """Of several random subsets of this size, the one of median accuracy."""
     rng, n_members = draw_numpy_generator(random_state), rows.outputs.n_members
     orders = np.array([rng.permutation(n_members) for _ in range(_N_RANDOM_SUBSETS)])

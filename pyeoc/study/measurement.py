@@ -2,8 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from pyeoc._intervals import Floats, Integers, compare_hits, estimate_proportion
+from pyeoc._intervals import compare_hits, estimate_proportion
 from pyeoc._scores import SCORES
+from pyeoc._types import Floats, Integers
 from pyeoc.outputs import LabelledOutputs
 
 SCORE_TITLES = {

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import diversity
-from pyeoc._intervals import Floats
+from pyeoc._types import Floats
 from pyeoc.outputs import Kind, LabelledOutputs, encode_outputs, encode_target
 from pyeoc.pools.base import Pool
 from pyeoc.splitting import Dependence

@@ -12,9 +12,9 @@ from sklearn.utils import check_array, indexable
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_count, check_weights, draw_seed
 from pyeoc._estimators import set_seeds
-from pyeoc._intervals import Floats
 from pyeoc._progress import announce
 from pyeoc._rows import take_rows
+from pyeoc._types import Floats, Seed
 from pyeoc.fusion import Rule
 from pyeoc.outputs import LabelledOutputs, align_rows, encode_outputs, encode_target
 from pyeoc.outputs.labels import show_labels
@@ -52,7 +52,7 @@ def run_study(
     classes: ArrayLike | None = None,
     n_jobs: int | None = None,
     progress: bool = False,
-    random_state: Any = 0,
+    random_state: Seed = 0,
 ) -> StudyResult:
     """Prune one pool by every objective, fuse by every rule, and score each result on test rows.
 

@@ -11,8 +11,8 @@ from sklearn.utils import indexable
 from pyeoc._checks import draw_numpy_generator
 from pyeoc._errors import ParameterError
 from pyeoc._rows import take_rows
+from pyeoc._types import Positions, Seed
 from pyeoc.outputs import Codes, align_rows, encode_target
-from pyeoc.pools.base import Rows
 from pyeoc.splitting import Dependence, find_dependence
 from pyeoc.splitting.groups import encode_groups, group_labels
 
@@ -45,10 +45,10 @@ class Split(NamedTuple):
     [['a', 'b', 'c'], ['d'], ['e'], ['f']]
     """
 
-    train: Rows
-    search: Rows
-    validation: Rows
-    test: Rows
+    train: Positions
+    search: Positions
+    validation: Positions
+    test: Positions
 
     def take(self, values: Any) -> list[Any]:
         """Cut anything with a row for each sample into the four parts.
@@ -73,7 +73,7 @@ def split_rows(
     X: Any = None,
     groups: ArrayLike | None = None,
     dependence: str = "auto",
-    random_state: Any = 0,
+    random_state: Seed = 0,
 ) -> Split:
     """Split rows into the four parts of a study.
 
@@ -122,7 +122,7 @@ def split_dependent_rows(
     shuffle: bool,
     groups: ArrayLike | None,
     dependence: Dependence,
-    random_state: Any,
+    random_state: Seed,
 ) -> Split:
     """`split_rows`, once the dependence among the rows is known."""
     # Parts that follow the rows' order are blocks in time already, and keep their exact sizes.
@@ -182,7 +182,9 @@ def _part_sizes(sizes: Sizes, n_rows: int) -> list[int]:
     return counts
 
 
-def _stratified_order(classes: Codes, sizes: NDArray[np.intp], rng: np.random.RandomState) -> Rows:
+def _stratified_order(
+    classes: Codes, sizes: NDArray[np.intp], rng: np.random.RandomState
+) -> Positions:
     """A random order of the groups that spreads each class evenly, with one group of each first."""
     order = np.lexsort((rng.random_sample(len(classes)), classes))
     totals = np.bincount(classes, sizes)

@@ -1,6 +1,6 @@
 """Fisher's discriminant directions."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -8,6 +8,7 @@ from scipy import sparse
 from pyeoc import _core
 from pyeoc._checks import check_count, draw_numpy_generator
 from pyeoc._saved import saved_as
+from pyeoc._types import Seed
 from pyeoc.outputs import Codes
 from pyeoc.views.base import Floats, ProjectionView
 from pyeoc.views.directions import principal_directions
@@ -53,7 +54,7 @@ class DiscriminantView(ProjectionView):
 
     _saved: ClassVar[dict[str, str]] = saved_as()
 
-    def __init__(self, n_components: int = 2, *, random_state: Any = None) -> None:
+    def __init__(self, n_components: int = 2, *, random_state: Seed = None) -> None:
         self.n_components = n_components
         self.random_state = random_state
 

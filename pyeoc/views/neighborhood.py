@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pyeoc import _core
 from pyeoc._checks import check_count, draw_numpy_generator
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Seed
 from pyeoc.outputs import Codes
 from pyeoc.views.base import Floats, LearntView, ProjectionView
 from pyeoc.views.directions import principal_directions
@@ -57,7 +58,7 @@ class RelevanceView(LearntView):
 
     _saved: ClassVar[dict[str, str]] = saved_as("weights_", "order_")
 
-    def __init__(self, n_steps: int = 25, *, random_state: Any = None) -> None:
+    def __init__(self, n_steps: int = 25, *, random_state: Seed = None) -> None:
         self.n_steps = n_steps
         self.random_state = random_state
 
@@ -113,7 +114,7 @@ class NeighborhoodView(ProjectionView):
     _saved: ClassVar[dict[str, str]] = saved_as()
 
     def __init__(
-        self, n_components: int = 2, n_steps: int = 30, *, random_state: Any = None
+        self, n_components: int = 2, n_steps: int = 30, *, random_state: Seed = None
     ) -> None:
         self.n_components = n_components
         self.n_steps = n_steps

@@ -14,10 +14,11 @@ from pyeoc._checks import check_count, check_weights, draw_seed
 from pyeoc._features import check_target, copy_input_description
 from pyeoc._rows import row_batches
 from pyeoc._saved import saved_as
+from pyeoc._types import Floats, Positions, Seed
 from pyeoc.outputs import Kind, Outputs, align_rows
-from pyeoc.pools.base import Pool, Rows, outputs_at
+from pyeoc.pools.base import Pool, outputs_at
 from pyeoc.pools.tabular.scheduling import fit_in_parallel
-from pyeoc.pools.tabular.table import Floats, Fold, Positions, TrainingTable, split_table
+from pyeoc.pools.tabular.table import Fold, TrainingTable, split_table
 from pyeoc.preprocessing import ColumnEncoder
 from pyeoc.splitting.groups import encode_groups
 
@@ -48,7 +49,7 @@ class TablePool(Pool):
         kind: Kind,
         groups: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
-        rows: Rows | None = None,
+        rows: Positions | None = None,
     ) -> Outputs:
         X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
         encoder = self._new_encoder()
@@ -107,7 +108,7 @@ class FoldPool(TablePool):
     cv: Any
     max_columns: int | None
     n_jobs: int | None
-    random_state: Any
+    random_state: Seed
 
     @abstractmethod
     def _prepare(self, X: Floats, n_levels: Positions, table: TrainingTable) -> None:

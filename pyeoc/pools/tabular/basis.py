@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc._saved import saved_as
+from pyeoc._types import Floats, Floats32, Positions
 from pyeoc.pools.tabular.scaling import Scaling
-from pyeoc.pools.tabular.table import Floats, Fold, Positions, TrainingTable
-
-Floats32 = NDArray[np.float32]
+from pyeoc.pools.tabular.table import Fold, TrainingTable
 
 # The sizes of lines and ramps beside an indicator's 1. They set how hard each is penalised.
 LINE_HEIGHT = 0.5

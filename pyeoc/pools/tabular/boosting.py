@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from pyeoc._checks import check_choice, check_count, check_number
 from pyeoc._log_odds import softmax, with_first_class
 from pyeoc._saved import saved_as
+from pyeoc._types import Floats, Positions, Seed
 from pyeoc.pools.tabular.base import FoldPool, common_stop, in_row_order
 from pyeoc.pools.tabular.ratios import Ratios
-from pyeoc.pools.tabular.table import Floats, Fold, Positions, TrainingTable
+from pyeoc.pools.tabular.table import Fold, TrainingTable
 from pyeoc.pools.tabular.target_means import TargetMeans
 from pyeoc.trees import AdditiveTrees
 
@@ -120,7 +121,7 @@ class BoostingPool(FoldPool):
         cv: Any = 5,
         max_columns: int | None = None,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.style = style
         self.pace = pace

@@ -6,9 +6,9 @@ import numpy as np
 
 from pyeoc._checks import check_count
 from pyeoc._saved import saved_as
+from pyeoc._types import Positions, Seed
 from pyeoc.pools.qdc import RandomSubspaceQDC
 from pyeoc.pools.tabular.left_out import LeftOutPool
-from pyeoc.pools.tabular.table import Positions
 from pyeoc.views import NeighborhoodView
 
 _SHARES_OF_COMPONENTS = (0.3, 0.6, 1)
@@ -59,7 +59,7 @@ class GaussianPool(LeftOutPool):
         cv: Any = 2,
         max_columns: int | None = None,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.n_components = n_components
         self.cv = cv

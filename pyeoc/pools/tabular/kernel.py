@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from pyeoc._checks import check_choice, check_count
 from pyeoc._log_odds import fit_weights, softmax, with_first_class
 from pyeoc._saved import saved_as
+from pyeoc._types import Floats, Floats32, Positions, Seed
 from pyeoc.pools.tabular.base import FoldPool, in_row_order
-from pyeoc.pools.tabular.basis import Floats32
 from pyeoc.pools.tabular.kernel_ridge import KernelRidge, fit_kernel_ridge
 from pyeoc.pools.tabular.laplace import LaplaceKernel, learn_weights, ridges_for
 from pyeoc.pools.tabular.scaling import Scaling
-from pyeoc.pools.tabular.table import Floats, Fold, Positions, TrainingTable
+from pyeoc.pools.tabular.table import Fold, TrainingTable
 
 _STARTING_RIDGES = {"euclidean": 0.1, "manhattan": 0.2}
 _CALIBRATION_ROWS = 10_000
@@ -77,7 +77,7 @@ class KernelPool(FoldPool):
         cv: Any = 2,
         max_columns: int | None = None,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.distance = distance
         self.n_steps = n_steps

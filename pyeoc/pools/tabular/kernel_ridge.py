@@ -10,9 +10,8 @@ from scipy.linalg import lapack
 
 from pyeoc._context import FitContext
 from pyeoc._saved import saved_as
-from pyeoc.pools.tabular.basis import Floats32
+from pyeoc._types import Floats, Floats32, Positions
 from pyeoc.pools.tabular.laplace import LaplaceKernel, cholesky, pack, pad
-from pyeoc.pools.tabular.table import Floats, Positions
 
 _LANDMARKS = 64
 # A part also learns from this share of the rows just beyond each of its borders.

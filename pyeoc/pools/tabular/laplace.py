@@ -10,8 +10,7 @@ from scipy.linalg import lapack
 from pyeoc import _core
 from pyeoc._context import FitContext
 from pyeoc._saved import saved_as
-from pyeoc.pools.tabular.basis import Floats32
-from pyeoc.pools.tabular.table import Floats
+from pyeoc._types import Floats, Floats32
 
 _BATCH_ROWS = 320
 _STEP_SIZE = 0.35

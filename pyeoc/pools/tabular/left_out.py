@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Floats, Floats32, Positions
 from pyeoc.outputs import member_mean
 from pyeoc.pools.subspace_pool import SubspacePool
 from pyeoc.pools.tabular.base import FoldPool, in_row_order
-from pyeoc.pools.tabular.basis import Basis, Floats32
-from pyeoc.pools.tabular.table import Floats, Fold, Positions, TrainingTable
+from pyeoc.pools.tabular.basis import Basis
+from pyeoc.pools.tabular.table import Fold, TrainingTable
 from pyeoc.views import NeighborhoodView
 
 _MAX_LEVELS = 6

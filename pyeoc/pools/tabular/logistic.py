@@ -12,9 +12,10 @@ from pyeoc._checks import check_count, check_number
 from pyeoc._context import FitContext
 from pyeoc._log_odds import cross_entropy, softmax
 from pyeoc._saved import saved_as
+from pyeoc._types import Floats, Floats32, Positions, Seed
 from pyeoc.pools.tabular.base import FoldPool, in_row_order
-from pyeoc.pools.tabular.basis import Basis, Floats32
-from pyeoc.pools.tabular.table import Floats, Fold, Positions, TrainingTable
+from pyeoc.pools.tabular.basis import Basis
+from pyeoc.pools.tabular.table import Fold, TrainingTable
 
 _MAX_LEVELS = 200
 _MAX_ITERATIONS = 40
@@ -70,7 +71,7 @@ class LogisticPool(FoldPool):
         cv: Any = 5,
         max_columns: int | None = None,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.penalties = penalties
         self.n_ramps = n_ramps

@@ -6,9 +6,9 @@ import numpy as np
 
 from pyeoc._checks import check_choice, check_count
 from pyeoc._saved import saved_as
+from pyeoc._types import Positions, Seed
 from pyeoc.pools.knn import RandomSubspaceKNN
 from pyeoc.pools.tabular.left_out import LeftOutPool
-from pyeoc.pools.tabular.table import Positions
 from pyeoc.views import NeighborhoodView
 
 _NEIGHBORS = {"subspaces": (1, 9), "learnt": (1, 4, 15)}
@@ -67,7 +67,7 @@ class NeighborsPool(LeftOutPool):
         cv: Any = 2,
         max_columns: int | None = None,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.view = view
         self.n_subspaces = n_subspaces

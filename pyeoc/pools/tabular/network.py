@@ -11,9 +11,10 @@ from pyeoc import _core
 from pyeoc._checks import check_count, check_number
 from pyeoc._log_odds import cross_entropy, softmax
 from pyeoc._saved import saved_as
+from pyeoc._types import Floats, Floats32, Positions, Seed
 from pyeoc.pools.tabular.base import FoldPool, common_stop, in_row_order
-from pyeoc.pools.tabular.basis import Basis, Floats32
-from pyeoc.pools.tabular.table import Floats, Fold, Positions, TrainingTable
+from pyeoc.pools.tabular.basis import Basis
+from pyeoc.pools.tabular.table import Fold, TrainingTable
 
 # Each layer's weights, of shape (inputs, outputs), and its biases.
 Layers = list[tuple[Floats32, Floats32]]
@@ -84,7 +85,7 @@ class NetworkPool(FoldPool):
         cv: Any = 5,
         max_columns: int | None = None,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.hidden_sizes = hidden_sizes
         self.n_epochs = n_epochs

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from pyeoc._saved import saved_as
-from pyeoc.pools.tabular.table import Floats, Positions
+from pyeoc._types import Floats, Positions
 
 _MAX_ROWS = 1000
 _MAX_COLUMNS = 500

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pyeoc import _core
 from pyeoc._saved import saved_as
-from pyeoc.pools.tabular.table import Floats, Positions
+from pyeoc._types import Floats, Positions
 
 # Finer in the tails, where a straight line between quantiles fits worst.
 _LEVELS = np.r_[0, 0.002, 0.008, np.linspace(0, 1, 33)[1:-1], 0.992, 0.998, 1]

@@ -7,11 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc._context import FitContext
+from pyeoc._types import Floats, Positions
 from pyeoc.outputs import Codes
 from pyeoc.splitting import make_folds, sample_rows
-
-Floats = NDArray[np.float64]
-Positions = NDArray[np.intp]
 
 _SCREENING_ROWS = 4000
 

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc._saved import saved_as
-from pyeoc.pools.tabular.table import Floats, Positions, TrainingTable
+from pyeoc._types import Floats, Positions
+from pyeoc.pools.tabular.table import TrainingTable
 
 # The weight, in rows, of the prior that a level is like all the rows.
 _PRIOR_ROWS = 5.0
