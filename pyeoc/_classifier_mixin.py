@@ -1,5 +1,7 @@
 """What every classifier of the library shares."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from numpy.typing import ArrayLike

@@ -1,5 +1,7 @@
 """The public functions, which encode a user's outputs and measure them."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from numpy.typing import ArrayLike

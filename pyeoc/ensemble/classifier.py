@@ -1,5 +1,7 @@
 """The classifier that runs the three stages."""
 
+from __future__ import annotations
+
 from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 

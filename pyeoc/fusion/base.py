@@ -1,5 +1,7 @@
 """What every built-in rule offers, on top of two methods that each supplies."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Self

@@ -1,5 +1,7 @@
 """Rules that look up the whole combination of votes."""
 
+from __future__ import annotations
+
 from math import prod
 from typing import Any, ClassVar
 

@@ -1,5 +1,7 @@
 """What a fusion rule must offer, and what it may offer besides."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any, Literal, Protocol, Self, TypeVar, runtime_checkable
 

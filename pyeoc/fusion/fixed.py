@@ -1,5 +1,7 @@
 """The sum, product, minimum, maximum and median rules."""
 
+from __future__ import annotations
+
 from typing import Any, ClassVar
 
 import numpy as np

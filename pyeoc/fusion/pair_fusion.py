@@ -1,5 +1,7 @@
 """Pairs of members as the members of another rule."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial

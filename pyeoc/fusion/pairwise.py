@@ -1,5 +1,7 @@
 """Pairwise confusion matrices."""
 
+from __future__ import annotations
+
 from typing import Any, ClassVar
 
 from numpy.typing import ArrayLike, NDArray

@@ -1,5 +1,7 @@
 """A classifier trained on the members' outputs."""
 
+from __future__ import annotations
+
 from typing import Any, ClassVar
 
 from numpy.typing import ArrayLike, NDArray

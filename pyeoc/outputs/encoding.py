@@ -1,5 +1,7 @@
 """What a user's outputs mean: votes or probabilities, and of which classes."""
 
+from __future__ import annotations
+
 import warnings
 from typing import Any
 

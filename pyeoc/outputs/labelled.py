@@ -1,5 +1,7 @@
 """Outputs together with the truth that they are judged against."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -57,17 +59,17 @@ class LabelledOutputs:
         """The true classes in the user's labels."""
         return self.outputs.classes[self.target]
 
-    def take(self, rows: NDArray[Any]) -> "LabelledOutputs":
+    def take(self, rows: NDArray[Any]) -> LabelledOutputs:
         """These rows, given as positions or a mask."""
         weights = None if self.weights is None else self.weights[rows]
         groups = None if self.groups is None else self.groups[rows]
         return LabelledOutputs(self.outputs.take_samples(rows), self.target[rows], weights, groups)
 
-    def take_members(self, indices: NDArray[np.intp]) -> "LabelledOutputs":
+    def take_members(self, indices: NDArray[np.intp]) -> LabelledOutputs:
         """The same rows, with the outputs of the members at these positions."""
         return replace(self, outputs=self.outputs.take_members(indices))
 
-    def on_classes(self, classes: ArrayLike | None) -> "LabelledOutputs":
+    def on_classes(self, classes: ArrayLike | None) -> LabelledOutputs:
         """The same rows, encoded on these classes. None keeps the present ones."""
         if classes is None:
             return self

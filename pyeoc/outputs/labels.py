@@ -1,5 +1,7 @@
 """Users' labels to class codes and back. The work on whole tables is native and sorts nothing."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from numbers import Real
 from typing import Any

@@ -1,5 +1,7 @@
 """The picture of an output code."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,7 +18,7 @@ _MAX_CLASSES_WITH_FIGURES = 16
 
 
 def plot_code(
-    code: ArrayLike, classes: Sequence[Any] | None = None, *, ax: "Axes | None" = None
+    code: ArrayLike, classes: Sequence[Any] | None = None, *, ax: Axes | None = None
 ) -> Axes:
     """A code matrix, and beside it the distance between each two of its rows.
 

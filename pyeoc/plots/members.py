@@ -1,5 +1,7 @@
 """Pictures of how a pool's members differ."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -24,7 +26,7 @@ def plot_pairwise(
     measure: MeasureLike = "q",
     *,
     classes: ArrayLike | None = None,
-    ax: "Axes | None" = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """A heat map of one diversity measure, for every pair of members.
 
@@ -113,7 +115,7 @@ def plot_kappa_error(
     support: ArrayLike | None = None,
     *,
     classes: ArrayLike | None = None,
-    ax: "Axes | None" = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """The kappa-error diagram: each pair's Cohen's kappa against its mean error.
 

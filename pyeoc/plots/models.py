@@ -1,5 +1,7 @@
 """Pictures of a fitted classifier: its ROC curve, its calibration and its importances."""
 
+from __future__ import annotations
+
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,7 +36,7 @@ def plot_roc(
     y: ArrayLike | None = None,
     *,
     sample_weight: ArrayLike | None = None,
-    ax: "Axes | None" = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """The ROC curve of the second class or, with more classes, of each class against the rest.
 
@@ -95,7 +97,7 @@ def plot_calibration(
     *,
     sample_weight: ArrayLike | None = None,
     n_bins: int = 10,
-    ax: "Axes | None" = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """How often a class occurs, against the probability that the model gave it.
 
@@ -153,7 +155,7 @@ def plot_importances(
     *,
     max_features: int = 20,
     random_state: int | None = 0,
-    ax: "Axes | None" = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """A bar for each of the columns that the model depends on most.
 

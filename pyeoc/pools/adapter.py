@@ -1,5 +1,7 @@
 """A user's own object as a `Pool`."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from inspect import signature
 from typing import Any, ClassVar, Self

@@ -1,5 +1,7 @@
 """What every pool offers, on top of the few methods that each kind supplies."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, NamedTuple, Self
@@ -67,7 +69,7 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
     # False for a pool whose X holds its members' outputs.
     reads_features: ClassVar[bool] = True
     # What `+` calls. The union derives from this class, so its module fills this in.
-    union_of: ClassVar[Callable[..., "Pool"]]
+    union_of: ClassVar[Callable[..., Pool]]
 
     def fit_outputs(
         self,
@@ -165,7 +167,7 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
         """Whether every member is known to give its vote probability 1, so that votes tell all."""
         return False
 
-    def single_learner(self) -> "Pool | None":
+    def single_learner(self) -> Pool | None:
         """Make the baseline that this pool should beat: its learner on all rows and features.
 
         Returns
@@ -351,10 +353,10 @@ class Pool(ClassifierMixin, BaseEstimator, ABC):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "member_names_")
 
-    def __add__(self, other: PoolLike) -> "Pool":
+    def __add__(self, other: PoolLike) -> Pool:
         return Pool.union_of(self, other) if hasattr(other, "subset") else NotImplemented
 
-    def __radd__(self, other: PoolLike) -> "Pool":
+    def __radd__(self, other: PoolLike) -> Pool:
         return Pool.union_of(other, self) if hasattr(other, "subset") else NotImplemented
 
 

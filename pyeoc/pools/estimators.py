@@ -1,5 +1,7 @@
 """A pool of any scikit-learn classifiers."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import partial
 from itertools import product

@@ -1,5 +1,7 @@
 """A pool of classifiers that were fitted elsewhere."""
 
+from __future__ import annotations
+
 from functools import partial
 from typing import Any, ClassVar, Self
 

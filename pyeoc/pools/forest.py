@@ -1,5 +1,7 @@
 """Small random forests as members."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from math import isqrt
 from typing import Any, ClassVar, Self

@@ -1,5 +1,7 @@
 """Nearest-neighbour members in random subspaces."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
@@ -143,7 +145,7 @@ class RandomSubspaceKNN(SubspacePool):
     def _summed_probabilities(self, X: Any, weights: NDArray[np.float64]) -> NDArray[np.float64]:
         return self._native.mean_probabilities(check_queries(self, X), None, weights)
 
-    def merged_with(self, other: object) -> "RandomSubspaceKNN | None":
+    def merged_with(self, other: object) -> RandomSubspaceKNN | None:
         """Join two fitted pools, so that members with the same subspace share one search.
 
         Parameters

@@ -1,5 +1,7 @@
 """Parzen window classifiers in random subspaces."""
 
+from __future__ import annotations
+
 from typing import Any, ClassVar, Self
 
 import numpy as np

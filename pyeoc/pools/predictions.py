@@ -1,5 +1,7 @@
 """A pool whose members' outputs are the columns of X."""
 
+from __future__ import annotations
+
 from typing import Any, ClassVar
 
 import numpy as np

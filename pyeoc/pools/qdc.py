@@ -1,5 +1,7 @@
 """Quadratic discriminant classifiers in random subspaces."""
 
+from __future__ import annotations
+
 from typing import Any, ClassVar
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The structure that the native random-subspace pools share."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from typing import Any, ClassVar, Self
 

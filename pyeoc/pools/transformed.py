@@ -1,5 +1,7 @@
 """A pool behind a transformer."""
 
+from __future__ import annotations
+
 from itertools import repeat
 from typing import Any, ClassVar, Self
 

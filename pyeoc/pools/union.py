@@ -1,5 +1,7 @@
 """Several pools as one."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any, ClassVar, Protocol, Self, runtime_checkable
 
@@ -71,7 +73,7 @@ class PoolUnion(Pool):
         self.pools = pools
 
     @classmethod
-    def of(cls, *pools: PoolLike) -> "PoolUnion":
+    def of(cls, *pools: PoolLike) -> PoolUnion:
         """Join pools without training anything.
 
         Parameters

@@ -1,5 +1,7 @@
 """Any table as a matrix of numbers."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, Self

@@ -1,5 +1,7 @@
 """Tables as complete matrices, for learners that take neither gaps nor categories."""
 
+from __future__ import annotations
+
 from typing import Any, ClassVar, Self
 
 import numpy as np

@@ -1,5 +1,7 @@
 """What every built-in selector does around its search."""
 
+from __future__ import annotations
+
 import warnings
 from abc import ABCMeta, abstractmethod
 from collections.abc import Mapping

@@ -1,5 +1,7 @@
 """What the rest of the library asks of a selector and of an objective."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol, Self, runtime_checkable

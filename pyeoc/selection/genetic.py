@@ -1,5 +1,7 @@
 """The genetic search."""
 
+from __future__ import annotations
+
 from typing import ClassVar
 
 from numpy.typing import ArrayLike

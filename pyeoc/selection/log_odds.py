@@ -1,5 +1,7 @@
 """Weights for a blend of log odds."""
 
+from __future__ import annotations
+
 from typing import Any, ClassVar
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Metric functions and cost matrices as objectives."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial

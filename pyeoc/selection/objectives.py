@@ -1,5 +1,7 @@
 """The objectives by name, and everything else that can stand for one."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, cast

@@ -1,5 +1,7 @@
 """`shrink`: from a large model and its training rows to a small model."""
 
+from __future__ import annotations
+
 import pickle
 from collections.abc import Iterable
 from dataclasses import replace

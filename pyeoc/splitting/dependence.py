@@ -1,5 +1,7 @@
 """The one decision on which rows are held out together."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from typing import Any
 

@@ -1,5 +1,7 @@
 """Cross-validation folds that predict every row once and never cut a group."""
 
+from __future__ import annotations
+
 import warnings
 from numbers import Integral
 from typing import Any

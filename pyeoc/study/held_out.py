@@ -1,5 +1,7 @@
 """Whether a selection did better, on held-out rows, than choices that need no search."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from typing import Any
 

@@ -1,5 +1,7 @@
 """The study from start to end."""
 
+from __future__ import annotations
+
 from itertools import count
 from typing import Any
 
