@@ -16,8 +16,8 @@ from pyeoc.ecoc.standard import mixed_code, one_per_class_code, one_vs_one_code
 
 # Error correction works if one-per-class leaves this part of other columns' errors unexplained.
 _MIN_INDEPENDENCE = 0.6
-# More columns than this gain little.
-_MAX_LONG_COLUMNS = 256
+# More columns than this gain little, and slow prediction down.
+_MAX_LONG_COLUMNS = 200
 _SPARSE_DENSITY = 0.75
 # The mixed code gives up folds to afford this many pairs, or half as many as there are classes.
 _MIN_PAIRS = 4

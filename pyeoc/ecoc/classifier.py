@@ -291,18 +291,16 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, NativeEstimator):
             rows = as_indexable(rows)
             check_square(rows)
         seed = draw_seed(self.random_state)
-        return ColumnTrainer(
-            estimator, rows, target, len(classes), weights, pairwise, seed
-        ), classes
+        trainer = ColumnTrainer(estimator, rows, target, len(classes), weights, pairwise, seed)
+        return trainer, classes
 
     def _race(self, trainer: ColumnTrainer, groups: ArrayLike | None) -> Race:
         decoders = [check_choice("decoder", self.decoder, ["auto", *DECODERS])]
         if decoders == ["auto"]:
             decoders = ["likelihood"] if trainer.n_classes == 2 else [*AUTO_DECODERS]
         encode_groups(groups, len(trainer.target))
-        splits = Splits(
-            trainer, self.cv, groups, check_choice("dependence", self.dependence, CHECKS)
-        )
+        dependence = check_choice("dependence", self.dependence, CHECKS)
+        splits = Splits(trainer, self.cv, groups, dependence)
         return Race(trainer, splits, decoders, check_choice("loss", self.loss, LOSSES), self.n_jobs)
 
     def _choose(self, race: Race) -> Candidate:
@@ -330,13 +328,10 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, NativeEstimator):
     def _check_state(self) -> None:
         check_input_description(self)
         n_classes, n_columns = self.code_.shape
-        require(
-            len(check_classes(self.classes_)) == n_classes, "the code's rows are not its classes"
-        )
-        require(len(self.estimators_) == n_columns, "the code's columns are not its estimators")
-        require(
-            all(hasattr(model, "predict") for model in self.estimators_), "a column is unusable"
-        )
+        classes, models = check_classes(self.classes_), self.estimators_
+        require(len(classes) == n_classes, "the code's rows are not its classes")
+        require(len(models) == n_columns, "the code's columns are not its estimators")
+        require(all(hasattr(model, "predict") for model in models), "a column is unusable")
         require(self.decoder_name_ in DECODERS, "the decoder has no known name")
         decoded = self.decoder_.predict_proba(np.ones((n_columns, 1)))
         require(decoded.shape == (1, n_classes), "the decoder has other classes")
@@ -350,10 +345,9 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, NativeEstimator):
         if getattr(rows, "ndim", 2) == 1 and hasattr(self, "n_features_in_"):
             raise ValueError("X must be 2-D. Reshape your data with X.reshape(1, -1) for one row.")
         validate_data(self, rows, reset=False, skip_check_array=True)
-        parts = [
-            decode(self._native.read(batch, scale))
-            for batch in row_batches(rows, len(self.estimators_))
-        ]
+        # Reading and decoding hold about four copies of the outputs.
+        batches = row_batches(rows, 4 * len(self.estimators_))
+        parts = [decode(self._native.read(batch, scale)) for batch in batches]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 

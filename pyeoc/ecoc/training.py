@@ -39,11 +39,9 @@ class ColumnTrainer:
         model = deepcopy(self.estimator)
         if self._unset_seeds:
             model.set_params(**dict.fromkeys(self._unset_seeds, (self.seed + number) % 2**31))
-        weights = (
-            {}
-            if self.weights is None
-            else {weight_keyword("estimator", model): self.weights[chosen]}
-        )
+        weights = {}
+        if self.weights is not None:
+            weights[weight_keyword("estimator", model)] = self.weights[chosen]
         X = self.X if used is None else take_rows(self.X, used)
         sides = (column[self.target[chosen]] > 0).astype(np.intp)
         # The first column has checked the parameters, which is much of a small fit's time.
