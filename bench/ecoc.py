@@ -106,7 +106,7 @@ CELLS = [
             f"ECOC defaults, {name}, {n:,} × {classes} classes", partial(defaults, name, n, classes)
         )
         for name in ("logistic regression", "trees")
-        for n, classes in [(3000, 6), (3000, 20)]
+        for n, classes in [(3000, 4), (3000, 6), (3000, 20)]
     ),
 ]
 

@@ -31,7 +31,7 @@ _USELESS_COLUMNS = 1.5
 # Predicting the held-out rows adds this much to a fit.
 _PREDICTION = 0.15
 # Making the folds and scoring the candidates.
-_SETUP, _SETUP_PER_ROW_AND_CLASS = 400_000, 55
+_SETUP, _SETUP_PER_ROW_AND_CLASS = 250_000, 55
 # For a list of texts, or any other X that has no columns to count.
 _ASSUMED_VALUES_PER_ROW = 30
 
