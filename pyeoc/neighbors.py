@@ -1,5 +1,7 @@
 """Exact nearest neighbours."""
 
+from __future__ import annotations
+
 from typing import Any, ClassVar, Self
 
 import numpy as np

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from pyeoc._checks import check_number
 from pyeoc._saved import saved_as
-from pyeoc.dynamic.competence_set import CompetenceSet, Floats, Mask
+from pyeoc._types import Floats, Mask
+from pyeoc.dynamic.competence_set import CompetenceSet
 from pyeoc.dynamic.parts import Need, Part
 from pyeoc.dynamic.region import Region, count_true
 

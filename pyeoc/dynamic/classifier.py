@@ -1,5 +1,7 @@
 """The estimator that picks members afresh for each row."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
@@ -16,7 +18,8 @@ from pyeoc._estimators import is_pairwise, seeds_from, with_inputs_of
 from pyeoc._features import check_target, copy_input_description
 from pyeoc._rows import as_indexable, count_rows, take_rows
 from pyeoc._saved import require, saved_as
-from pyeoc.dynamic.competence_set import CompetenceSet, Floats, Queries
+from pyeoc._types import Floats, Seed
+from pyeoc.dynamic.competence_set import CompetenceSet, Queries
 from pyeoc.dynamic.explanation import Explanation, explain
 from pyeoc.dynamic.features import ScaledFeatures, dense
 from pyeoc.dynamic.method import Method
@@ -136,7 +139,7 @@ class DynamicEnsembleClassifier(ClassifierMixin, BaseEstimator):
         frienemy_pruning: bool = False,
         dependence: str = "auto",
         classes: ArrayLike | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.pool = pool
         self.method = method

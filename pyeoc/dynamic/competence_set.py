@@ -9,11 +9,9 @@ from numpy.typing import NDArray
 
 from pyeoc import _core
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Floats, Mask
 from pyeoc.neighbors import Neighbors, NeighborSearch
 from pyeoc.outputs import Codes, Outputs, encode_known
-
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyeoc import _core
-from pyeoc.dynamic.competence_set import Floats, Mask, Queries
+from pyeoc._types import Floats, Mask
+from pyeoc.dynamic.competence_set import Queries
 from pyeoc.dynamic.voter import Decision, Voter
 
 

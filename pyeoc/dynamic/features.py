@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from pyeoc import _core
 from pyeoc._features import check_queries, check_training_rows, copy_input_description
 from pyeoc._saved import require, saved_as
-from pyeoc.dynamic.competence_set import Floats
+from pyeoc._types import Floats
 from pyeoc.preprocessing import ColumnEncoder
 
 # Rarer levels get no column, so that the width does not grow with the rows.

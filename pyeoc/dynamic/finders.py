@@ -1,13 +1,14 @@
 """Three ways to find a query's region of competence."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc._checks import check_count, draw_seed
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Seed
 from pyeoc.dynamic.competence_set import CompetenceSet, Queries
 from pyeoc.dynamic.parts import FEATURES, PROBABILITIES, Part, Regions
 from pyeoc.dynamic.region import Region, batches
@@ -92,7 +93,7 @@ class Clusters(Part):
     needs = FEATURES
     _saved: ClassVar[dict[str, str]] = saved_as("centers_", "labels_")
 
-    def __init__(self, n_clusters: int = 5, *, random_state: Any = None) -> None:
+    def __init__(self, n_clusters: int = 5, *, random_state: Seed = None) -> None:
         self.n_clusters = n_clusters
         self.random_state = random_state
 

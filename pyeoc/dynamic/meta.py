@@ -11,7 +11,8 @@ from sklearn.base import clone
 from pyeoc import _core
 from pyeoc._checks import check_count, check_number
 from pyeoc._saved import require, saved_as
-from pyeoc.dynamic.competence_set import CompetenceSet, Floats, Mask
+from pyeoc._types import Floats, Mask
+from pyeoc.dynamic.competence_set import CompetenceSet
 from pyeoc.dynamic.parts import EVERYTHING, Part
 from pyeoc.dynamic.region import Region, batches, count_true, vote_totals
 

@@ -1,5 +1,7 @@
 """A method of dynamic selection, and the published ones by name."""
 
+from __future__ import annotations
+
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -8,9 +10,10 @@ from sklearn.base import BaseEstimator, clone
 
 from pyeoc._checks import check_choice
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Floats, Mask
 from pyeoc.dynamic.choice import Above, Best, Top
 from pyeoc.dynamic.competence import ImbalanceWeighted, LocalAccuracy, SimilarBehavior, Streak
-from pyeoc.dynamic.competence_set import CompetenceSet, Floats, Mask
+from pyeoc.dynamic.competence_set import CompetenceSet
 from pyeoc.dynamic.finders import Clusters, NearestProfiles, NearestRows
 from pyeoc.dynamic.meta import MetaClassifier
 from pyeoc.dynamic.parts import EVERYTHING, Choice, Competence, Need, RegionFinder

@@ -1,5 +1,7 @@
 """What the three parts of a method must offer."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from typing import ClassVar, Literal, Protocol, Self
 
@@ -8,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 
 from pyeoc._saved import saved_as
-from pyeoc.dynamic.competence_set import CompetenceSet, Floats, Queries
+from pyeoc._types import Floats
+from pyeoc.dynamic.competence_set import CompetenceSet, Queries
 from pyeoc.dynamic.region import Region
 
 Need = Literal["features", "training_probabilities", "query_probabilities"]

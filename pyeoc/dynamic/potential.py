@@ -11,7 +11,8 @@ from scipy.special import betainc, entr
 
 from pyeoc._checks import check_choice
 from pyeoc._saved import saved_as
-from pyeoc.dynamic.competence_set import CompetenceSet, Floats
+from pyeoc._types import Floats
+from pyeoc.dynamic.competence_set import CompetenceSet
 from pyeoc.dynamic.parts import Need, Part
 from pyeoc.dynamic.region import Region, batches
 from pyeoc.outputs import Codes

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyeoc.dynamic.competence_set import CompetenceSet, Floats, Mask, Queries
+from pyeoc._types import Floats, Mask
+from pyeoc.dynamic.competence_set import CompetenceSet, Queries
 from pyeoc.outputs import Codes
 
 _VALUES_PER_BATCH = 1 << 20

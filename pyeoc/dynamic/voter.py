@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from pyeoc._types import Floats, Mask
 from pyeoc.dynamic.choice import frienemy_pruning
-from pyeoc.dynamic.competence_set import CompetenceSet, Floats, Mask, Queries
+from pyeoc.dynamic.competence_set import CompetenceSet, Queries
 from pyeoc.dynamic.finders import NearestRows
 from pyeoc.dynamic.method import Method
 from pyeoc.dynamic.region import Region, vote_totals

@@ -1,5 +1,7 @@
 """What makes a code, or a size of code, usable."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

@@ -1,5 +1,7 @@
 """A multi-class classifier made of binary ones, by an output code."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
@@ -18,6 +20,7 @@ from pyeoc._jobs import run_jobs
 from pyeoc._native import NativeEstimator
 from pyeoc._rows import as_indexable, row_batches
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Seed
 from pyeoc.ecoc.budget import Budget
 from pyeoc.ecoc.candidates import code_length, named_code
 from pyeoc.ecoc.checks import check_code
@@ -129,7 +132,7 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, NativeEstimator):
         max_columns: int = 1000,
         classes: ArrayLike | None = None,
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.estimator = estimator
         self.code = code

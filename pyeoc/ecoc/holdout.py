@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from pyeoc import _core
 from pyeoc._jobs import run_jobs
 from pyeoc._rows import count_rows, take_columns, take_rows
+from pyeoc._types import Positions
 from pyeoc.ecoc.checks import Code, leading_signs
 from pyeoc.ecoc.columns import SCALES, ColumnOutputs, Scale, read_column
 from pyeoc.ecoc.splits import Split
-from pyeoc.ecoc.training import ColumnTrainer, Rows, rows_of_column
+from pyeoc.ecoc.training import ColumnTrainer, rows_of_column
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class HeldOutColumns:
 
 
 def _fit_and_read(
-    trainer: ColumnTrainer, rows: Rows, queries: Any, numbered: tuple[int, Code]
+    trainer: ColumnTrainer, rows: Positions, queries: Any, numbered: tuple[int, Code]
 ) -> dict[Scale, NDArray[np.float64]]:
     sides = numbered[1][trainer.target[rows]]
     if sides.min() > -1 or sides.max() < 1:

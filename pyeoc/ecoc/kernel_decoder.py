@@ -4,20 +4,18 @@ from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import cho_factor, cho_solve
 from sklearn.base import BaseEstimator
 from sklearn.utils import gen_batches
 
 from pyeoc._saved import require, saved_as
+from pyeoc._types import Floats
 from pyeoc.ecoc.columns import ColumnOutputs, as_finite
 from pyeoc.ecoc.holdout import HeldOut
 from pyeoc.ecoc.loss_decoder import LossDecoder
 from pyeoc.ecoc.standard import one_per_class_code
 from pyeoc.outputs import Codes
 from pyeoc.splitting.folds import deal_groups
-
-Floats = NDArray[np.float64]
 
 _CENTERS_PER_CLASS = 50
 _MAX_CENTERS = 800

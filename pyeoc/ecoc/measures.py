@@ -1,14 +1,17 @@
 """How far apart a code's rows and columns are, and what that is worth if errors are independent."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from math import ceil
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc import _core
 from pyeoc._checks import check_count, check_number, draw_seed
+from pyeoc._types import Seed
 from pyeoc.ecoc.checks import Code, as_code, find_flaw, rows_per_block
 
 
@@ -172,7 +175,7 @@ class SimulatedAccuracy(NamedTuple):
 
 
 def simulate_accuracy(
-    code: ArrayLike, error_rate: float = 0.2, n_samples: int = 10_000, random_state: Any = None
+    code: ArrayLike, error_rate: float = 0.2, n_samples: int = 10_000, random_state: Seed = None
 ) -> SimulatedAccuracy:
     """Simulate the accuracy of Hamming decoding if the columns err independently.
 

@@ -1,11 +1,10 @@
 """Random codes, mended where the draw is not usable."""
 
-from typing import Any
-
 import numpy as np
 
 from pyeoc import _core
 from pyeoc._checks import check_number, draw_seed
+from pyeoc._types import Seed
 from pyeoc.ecoc.checks import (
     Code,
     check_length,
@@ -18,7 +17,7 @@ from pyeoc.ecoc.checks import (
 _SIGNS = np.array([-1, 1], dtype=np.int8)
 
 
-def random_code(n_classes: int, n_columns: int, random_state: Any = None) -> Code:
+def random_code(n_classes: int, n_columns: int, random_state: Seed = None) -> Code:
     """Draw a code with distinct rows and distinct dichotomies.
 
     Parameters
@@ -47,7 +46,7 @@ def random_code(n_classes: int, n_columns: int, random_state: Any = None) -> Cod
 
 
 def sparse_random_code(
-    n_classes: int, n_columns: int, density: float = 0.5, random_state: Any = None
+    n_classes: int, n_columns: int, density: float = 0.5, random_state: Seed = None
 ) -> Code:
     """Draw a code whose columns are distinct, and each leave some classes out.
 
@@ -89,7 +88,7 @@ def sparse_random_code(
     return _draw_usable(n_classes, n_columns, density, random_state)
 
 
-def _draw_usable(n_classes: int, n_columns: int, density: float, random_state: Any) -> Code:
+def _draw_usable(n_classes: int, n_columns: int, density: float, random_state: Seed) -> Code:
     _core.require_memory(16.0 * n_classes * n_columns, f"A code of {n_classes:,} × {n_columns:,}")
     rng = np.random.default_rng(draw_seed(random_state))
     code = _distinct_columns(np.empty((n_classes, 0), np.int8), n_columns, density, rng)

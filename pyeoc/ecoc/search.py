@@ -1,20 +1,20 @@
 """Codes found by search in the core: the designed code, and Kuncheva's evolved one."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyeoc import _core
 from pyeoc._checks import check_choice, check_count, check_number, draw_seed
+from pyeoc._types import Seed
 from pyeoc.ecoc.checks import Code, check_length, check_n_classes, find_flaw, n_dichotomies
 from pyeoc.ecoc.standard import exhaustive_code
 
 _CRITERIA = _core.CodeCriterion.__members__
 
 
-def design_code(n_classes: int, n_columns: int, random_state: Any = None) -> Code:
+def design_code(n_classes: int, n_columns: int, random_state: Seed = None) -> Code:
     """Make a code whose rows, and then whose columns, are as far apart as can be found.
 
     No column is constant, or equal or complementary to another.
@@ -80,7 +80,7 @@ def evolve_code(
     population_size: int = 10,
     n_generations: int = 100,
     mutation_probability: float = 0.15,
-    random_state: Any = None,
+    random_state: Seed = None,
 ) -> EvolvedCode:
     """Search for a code by Kuncheva's evolutionary algorithm, with her settings as the defaults.
 

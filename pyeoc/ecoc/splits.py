@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyeoc._compiled_trees import is_numeric_tree
-from pyeoc.ecoc.training import ColumnTrainer, Rows
+from pyeoc._types import Positions
+from pyeoc.ecoc.training import ColumnTrainer
 from pyeoc.splitting import find_dependence, make_folds, sample_rows
 from pyeoc.splitting.groups import encode_groups
 
@@ -26,8 +27,8 @@ _MIN_ROWS_PER_CLASS = 30
 class Split:
     """Rows to fit on, and held-out rows with their weights and groups."""
 
-    fit: Rows
-    held: Rows
+    fit: Positions
+    held: Positions
     weights: NDArray[np.float64]
     groups: NDArray[np.int32]
 

@@ -11,11 +11,10 @@ from sklearn import config_context
 
 from pyeoc._estimators import clone_model, seed_parameters, tables_by_label, weight_keyword
 from pyeoc._rows import take_columns, take_rows
+from pyeoc._types import Positions
 from pyeoc.ecoc.checks import Code
 from pyeoc.outputs import Codes
 from pyeoc.outputs.labels import show_labels
-
-Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class ColumnTrainer:
     pairwise: bool
     seed: int
 
-    def fit_column(self, numbered: tuple[int, Code], rows: Rows | None = None) -> Any:
+    def fit_column(self, numbered: tuple[int, Code], rows: Positions | None = None) -> Any:
         """A copy of the estimator, fitted on those of `rows` whose class the column takes in."""
         number, column = numbered
         used = rows_of_column(column, self.target, rows)
@@ -54,7 +53,7 @@ class ColumnTrainer:
         return [name for name, seed in seed_parameters(self.estimator).items() if seed is None]
 
 
-def rows_of_column(column: Code, target: Codes, rows: Rows | None = None) -> Rows | None:
+def rows_of_column(column: Code, target: Codes, rows: Positions | None = None) -> Positions | None:
     """Those of `rows` whose class the column takes in. None stands for all rows."""
     if column.all():
         return rows
