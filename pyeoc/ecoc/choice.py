@@ -56,9 +56,24 @@ def choose_code(race: Race, designed: Code, budget: Budget, max_columns: int) ->
     others = rival[:, np.abs(rival.sum(axis=0)) < n_classes - 2]
     budget.left -= (n_classes + others.shape[1]) * budget.fold_fits(first)
     rival_holds = others.size > 0 and compare(tried).winner(incumbent=0) == 0
-    if rival_holds and _err_independently(race, others, singles):
+    if rival_holds and _are_learnt(race, others) and _err_independently(race, others, singles):
         return _lengthen(race, name, rival, budget, max_columns)
     return _simplify(race, singles, budget, max_columns)
+
+
+def _are_learnt(race: Race, columns: Code) -> bool:
+    """Whether these columns err on scattered rows, rather than on whole classes.
+
+    A stump puts most of a class on the wrong side of a hard dichotomy, which no length mends.
+    """
+    held = race.columns.hold_out(columns, race.splits.first, "margin")
+    wrong = held.outputs.T * columns[held.target] < 0
+    errors = np.zeros(columns.shape)
+    np.add.at(errors, held.target, wrong)
+    sizes = np.bincount(held.target, minlength=len(columns))[:, None]
+    # Given that a column errs on one row, the chance that it errs on another of that class.
+    repeats = errors * (errors - 1) / np.maximum(sizes - 1, 1)
+    return bool(repeats.sum() <= errors.sum() / 2)
 
 
 def _err_independently(race: Race, others: Code, singles: Code) -> bool:

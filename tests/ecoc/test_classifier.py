@@ -8,7 +8,7 @@ from joblib import parallel_config
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
-from sklearn.datasets import make_blobs, make_classification
+from sklearn.datasets import load_digits, make_blobs, make_classification
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
 from sklearn.model_selection import KFold
@@ -350,3 +350,12 @@ def test_columns_that_a_shortcut_would_misread_answer_for_themselves():
     model = quick(DecisionTreeClassifier()).fit(X, Y)
     model.estimators_[0].predict_proba = lambda rows: np.tile([0.0, 1.0], (len(rows), 1))
     assert (model.predict_columns(X)[:, 0] == 1).all()
+
+
+def test_a_learner_that_errs_on_whole_classes_gets_easy_columns():
+    X, y = load_digits(return_X_y=True)
+    stump = DecisionTreeClassifier(max_depth=1)
+    model = ECOCClassifier(stump, random_state=0).fit(X[::2], y[::2])
+    long = ECOCClassifier(stump, "designed", code_size=9, decoder="likelihood", random_state=0)
+    assert model.code_name_ == "mixed"
+    assert model.score(X[1::2], y[1::2]) > long.fit(X[::2], y[::2]).score(X[1::2], y[1::2]) + 0.03
