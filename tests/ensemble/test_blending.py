@@ -99,3 +99,12 @@ def test_a_pruned_model_is_stored_at_the_size_of_what_it_kept(tmp_path):
     assert max(len(saved), (tmp_path / "model").stat().st_size) < len(pickle.dumps(forest)) / 5
     assert_array_equal(pickle.loads(saved).predict_proba(X), model.predict_proba(X))
     assert len(model.pool.member_names_) == 60
+
+
+def test_rows_beyond_the_sample_get_estimates_too():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(2, size=90_000)
+    odds = 2.0 * labels - 1 + rng.normal(size=(2, 90_000))
+    model = EnsembleClassifier("precomputed").fit(dict(zip("ab", expit(odds), strict=True)), labels)
+    # The members' noises are independent, so the true log odds are twice their sum.
+    assert np.abs(model.oof_proba_[:, 1] - expit(2 * odds.sum(axis=0))).max() < 0.05

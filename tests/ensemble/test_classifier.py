@@ -215,3 +215,12 @@ def test_a_precomputed_kernel_keeps_its_synthetic_rows():
     model = EnsembleClassifier(EstimatorPool([SVC(kernel="precomputed")])).fit(kernel, labels)
     assert "look synthetic" in model.describe()
     assert model.score(kernel, labels) > 0.95
+
+
+def test_synthetic_rows_are_left_out_of_the_estimates():
+    smote = pytest.importorskip("imblearn.over_sampling").SMOTE(random_state=0)
+    rng = np.random.default_rng(0)
+    rows, labels = smote.fit_resample(rng.normal(size=(400, 16)), np.arange(400) < 60)
+    model = EnsembleClassifier(knn(), random_state=0).fit(rows, labels)
+    assert np.isnan(model.oof_proba_[400:]).mean() > 0.9
+    assert model.estimated_scores_["roc_auc"] < 0.65
