@@ -168,11 +168,8 @@ def _log_losses(target: Integers, proba: Floats) -> Floats:
 
 
 def _brier_losses(target: Integers, proba: Floats) -> Floats:
-    squares = (
-        np.einsum("sc,sc->s", proba, proba, dtype=np.float64)
-        - 2 * proba[np.arange(len(target)), target]
-        + 1
-    )
+    of_truth = proba[np.arange(len(target)), target]
+    squares = np.einsum("sc,sc->s", proba, proba, dtype=np.float64) - 2 * of_truth + 1
     # As in scikit-learn, two classes count one column.
     return np.maximum(squares, 0) / (2 if proba.shape[1] == 2 else 1)
 

@@ -3,10 +3,10 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from sklearn.utils import Tags
 
 from pyeoc import _core
@@ -15,8 +15,8 @@ from pyeoc._features import check_target, copy_input_description
 from pyeoc._rows import row_batches
 from pyeoc._saved import saved_as
 from pyeoc._types import Floats, Positions, Seed
-from pyeoc.outputs import Kind, Outputs, align_rows
-from pyeoc.pools.base import Pool, outputs_at
+from pyeoc.outputs import Kind, Outputs
+from pyeoc.pools.base import Pool, TrainingSet, outputs_at
 from pyeoc.pools.tabular.scheduling import fit_in_parallel
 from pyeoc.pools.tabular.table import Fold, TrainingTable, split_table
 from pyeoc.preprocessing import ColumnEncoder
@@ -42,16 +42,8 @@ class TablePool(Pool):
     def table_probabilities(self, X: Floats) -> Floats:
         """The members' probabilities for encoded rows."""
 
-    def fit_outputs(
-        self,
-        X: Any,
-        y: ArrayLike,
-        kind: Kind,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
-        rows: Positions | None = None,
-    ) -> Outputs:
-        X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
+    def _fit_outputs(self, data: TrainingSet, kind: Kind, rows: Positions | None) -> Outputs:
+        X, y, sample_weight, groups = data
         encoder = self._new_encoder()
         encoded = encoder.fit_transform(X)
         codes, classes = check_target(y, len(encoded))
@@ -150,9 +142,6 @@ class FoldPool(TablePool):
 
     def _own_columns(self, values: NDArray[Any]) -> NDArray[Any]:
         return values if self.columns_ is None else values.take(self.columns_, axis=-1)
-
-    def _subset(self, indices: NDArray[np.intp]) -> Self:
-        return self._copy_of_members(indices, ["member_names_"])
 
 
 def in_row_order(folds: Sequence[Fold], parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
