@@ -108,7 +108,9 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, required=True)
     parser.add_argument("--autogluon", metavar="PYTHON")
     arguments = parser.parse_args()
-    files = {path.name.split(".")[0]: path for path in sorted(arguments.data_dir.glob("*.csv.gz"))}
+    files = {
+        path.name.split(".")[0]: path for path in sorted(arguments.data_dir.glob("tables/*.csv.gz"))
+    }
     arguments.cache.mkdir(parents=True, exist_ok=True)
     cached = {name: arguments.cache / f"{name}.npz" for name in arguments.tables or files}
     for name, path in cached.items():

@@ -20,14 +20,17 @@ _NOISE = np.random.default_rng(0).normal(size=200_000)
 
 
 class Replay(ClassifierMixin, BaseEstimator):
-    """Answers with stored numbers at no cost, so that only the decoding is timed."""
+    """Answers with stored numbers at no cost, so that only the decoding is timed.
+
+    The first feature must number the rows, since they may arrive in batches.
+    """
 
     def fit(self, X: Any, y: NDArray[Any]) -> Self:
         self.offset_ = int(np.flatnonzero(y > 0).sum()) % (len(_NOISE) // 2)
         return self
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
-        return _NOISE[self.offset_ : self.offset_ + len(X)]
+        return _NOISE[self.offset_ + int(X[0, 0]) :][: len(X)]
 
     def predict(self, X: Any) -> NDArray[np.bool_]:
         return self.decision_function(X) > 0
@@ -67,6 +70,8 @@ def defaults(learner: str, n_samples: int, n_classes: int, _: Path | None) -> Co
 
 def predicting(learner: str, n_samples: int, n_classes: int, _: Path | None) -> Contest:
     X, y = blobs(n_samples + 10 * n_classes, n_classes)
+    if learner == "stored outputs":
+        X[:, 0] = np.arange(len(X))
     ours, theirs = rivals(learner, X[n_samples:], y[n_samples:])
     return Contest(
         partial(ours.predict, X[:n_samples]),
