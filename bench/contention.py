@@ -18,10 +18,11 @@ from time import perf_counter
 
 from joblib import cpu_count
 from sklearn.datasets import load_digits
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 
 from bench.pool_shapes import PoolShape
-from pyeoc import EnsembleClassifier
+from pyeoc import ECOCClassifier, EnsembleClassifier
 from pyeoc.pools import RandomSubspaceKNN
 from pyeoc.selection import GeneticSelector
 from pyeoc.study import run_study
@@ -54,7 +55,21 @@ def grid_search() -> Callable[[], object]:
     return lambda: grid.fit(X, y)
 
 
-WORK = {prepare.__name__: prepare for prepare in (search, default_fit, study, grid_search)}
+def blend() -> Callable[[], object]:
+    X, y = load_digits(return_X_y=True)
+    outputs = RandomSubspaceKNN(30, n_neighbors=9, random_state=0).fit_predict_members_proba(X, y)
+    return lambda: EnsembleClassifier("precomputed", random_state=0).fit(outputs, y)
+
+
+def output_code() -> Callable[[], object]:
+    X, y = load_digits(return_X_y=True)
+    return lambda: ECOCClassifier(LogisticRegression(), random_state=0).fit(X / 16, y)
+
+
+WORK = {
+    prepare.__name__: prepare
+    for prepare in (search, default_fit, study, grid_search, blend, output_code)
+}
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
+from pyeoc._blas import one_blas_thread
 from pyeoc._types import Floats
 from pyeoc.outputs import LabelledOutputs
 from pyeoc.splitting import sample_rows
@@ -60,6 +61,7 @@ def cross_entropy(
     return float(loss), gradient
 
 
+@one_blas_thread()
 def fit_weights(
     scores: NDArray[Any],
     target: NDArray[Any],

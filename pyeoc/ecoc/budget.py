@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from pyeoc._compiled_trees import is_numeric_tree
 from pyeoc.ecoc.splits import Split
 from pyeoc.ecoc.training import ColumnTrainer
@@ -32,8 +30,6 @@ _USELESS_COLUMNS = 1.5
 _PREDICTION = 0.15
 # Making the folds and scoring the candidates.
 _SETUP, _SETUP_PER_ROW_AND_CLASS = 250_000, 55
-# For a list of texts, or any other X that has no columns to count.
-_ASSUMED_VALUES_PER_ROW = 30
 
 
 class Budget:
@@ -43,9 +39,7 @@ class Budget:
     """
 
     def __init__(self, trainer: ColumnTrainer, n_columns: int) -> None:
-        X, self._n_rows = trainer.X, len(trainer.target)
-        width = np.prod(X.shape[1:]) if getattr(X, "ndim", 1) > 1 else _ASSUMED_VALUES_PER_ROW
-        self._n_values = X.nnz if hasattr(X, "nnz") else self._n_rows * float(width)
+        self._n_rows, self._n_values = len(trainer.target), trainer.n_values
         self._costs = _TREE if is_numeric_tree(trainer.estimator) else _OTHER
         self.left = self._costs.n_codes * (n_columns - _USELESS_COLUMNS) * self.final_fit()
         self.left -= _SETUP + _SETUP_PER_ROW_AND_CLASS * self._n_rows * trainer.n_classes

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from sklearn.utils import Tags, get_tags, indexable
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pyeoc import diversity
+from pyeoc._blas import one_blas_thread
 from pyeoc._checks import check_choice, check_count, check_number, check_weights, draw_seed
 from pyeoc._classifier_mixin import ClassifierMixin
 from pyeoc._estimators import check_square, clone_model, clone_with, is_pairwise, weight_keyword
@@ -34,6 +36,9 @@ from pyeoc.outputs import align_rows, decode_labels, encode_known, encode_target
 from pyeoc.outputs.labels import check_classes
 from pyeoc.splitting.dependence import CHECKS
 from pyeoc.splitting.groups import encode_groups
+
+# On a smaller X, the columns' classifiers lose more to waking BLAS's threads than they gain.
+_MIN_VALUES_FOR_THREADS = 10_000_000
 
 
 class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, NativeEstimator):
@@ -174,8 +179,9 @@ class ECOCClassifier(MetaEstimatorMixin, ClassifierMixin, NativeEstimator):
         X, y, sample_weight, groups = align_rows(X, y, sample_weight, groups)
         trainer, classes = self._check_training(X, y, sample_weight)
         race = self._race(trainer, groups)
-        choice = self._choose(race)
-        models = list(run_jobs(trainer.fit_column, enumerate(choice.code.T), self.n_jobs))
+        with one_blas_thread() if trainer.n_values < _MIN_VALUES_FOR_THREADS else nullcontext():
+            choice = self._choose(race)
+            models = list(run_jobs(trainer.fit_column, enumerate(choice.code.T), self.n_jobs))
         validate_data(self, trainer.X, skip_check_array=True)
         self.classes_, self.code_, self.code_name_ = classes, choice.code, choice.code_name
         self.decoder_, self.decoder_name_ = choice.decoder, choice.decoder_name

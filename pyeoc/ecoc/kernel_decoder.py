@@ -8,6 +8,7 @@ from scipy.linalg import cho_factor, cho_solve
 from sklearn.base import BaseEstimator
 from sklearn.utils import gen_batches
 
+from pyeoc._blas import one_blas_thread
 from pyeoc._saved import require, saved_as
 from pyeoc._types import Floats
 from pyeoc.ecoc.columns import ColumnOutputs, as_finite
@@ -49,6 +50,7 @@ class KernelDecoder(BaseEstimator):
         self.fit_predict_proba(held)
         return self
 
+    @one_blas_thread()
     def fit_predict_proba(self, held: HeldOut) -> Floats:
         """Fit, and give each row the probabilities of a regression that left its group out."""
         self._place_centers(held.outputs)
@@ -81,6 +83,7 @@ class KernelDecoder(BaseEstimator):
     def predict_proba(self, outputs: ColumnOutputs) -> Floats:
         return self.softmax_.predict_proba(self._scores(outputs))
 
+    @one_blas_thread()
     def _scores(self, outputs: ColumnOutputs) -> ColumnOutputs:
         parts = gen_batches(outputs.shape[1], _ROWS_PER_BATCH)
         return np.hstack([self.coef_.T @ self._features(outputs[:, part]).T for part in parts])

@@ -16,6 +16,9 @@ from pyeoc.ecoc.checks import Code
 from pyeoc.outputs import Codes
 from pyeoc.outputs.labels import show_labels
 
+# For a list of texts, or any other X that has no columns to count.
+_ASSUMED_VALUES_PER_ROW = 30
+
 
 @dataclass(frozen=True)
 class ColumnTrainer:
@@ -28,6 +31,13 @@ class ColumnTrainer:
     weights: NDArray[np.float64] | None
     pairwise: bool
     seed: int
+
+    @property
+    def n_values(self) -> float:
+        """The size of X, in stored numbers."""
+        X = self.X
+        width = np.prod(X.shape[1:]) if getattr(X, "ndim", 1) > 1 else _ASSUMED_VALUES_PER_ROW
+        return X.nnz if hasattr(X, "nnz") else len(self.target) * float(width)
 
     def fit_column(self, numbered: tuple[int, Code], rows: Positions | None = None) -> Any:
         """A copy of the estimator, fitted on those of `rows` whose class the column takes in."""

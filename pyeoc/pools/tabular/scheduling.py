@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from math import ceil, inf
 from time import perf_counter
@@ -12,9 +12,9 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from joblib import effective_n_jobs, parallel_config
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
 from pyeoc import _core
+from pyeoc._blas import one_blas_thread, thread_pools
 from pyeoc._context import FitContext, OutOfTimeError
 from pyeoc._jobs import run_jobs
 from pyeoc._progress import tracked
@@ -58,7 +58,7 @@ def fit_in_parallel(
     rounds = [numbered] if context.deadline == inf else [[entry] for entry in numbered]
     trained: dict[int, Trained] = {}
     try:
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             for entries in rounds:
                 if not (trained and context.expired):
                     trained.update(_run_round(entries, table, n_jobs))
@@ -104,14 +104,9 @@ def _run_job(table: TrainingTable, seconds: float, job: Job) -> tuple[Any, float
     """The job's result, or None if time ran out, and its duration."""
     start = perf_counter()
     context: FitContext = table.context.within(seconds)
-    # LAPACK's rounding depends on its threads, and a seed must fix the result.
-    with _thread_pools().limit(limits={"blas": 1, "openmp": table.n_threads}):
+    # The job may be in another process, whose threads nobody has limited yet.
+    with one_blas_thread(), thread_pools().select(user_api="openmp").limit(limits=table.n_threads):
         try:
             return job(replace(table, context=context)), perf_counter() - start
         except OutOfTimeError:
             return None, 0.0
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
