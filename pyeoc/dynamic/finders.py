@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from pyeoc._blas import thread_pools
 from pyeoc._checks import check_count, draw_seed
 from pyeoc._saved import require, saved_as
 from pyeoc._types import Seed
@@ -105,7 +106,10 @@ class Clusters(Part):
         projection = np.random.RandomState(0).rand(points.shape[1])
         n_distinct = len(np.unique(np.einsum("sf,f->s", points, projection)))
         n_clusters = min(check_count("n_clusters", self.n_clusters), n_distinct)
-        k_means = KMeans(n_clusters, random_state=draw_seed(self.random_state) % 2**32).fit(points)
+        k_means = KMeans(n_clusters, random_state=draw_seed(self.random_state) % 2**32)
+        # Its threads would spin on a busy machine, and its rounding depends on their number.
+        with thread_pools().limit(limits=1):
+            k_means.fit(points)
         occupied, self.labels_ = np.unique(k_means.labels_, return_inverse=True)
         self.centers_ = NeighborSearch(1).fit(k_means.cluster_centers_[occupied])
         return self
