@@ -8,7 +8,8 @@ from typing import ClassVar
 import numpy as np
 
 from pyeoc import _core
-from pyeoc._progress import tracked
+from pyeoc._context import FitContext
+from pyeoc._progress import Shown, tracked
 from pyeoc._saved import saved_as
 from pyeoc._scores import SCORES
 from pyeoc._types import Floats
@@ -124,7 +125,7 @@ def choose(
         validation.nested_winners(), np.arange(len(target))
     ]
     if len(others := np.delete(np.arange(len(proba)), criterion.positions)):
-        selection = _select_quietly(candidates[winner], own_weights, sample)
+        selection = _try_selector(candidates[winner], own_weights, sample, criterion.context)
         blend = selection.fit_rule(candidates[winner].fusion.stage, sample)
         for batch in np.array_split(others, 1 + len(others) // len(target)):
             proba[batch] = blend.predict_proba(rows.outputs.take_samples(batch))
@@ -159,7 +160,7 @@ def _fit_on_folds(
             if candidate is not candidates[0] and criterion.context.expired:
                 return
             if (key := (candidate.selector.name, fold)) not in selections:
-                selections[key] = _select_quietly(candidate, own_weights, training)
+                selections[key] = _try_selector(candidate, own_weights, training, criterion.context)
             blends.append(selections[key].fit_rule(candidate.fusion.stage, training))
         yield blends
 
@@ -168,10 +169,14 @@ def _accuracy_on(blend: Blend, rows: LabelledOutputs) -> float:
     return _ACCURACY(rows.target, blend.predict_proba(rows.outputs), rows.weights)
 
 
-def _select_quietly(candidate: Candidate, own_weights: Floats, rows: LabelledOutputs) -> Selection:
+def _try_selector(
+    candidate: Candidate, own_weights: Floats, rows: LabelledOutputs, context: FitContext
+) -> Selection:
+    """Only a slow search shows its progress, and only the final selection may warn."""
+    shown: Shown = "auto" if context.progress else False
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", WeakEnsembleWarning)
-        return select(candidate.selector.stage, own_weights, rows)
+        return select(candidate.selector.stage, own_weights, rows, progress=shown)
 
 
 def _explain(names: list[str], winner: int, scoring: str) -> str:

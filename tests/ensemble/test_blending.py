@@ -108,3 +108,19 @@ def test_rows_beyond_the_sample_get_estimates_too():
     model = EnsembleClassifier("precomputed").fit(dict(zip("ab", expit(odds), strict=True)), labels)
     # The members' noises are independent, so the true log odds are twice their sum.
     assert np.abs(model.oof_proba_[:, 1] - expit(2 * odds.sum(axis=0))).max() < 0.05
+
+
+@pytest.mark.parametrize(("progress", "n_searches"), [("auto", 8), (False, 0)])
+def test_searches_by_an_unknown_metric_show_progress_in_every_fold(
+    progress, n_searches, monkeypatch, capsys
+):
+    def spherical(y_true, y_prob):
+        return np.mean(np.where(y_true, y_prob, 1 - y_prob) / np.hypot(y_prob, 1 - y_prob))
+
+    monkeypatch.setattr("pyeoc.selection.progress._QUIET_SECONDS", 0)
+    rng = np.random.default_rng(0)
+    labels = rng.integers(2, size=100)
+    members = {name: expit(2 * labels - 1 + rng.normal(size=100)) for name in "abc"}
+    EnsembleClassifier("precomputed", scoring=spherical, progress=progress).fit(members, labels)
+    # Two greedy selectors on four folds, and perhaps the final fit.
+    assert capsys.readouterr().err.count("steps done") in (n_searches, n_searches * 9 // 8)
