@@ -92,6 +92,8 @@ void SubspaceSearches::run(FeatureView queries, LeftOutGroups left_out, Index ha
   trial.load(training_, queries, query_groups, used_features_, 0, n_trial, n / n_trial);
 
   double engine_bytes = 0;
+  // Rows are left out in order to choose members, after which most engines are never used.
+  const double kept_bytes = groups ? kWaveBytes / 16 : kKeptMemoryFraction * memory_limit();
   for (Index begin = 0, end; begin < std::ssize(planners_); begin = end) {
     end = wave_end(begin);
     std::vector<std::shared_ptr<const Engine>> engines(end - begin);
@@ -126,8 +128,6 @@ void SubspaceSearches::run(FeatureView queries, LeftOutGroups left_out, Index ha
 
     for (Index s = begin; s < end; ++s) {
       engine_bytes += engines[s - begin]->bytes();
-      // Rows are left out in order to choose members, after which most engines are never used.
-      const double kept_bytes = groups ? kWaveBytes / 16 : kKeptMemoryFraction * memory_limit();
       if (engine_bytes > kept_bytes) planners_[s].drop_engine();
     }
   }
