@@ -18,7 +18,7 @@ void register_runtime(py::module_& module) {
   module.def("active_isa", &active_isa_name);
   module.def("use_isa", &use_isa, "name"_a);
   module.def("max_threads", &max_threads);
-  module.def("available_memory", &available_memory);
+  module.def("available_memory", [] { return available_memory().bytes; });
   module.def("require_memory", &require_memory, "n_bytes"_a, "what"_a);
   module.attr("MAX_CLASSES") = kMaxClasses;
 }

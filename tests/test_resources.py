@@ -56,4 +56,4 @@ try:
 except ValueError as error:
     print(error)
 """
-    assert "30,000 rows, 3 columns and 500 classes would need 1.2 GB" in output_of(program)
+    assert "30,000 rows, 3 columns and 500 classes would need 0.752 GB" in output_of(program)

@@ -63,11 +63,10 @@ bool all_finite(FeatureView rows) {
 void require_memory(double bytes, std::string_view what) {
   // Asking the system takes longer than a small call does.
   if (bytes < 1 << 24) return;
-  const double available = available_memory();
+  const auto [available, limit] = available_memory();
   if (bytes <= available) return;
-  const double limit = memory_limit();
   fail(what, " would need ", std::setprecision(3), bytes / 1e9, " GB; the limit is this ",
-       limit < physical_memory() ? "process's " : "machine's ", limit / 1e9,
+       limit != physical_memory() ? "process's " : "machine's ", limit / 1e9,
        " GB of memory, of which ", available / 1e9, " GB are left.");
 }
 

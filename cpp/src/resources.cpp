@@ -66,13 +66,6 @@ Memory memory_in_use() {
 }
 #endif
 
-double memory_left_after(const Memory& used) {
-  const Memory limits = memory_limits();
-  return std::max(
-      0.0, std::min({limits.resident - used.resident, limits.address_space - used.address_space,
-                     limits.data - used.data}));
-}
-
 }  // namespace
 
 CgroupLimits read_cgroup_limits(const std::string& root) {
@@ -110,9 +103,20 @@ double physical_memory() {
 #endif
 }
 
-double memory_limit() { return memory_left_after({}); }
+double memory_limit() {
+  const Memory limits = memory_limits();
+  return std::min({limits.resident, limits.address_space, limits.data});
+}
 
-double available_memory() { return memory_left_after(memory_in_use()); }
+AvailableMemory available_memory() {
+  const Memory limits = memory_limits(), used = memory_in_use();
+  const auto under = [&](double Memory::* kind) {
+    return AvailableMemory{std::max(0.0, limits.*kind - used.*kind), limits.*kind};
+  };
+  return std::ranges::min(
+      {under(&Memory::resident), under(&Memory::address_space), under(&Memory::data)}, {},
+      &AvailableMemory::bytes);
+}
 
 double cpu_quota() { return cgroup_limits().cores; }
 

@@ -8,8 +8,12 @@ namespace eoc {
 // In bytes: the least of the machine's memory, the control group's limit and the process's own.
 double memory_limit();
 
-// How much of that the process can still allocate.
-double available_memory();
+// How much the process can still allocate, and the limit that leaves it no more.
+struct AvailableMemory {
+  double bytes;
+  double limit;
+};
+AvailableMemory available_memory();
 
 // The CPU quota of the control group, in cores. Infinite if there is none.
 double cpu_quota();

@@ -26,7 +26,7 @@ Job = Callable[[TrainingTable], Any]
 _COPIES_PER_JOB = 3
 _MAX_BYTES_IN_JOBS = 1.5e9
 # The members' outputs, and the copies that blending them makes.
-_BYTES_PER_ROW_AND_CLASS = 80
+_BYTES_PER_ROW_AND_CLASS = 50
 # Of the time left, one pool's jobs may take this much; the rest is for finishing it.
 _SHARE_OF_TIME_LEFT = 0.7
 
