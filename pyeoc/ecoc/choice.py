@@ -7,6 +7,7 @@ import numpy as np
 from pyeoc.ecoc.budget import Budget
 from pyeoc.ecoc.checks import Code, n_dichotomies
 from pyeoc.ecoc.columns import as_finite
+from pyeoc.ecoc.holdout import HeldOut
 from pyeoc.ecoc.loss_decoder import LossDecoder
 from pyeoc.ecoc.race import Candidate, Race, best_of, compare
 from pyeoc.ecoc.random_codes import sparse_random_code
@@ -56,17 +57,18 @@ def choose_code(race: Race, designed: Code, budget: Budget, max_columns: int) ->
     others = rival[:, np.abs(rival.sum(axis=0)) < n_classes - 2]
     budget.left -= (n_classes + others.shape[1]) * budget.fold_fits(first)
     rival_holds = others.size > 0 and compare(tried).winner(incumbent=0) == 0
-    if rival_holds and _are_learnt(race, others) and _err_independently(race, others, singles):
-        return _lengthen(race, name, rival, budget, max_columns)
+    if rival_holds:
+        own, known = (race.columns.hold_out(code, first, "margin") for code in (others, singles))
+        if _are_learnt(own, others) and _err_independently(own, known, singles):
+            return _lengthen(race, name, rival, budget, max_columns)
     return _simplify(race, singles, budget, max_columns)
 
 
-def _are_learnt(race: Race, columns: Code) -> bool:
+def _are_learnt(held: HeldOut, columns: Code) -> bool:
     """Whether these columns err on scattered rows, rather than on whole classes.
 
     A stump puts most of a class on the wrong side of a hard dichotomy, which no length mends.
     """
-    held = race.columns.hold_out(columns, race.splits.first, "margin")
     wrong = held.outputs.T * columns[held.target] < 0
     errors = np.zeros(columns.shape)
     np.add.at(errors, held.target, wrong)
@@ -76,12 +78,11 @@ def _are_learnt(race: Race, columns: Code) -> bool:
     return bool(repeats.sum() <= errors.sum() / 2)
 
 
-def _err_independently(race: Race, others: Code, singles: Code) -> bool:
-    """Whether one-per-class's outputs explain little of these columns' variance within classes.
+def _err_independently(own: HeldOut, known: HeldOut, singles: Code) -> bool:
+    """Whether one-per-class's `known` outputs explain little of `own`'s variance within classes.
 
     The columns of a linear model are nearly linear in each other, so more of them add nothing.
     """
-    own, known = (race.columns.hold_out(c, race.splits.first, "margin") for c in (others, singles))
     outputs, indicators = as_finite(own.outputs).T, singles[own.target] > 0
     variances = []
     for regressors in indicators, np.c_[indicators, as_finite(known.outputs).T]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pyeoc import _core
 from pyeoc._native import NativeEstimator
 from pyeoc._saved import require, saved_as
+from pyeoc._scores import SCORES
 from pyeoc.ecoc.checks import Code
 from pyeoc.ecoc.columns import ColumnOutputs
 from pyeoc.ecoc.holdout import HeldOut
@@ -63,8 +64,8 @@ class LossDecoder(NativeEstimator):
     def _cost(self, factor: float, held: HeldOut) -> float:
         """The log loss, with a prior that stops a few rows, all right, from implying certainty."""
         probabilities = self._native.predict_proba(held.outputs, self.sharpness_ * factor)
-        surprise = -np.log(probabilities[np.arange(len(held.target)), held.target].clip(1e-15))
-        return float(len(surprise) * np.average(surprise, weights=held.weights) + abs(log(factor)))
+        loss = SCORES["log_loss"](held.target, probabilities, held.weights)
+        return len(held.target) * loss + abs(log(factor))
 
     def _check_state(self) -> None:
         require(0 < self.sharpness_ < np.inf, "its sharpness is not a positive number")
